@@ -46,6 +46,7 @@ pub use store::stories::{
     Desk, DeskState, Draft, Evidence, Removal, RemovalReason, Review, ReviewStanding, StoryPage, StoryQuery,
     TokenPurse, TokenReservation,
 };
+pub use store::takedown::{KeptPage, Takedown};
 pub use web::client::HttpClient;
 pub use web::guard::guarded_addresses;
 pub use web::{Web, WebError, WebResponse};

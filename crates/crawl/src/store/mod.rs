@@ -22,6 +22,7 @@ mod sites;
 pub(crate) mod sources;
 pub(crate) mod stories;
 pub(crate) mod surveys;
+pub(crate) mod takedown;
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex, PoisonError};
