@@ -164,6 +164,7 @@ pub trait Items: Send + Sync {
     async fn index(&self, range: &Range) -> Result<Vec<(String, Key)>, StoreError>;
 
     /// Does what the database leaves to its user: drops what expired by `now`, wipes what was
-    /// deleted, and makes finished writes proof against a power cut.
+    /// deleted, and makes finished writes proof against a power cut. Wiping that another program
+    /// stands in the way of is left for the next call, with a warning.
     async fn tidy(&self, now: Timestamp) -> Result<(), StoreError>;
 }

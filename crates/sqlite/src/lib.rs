@@ -2,6 +2,7 @@
 
 mod open;
 mod statements;
+mod wiping;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -13,14 +14,17 @@ use mannerly_crawl::items::{Condition, Item, Items, Key, Range, StoreError, Writ
 use rusqlite::{Connection, ErrorCode};
 use tokio::sync::Mutex;
 
+use self::wiping::Wiper;
+
 pub struct Sqlite {
     connection: Arc<Mutex<Connection>>,
+    wiper: Arc<Wiper>,
 }
 
 impl Sqlite {
     /// Opens the store in `folder`, making both if need be.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
-        Ok(Self { connection: Arc::new(Mutex::new(open::open(folder)?)) })
+        Ok(Self { connection: Arc::new(Mutex::new(open::open(folder)?)), wiper: Arc::default() })
     }
 
     /// Whether `folder` holds a store.
@@ -83,12 +87,8 @@ impl Items for Sqlite {
 
     async fn tidy(&self, now: Timestamp) -> Result<(), StoreError> {
         while self.with(move |db| statements::drop_some_expired(db, now)).await? {}
-        if self.with(statements::empty_the_log).await? {
-            return Ok(());
-        }
-        Err(StoreError::Unavailable(
-            "another program is reading it, so deleted text cannot be wiped yet".to_owned(),
-        ))
+        let wiper = self.wiper.clone();
+        self.with(move |db| wiper.wipe(db)).await
     }
 }
 

@@ -14,7 +14,7 @@ pub(crate) const PAGE_BYTES: i64 = 4096;
 pub(crate) const BUSY: Duration = Duration::from_secs(5);
 
 /// "MNLY", so that another program's database is never written to.
-const APPLICATION: i32 = 0x4d4e_4c59;
+pub(crate) const APPLICATION: i32 = 0x4d4e_4c59;
 
 const SCHEMA: &str = "
     CREATE TABLE items (

@@ -120,8 +120,3 @@ pub(crate) fn drop_some_expired(db: &Connection, now: Timestamp) -> Result<bool>
     let sql = "DELETE FROM items WHERE rowid IN (SELECT rowid FROM items WHERE expires < ?1 LIMIT 1000)";
     Ok(db.prepare_cached(sql)?.execute([now.as_second()])? > 0)
 }
-
-/// The write-ahead log holds old versions of pages, deleted text included. Says whether it was emptied.
-pub(crate) fn empty_the_log(db: &Connection) -> Result<bool> {
-    db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0)).map(|busy| !busy)
-}

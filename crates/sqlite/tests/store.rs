@@ -68,3 +68,27 @@ async fn deleted_text_leaves_no_copy_however_its_row_has_moved() {
     store.tidy(Timestamp::UNIX_EPOCH).await.unwrap();
     assert_eq!(copies(), 0);
 }
+
+#[tokio::test]
+async fn a_reader_holds_up_the_wiping_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Sqlite::open(folder.path()).unwrap();
+    let mut item = Item::new(Key::new(Table::Texts, "article", "-"), 1, "private".to_owned());
+    item.holds_text = true;
+    store.put(&item, Condition::Always).await.unwrap();
+    let reader = rusqlite::Connection::open(folder.path().join("mannerly.db")).unwrap();
+    reader.execute_batch("BEGIN; SELECT count(*) FROM items").unwrap();
+    let on_disk = || {
+        let mut files = std::fs::read_dir(folder.path()).unwrap();
+        files.any(|file| {
+            String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains("private")
+        })
+    };
+
+    store.delete(&item.key, Condition::Always).await.unwrap();
+    store.tidy(Timestamp::UNIX_EPOCH).await.unwrap();
+    assert!(on_disk() && store.get(&item.key).await.unwrap().is_none());
+    reader.execute_batch("COMMIT").unwrap();
+    store.tidy(Timestamp::UNIX_EPOCH).await.unwrap();
+    assert!(!on_disk());
+}
