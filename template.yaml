@@ -486,10 +486,10 @@ Resources:
                 Condition:
                   ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["history#*"] }
               - Effect: Allow
-                Action: dynamodb:DeleteItem # a renamed product's old words
+                Action: dynamodb:DeleteItem # a renamed product's old words, and the entry of an article that is not kept
                 Resource: !GetAtt Records.Arn
                 Condition:
-                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["terms#*"] }
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["terms#*", "hosted#*"] }
               - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query] # the list of price changes
                 Resource: !GetAtt Work.Arn

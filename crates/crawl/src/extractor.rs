@@ -42,6 +42,8 @@ pub(crate) enum Wanted {
     Article {
         published: Option<Published>,
         publication: Option<String>,
+        /// The address before any redirect.
+        listed: Option<Url>,
         text_chars: usize,
         keep: Duration,
     },
@@ -74,7 +76,8 @@ pub struct LocalExtractor {
 }
 
 enum Found {
-    Article(Box<Article>, Duration),
+    /// With the other addresses that it is said to have.
+    Article(Box<Article>, Vec<Url>, Duration),
     Offers(Vec<Offer>, Validators),
     Nothing(Finding),
 }
@@ -92,9 +95,8 @@ impl LocalExtractor {
         let found = parse_apart(move || read(&owned)).await;
         drop(core);
         Ok(match found {
-            Ok(Found::Article(article, keep)) => {
-                let kept = self.store.keep_article(*article, keep).await?;
-                if kept { Outcome::Kept } else { Outcome::AlreadySeen }.into()
+            Ok(Found::Article(article, claims, keep)) => {
+                self.store.keep_article(*article, &claims, keep).await?.into()
             }
             Ok(Found::Offers(offers, validators)) => {
                 self.store.record_offers(&page.visit, &validators, &offers).await?.into()
@@ -123,7 +125,7 @@ fn read(page: &Page) -> Found {
         return Found::Nothing(Finding::tdm_reserved());
     }
     match &page.wanted {
-        Wanted::Article { published, publication, text_chars, keep } => {
+        Wanted::Article { published, publication, listed, text_chars, keep } => {
             let found = mannerly_extract::article(&document, Some(&page.agent));
             if let Some(refusal) = found.refused {
                 return Found::Nothing(Outcome::from(refusal).into());
@@ -141,7 +143,8 @@ fn read(page: &Page) -> Found {
                 shown: false,
                 fetched_at: page.visit.at,
             };
-            Found::Article(Box::new(article), *keep)
+            let claims = found.stated_addresses.into_iter().chain(listed.clone()).collect();
+            Found::Article(Box::new(article), claims, *keep)
         }
         Wanted::Offers { validators } => {
             let mut found = mannerly_extract::product(&document, Some(&page.agent));

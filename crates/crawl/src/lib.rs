@@ -48,5 +48,6 @@ pub use store::stories::{
 };
 pub use store::takedown::{KeptPage, Takedown};
 pub use web::client::HttpClient;
+pub use web::coding::decoded;
 pub use web::guard::guarded_addresses;
 pub use web::{Web, WebError, WebResponse};

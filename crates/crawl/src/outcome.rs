@@ -62,6 +62,9 @@ pub enum Outcome {
     BrowserFailed,
     RenderCutShort,
     Interrupted,
+
+    TakenDown,
+    SitePaused,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +88,13 @@ impl Outcome {
 
     /// The address was not dealt with, for a reason that says nothing about the address itself.
     pub(crate) fn is_postponement(self) -> bool {
-        matches!(self, Self::RobotsUnreachable | Self::SourceStopped | Self::BreakerOpen | Self::LongWait)
+        use Outcome::{BreakerOpen, LongWait, RobotsUnreachable, SitePaused, SourceStopped};
+        matches!(self, RobotsUnreachable | SourceStopped | SitePaused | BreakerOpen | LongWait)
+    }
+
+    /// The site sent another page in place of the one asked for, and may not do so next time.
+    pub(crate) fn is_stand_in(self) -> bool {
+        matches!(self, Self::ErrorPage | Self::Challenge | Self::ConsentWall)
     }
 
     /// The next run should try the address again.
@@ -131,6 +140,8 @@ impl Outcome {
             Self::Resting => (Skipped, "had no product data, left alone for 30 days"),
             Self::NoDatedArticles => (Skipped, "lists no dated articles"),
             Self::SourceStopped => (Skipped, "its source was paused or removed"),
+            Self::SitePaused => (Skipped, "its site is paused"),
+            Self::TakenDown => (Skipped, "taken down"),
             Self::BreakerOpen => (Skipped, "the site kept refusing us, left for the next run"),
             Self::LongWait => (Skipped, "the site needs a wait over pace.max_backoff"),
             Self::NotFound => (Failed, "not found (404 or 410)"),

@@ -8,6 +8,7 @@ use memchr::memmem;
 
 /// The standard says 1,024 bytes, but browsers honour a declaration anywhere in the head.
 const DECLARATION_WINDOW: usize = 32 * 1024;
+const TEXT_WINDOW: usize = 4 * 1024;
 const DETECTION_WINDOW: usize = 64 * 1024;
 
 /// Decodes by the first of: byte order mark, header, valid UTF-8, the document's declaration, a guess.
@@ -31,6 +32,16 @@ pub(crate) fn decode<'a>(body: &'a [u8], content_type: Option<&str>) -> Cow<'a, 
         },
     };
     encoding.decode_without_bom_handling(body).0
+}
+
+/// Whether a body is text in any encoding, and not a file or compressed data. Of those a tenth is
+/// control characters; text may have a stray one, or be padded with zeros.
+pub fn is_text(body: &[u8]) -> bool {
+    let start = &body[..body.len().min(TEXT_WINDOW)];
+    let is_utf16 = Encoding::for_bom(start).is_some_and(|(encoding, _)| encoding != UTF_8);
+    let controls =
+        start.iter().filter(|byte| matches!(byte, 0x01..=0x08 | 0x0E..=0x19 | 0x1C..=0x1F)).count();
+    is_utf16 || bare_utf16(start).is_some() || controls * 50 <= start.len()
 }
 
 /// UTF-16 without a byte order mark gives itself away by the zeros around its first letters.

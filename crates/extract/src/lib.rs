@@ -11,14 +11,19 @@ mod listing;
 mod markup;
 mod nesting;
 mod product;
+mod refresh;
 mod refusal;
 
 use url::Url;
 
 pub use article::{Article, article};
+#[doc(hidden)]
+pub use charset::is_text;
 pub use date::Published;
 pub use listing::{Entry, Listing, ListingKind, SitemapReader, listing};
 pub use product::{Doubt, Gtin, InvalidGtin, InvalidMoney, Money, Offer, Product, product};
+#[doc(hidden)]
+pub use refresh::{meta_refresh_target, refresh_target};
 pub use refusal::{Refusal, forbids_ai, is_challenge, reserves_tdm};
 
 /// A document as it arrived, already free of its transfer compression.

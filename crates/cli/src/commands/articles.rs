@@ -4,15 +4,19 @@ use std::collections::VecDeque;
 
 use anyhow::Result;
 use futures_util::TryStreamExt;
-use mannerly_crawl::{Fate, Showing, StoryQuery};
+use mannerly_crawl::{Fate, Showing, Store, StoryQuery, Takedown};
 use mannerly_rules::parse_address;
 use mannerly_web::api::Record;
+use url::Url;
 
 use super::{Exit, Rejects};
 use crate::deployment::Deployment;
 use crate::output::{Table, printable, say};
 
 const LISTED: usize = 30;
+
+/// How many of a site's pages are shown after a takedown that found nothing.
+const NEAREST: usize = 3;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -41,7 +45,7 @@ enum Command {
     Record(Chosen),
     /// Keep articles' text for good, as the record of what was shown
     MarkShown(Chosen),
-    /// Remove articles, shown or not, and never fetch them again
+    /// Remove articles, shown or not, or product pages with their prices, and never fetch them again
     TakeDown(Chosen),
 }
 
@@ -90,15 +94,26 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
             let store = deployment.store().await?;
             for typed in &urls {
                 let Some(url) = rejects.check(typed, parse_address(typed)) else { continue };
-                lines.push(match store.take_down(&url).await? {
-                    true => format!("taken down: {url}"),
-                    false => format!("nothing is kept from {url}, and it will never be fetched"),
-                });
+                lines.extend(take_down(&store, &url).await?);
             }
         }
     }
     lines.iter().try_for_each(|line| say!("{line}"))?;
     rejects.finish()
+}
+
+async fn take_down(store: &Store, url: &Url) -> Result<Vec<String>> {
+    Ok(match store.take_down_address(url).await? {
+        Takedown::Removed(kept) => kept.iter().map(|kept| format!("taken down: {kept}")).collect(),
+        Takedown::RemovedEarlier => vec![format!("already taken down: {url}")],
+        _ => {
+            let nearest = store.nearest_kept(url, NEAREST).await?.into_iter().map(|page| {
+                format!("  still kept: {}  {}", page.url, printable(&page.title.unwrap_or_default(), 60))
+            });
+            let miss = format!("nothing is kept from {url}, and it will never be fetched");
+            [miss].into_iter().chain(nearest).collect()
+        }
+    })
 }
 
 async fn list(limit: usize, deployment: &Deployment) -> Result<()> {

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod audit;
+mod bent_wire;
 mod browser;
 mod commands;
 mod estimate;

@@ -9,9 +9,9 @@ use flate2::write::GzEncoder;
 use crate::operator::Operator;
 use crate::server::{Server, article};
 
-const QUICK: &str = "pace.delay = '10ms'\npace.attempts = 1";
+pub(crate) const QUICK: &str = "pace.delay = '10ms'\npace.attempts = 1";
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
     packed.write_all(bytes).unwrap();
     packed.finish().unwrap()

@@ -4,6 +4,7 @@
 mod expiry;
 mod id;
 mod record;
+mod seen;
 mod showing;
 mod withdrawal;
 
@@ -16,8 +17,11 @@ use url::Url;
 
 pub use self::id::{ArticleId, ArticleIdError};
 pub use self::record::{ArticleRecord, Fate};
+pub(crate) use self::seen::STAND_IN_RUNS;
 pub use self::showing::Showing;
+use super::runs::RunId;
 use super::stories::{RemovalReason, Review};
+use super::takedown::Identity;
 use super::{Fingerprint, Record, Result, Store};
 use crate::clock::sortable;
 use crate::items::{Key, Place, Table};
@@ -53,7 +57,7 @@ impl Article {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Marker {
     /// Holds the text and the review only once the article is shown, so one write shows it and one
@@ -75,7 +79,22 @@ enum Marker {
     },
     TakenDown {
         at: Timestamp,
+        reason: Option<RemovalReason>,
+        was_kept: Option<bool>,
     },
+    /// It answered with a maintenance page or a wall in `runs` runs, the last being `run`.
+    StandIn {
+        outcome: Outcome,
+        run: RunId,
+        runs: u32,
+    },
+}
+
+impl Marker {
+    /// The address is seen, and is never fetched again.
+    fn is_final(&self) -> bool {
+        !matches!(self, Self::StandIn { .. })
+    }
 }
 
 impl Record for Marker {
@@ -132,50 +151,41 @@ fn key(table: Table, url: &Url) -> Key {
 }
 
 impl Store {
-    pub(crate) async fn has_seen(&self, url: &Url) -> Result<bool> {
-        Ok(self.get::<Marker>(&key(Table::Records, url)).await?.is_some())
-    }
-
-    /// Stores an article unless its address was seen or taken down meanwhile. Says whether it is kept.
-    pub(crate) async fn keep_article(&self, mut article: Article, keep: Duration) -> Result<bool> {
+    /// Stores an article unless it was seen or taken down meanwhile, and says which. `claims` are the
+    /// other addresses that it is said to have.
+    pub(crate) async fn keep_article(
+        &self,
+        mut article: Article,
+        claims: &[Url],
+        keep: Duration,
+    ) -> Result<Outcome> {
         let (url, fetched_at) = (article.url.clone(), article.fetched_at);
         let (text, expires) = (article.text.take().unwrap_or_default(), fetched_at + keep);
+        let mut refusal = Outcome::AlreadySeen;
         if !self.has_seen(&url).await? {
-            // The marker last: with it, the address is never fetched again.
-            self.file_by_host(&url).await?;
-            let unshown =
-                UnshownText { url: url.clone(), text, review: Review::default(), fetched_at, expires };
-            self.put(key(Table::Texts, &url), &unshown).await?;
-            self.line_up(&article, expires).await?;
-            let marker = Marker::Kept { article: Box::new(article), review: None };
-            if self.create(key(Table::Records, &url), &marker).await? {
-                return Ok(true);
+            // Filed before the blocks are read, so that a takedown which comes in between finds it.
+            let identity = Identity::new(&url, claims, article.title.as_deref(), Some(&text));
+            self.file_by_host(&identity).await?;
+            if self.blocks(&identity).await? {
+                refusal = Outcome::TakenDown;
+            } else {
+                let unshown =
+                    UnshownText { url: url.clone(), text, review: Review::default(), fetched_at, expires };
+                self.put(key(Table::Texts, &url), &unshown).await?;
+                self.line_up(&article, expires).await?;
+                // The marker last: with it, the address is never fetched again.
+                if self.mark_seen(&url, Marker::Kept { article: Box::new(article), review: None }).await? {
+                    return Ok(Outcome::Kept);
+                }
             }
         }
-        let kept = matches!(self.get(&key(Table::Records, &url)).await?, Some(Marker::Kept { .. }));
-        if !kept {
-            self.delete(&key(Table::Texts, &url)).await?;
-            self.tidy().await?;
+        if let Some(Marker::Kept { .. }) = self.get(&key(Table::Records, &url)).await? {
+            return Ok(Outcome::Kept);
         }
-        Ok(kept)
-    }
-
-    pub(crate) async fn decline_article(&self, url: &Url, outcome: Outcome) -> Result<()> {
-        self.create(key(Table::Records, url), &Marker::Declined { outcome, at: self.now() }).await.map(drop)
-    }
-
-    /// Marks `listed` as seen, and as another address of the article at `to`.
-    pub(crate) async fn note_article_redirect(&self, listed: &Url, to: &Url) -> Result<()> {
-        if key(Table::Records, listed) == key(Table::Records, to)
-            || self.create(key(Table::Records, listed), &Marker::RedirectsTo(to.clone())).await?
-        {
-            return Ok(());
-        }
-        // A takedown of the listed address may have come while its redirect was being followed.
-        if let Some(Marker::TakenDown { .. }) = self.get(&key(Table::Records, listed)).await? {
-            self.take_down(to).await?;
-        }
-        Ok(())
+        self.delete(&key(Table::Texts, &url)).await?;
+        self.unfile_by_host(&url).await?;
+        self.tidy().await?;
+        Ok(refusal)
     }
 
     /// The id of the article that `url` leads to, by way of the redirects that were met.

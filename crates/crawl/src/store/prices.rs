@@ -11,6 +11,7 @@ mod record;
 mod renaming;
 pub(crate) mod roster;
 pub(super) mod stock;
+mod withdrawal;
 
 use std::collections::HashMap;
 

@@ -9,7 +9,7 @@ use super::{ONLY, Record, Result, Store};
 use crate::items::{Key, Table};
 
 /// Grows from run to run. It is a time rather than a count, so a restored backup never reuses one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct RunId(i64);
 
 impl RunId {

@@ -55,6 +55,9 @@ impl Turn<'_> {
             },
             None => None,
         };
+        if self.is_paused_for(job).await? {
+            return done(Outcome::SitePaused);
+        }
         if job.interruptions >= MAX_INTERRUPTIONS {
             return done(Outcome::Interrupted);
         }
@@ -85,7 +88,8 @@ impl Turn<'_> {
             Memory::Listing(memo) => memo.validators.clone(),
             Memory::Page(validators) => validators.clone(),
             Memory::Enough(_) => Validators::default(),
-        };
+        }
+        .unless_stale(self.store.now());
         let reply = match self.exchange(job, &validators).await? {
             Continue(reply) => reply,
             Break(step) => return Ok(step),
@@ -122,7 +126,11 @@ impl Turn<'_> {
             return enough(Step::Passed);
         }
         match &job.purpose {
-            Purpose::Article(_) if self.store.has_seen(&job.url).await? => return done(Outcome::AlreadySeen),
+            Purpose::Article(_) => {
+                if let Some(outcome) = self.store.known_ending(&job.url, self.run, job.hops()).await? {
+                    return done(outcome);
+                }
+            }
             Purpose::Sitemap(id) if self.store.survey(id, self.run).is_done(job.listed()).await? => {
                 return done(Outcome::AlreadySeen);
             }
@@ -139,10 +147,17 @@ impl Turn<'_> {
                 return enough(self.use_listing(job, source, &memo.heading, &links).await?);
             }
         }
-        if matches!(job.purpose, Purpose::Product(_) | Purpose::Direct(_))
-            && let Some(page) = self.store.product_page(&job.url).await?
-        {
+        if matches!(job.purpose, Purpose::Product(_) | Purpose::Direct(_)) {
+            let Some(page) = self.store.product_page(&job.url).await? else {
+                let is_blocked = self.store.is_blocked(&job.url).await?;
+                return if is_blocked {
+                    done(Outcome::TakenDown)
+                } else {
+                    Ok(Memory::Page(Validators::default()))
+                };
+            };
             return match page.standing(self.run, self.store.now()) {
+                Standing::TakenDown => done(Outcome::TakenDown),
                 Standing::VisitedThisRun => done(Outcome::AlreadySeen),
                 Standing::Resting => done(Outcome::Resting),
                 Standing::VisitedAt(_) => Ok(Memory::Page(page.validators_for(&job.url))),
@@ -183,7 +198,7 @@ impl Turn<'_> {
             }
             (Reply::Listing { validators, heading, links }, Some(source), _) => Ok((
                 Outcome::ListingRead.into(),
-                self.keep_listing(job, source, validators, heading, links).await?,
+                self.keep_listing(job, source, validators.read_at(self.store.now()), heading, links).await?,
             )),
             (Reply::Document(document), Some(source), _) => ended(self.extract(job, source, document).await),
         }
@@ -247,10 +262,11 @@ impl Turn<'_> {
             Purpose::Article(_) => Wanted::Article {
                 published: job.published,
                 publication: source.name.clone(),
+                listed: Some(job.listed().clone()),
                 text_chars: self.policy.keep.text_chars,
                 keep: self.policy.keep.unshown,
             },
-            _ => Wanted::Offers { validators },
+            _ => Wanted::Offers { validators: validators.read_at(self.store.now()) },
         };
         let (agent, heeds_tdm) = (self.policy.bot.name.clone(), self.policy.signals.tdm_reservation);
         let page = Page { visit: self.visit(job), agent, heeds_tdm, content_type, wanted, body };

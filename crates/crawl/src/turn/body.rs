@@ -68,7 +68,10 @@ impl Body {
             return Err(Outcome::TimedOut.into());
         }
         match timeout_at(self.deadline, self.pieces.next()).await {
-            Ok(piece) => piece.transpose().map_err(|cause| Finding::new(Outcome::NetworkError, cause)),
+            Ok(piece) => piece.transpose().map_err(|cause| match cause {
+                WebError::Undecodable(_) => Finding::new(Outcome::Unreadable, cause),
+                _ => Finding::new(Outcome::NetworkError, cause),
+            }),
             Err(_) => Err(Outcome::TimedOut.into()),
         }
     }

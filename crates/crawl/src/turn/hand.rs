@@ -122,6 +122,25 @@ impl Turn<'_> {
         Ok(source)
     }
 
+    /// Whether this site is paused, and the job was sent by another. A job of its own stops with its source.
+    pub(super) async fn is_paused_for(&mut self, job: &Job) -> Result<bool> {
+        let sender = match (&job.purpose, job.source()) {
+            (Purpose::Robots { of, .. }, _) => Some(Site::of(of)),
+            (_, Some(id)) => self.source(id).await?.map(|source| source.site),
+            (_, None) => None,
+        };
+        if sender.as_ref() == Some(self.site) {
+            return Ok(false);
+        }
+        if let Some((_, is_paused)) = self.is_paused.filter(|(read, _)| read.elapsed() < SOURCE_AGE) {
+            return Ok(is_paused);
+        }
+        let sources = self.store.sources_of(self.site).await?;
+        let is_paused = sources.iter().any(|source| source.paused) && !sources.iter().any(Source::is_crawled);
+        self.is_paused = Some((Instant::now(), is_paused));
+        Ok(is_paused)
+    }
+
     pub(super) async fn change_source(&mut self, id: &SourceId, change: impl Fn(&mut Source)) -> Result<()> {
         self.sources.remove(id);
         self.store.change_source(id, change).await?;

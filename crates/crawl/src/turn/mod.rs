@@ -70,6 +70,8 @@ struct Turn<'a> {
     batch: Option<Batch>,
     robots: HashMap<Url, Option<RobotsCopy>>,
     sources: HashMap<SourceId, (Instant, Option<Source>)>,
+    /// With when that was read.
+    is_paused: Option<(Instant, bool)>,
     /// Saves waiting for a host that is known to have opted out. It never permits a request.
     opted_out: HashMap<String, bool>,
     examples: BTreeMap<Outcome, Example>,
@@ -160,6 +162,7 @@ impl<'a> Turn<'a> {
             batch: None,
             robots: HashMap::new(),
             sources: HashMap::new(),
+            is_paused: None,
             opted_out: HashMap::new(),
             examples: BTreeMap::new(),
             skips: Skips::default(),

@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{CONTENT_TYPE, LOCATION};
+use http::header::{CONTENT_TYPE, LOCATION, REFRESH};
 use http::{HeaderMap, StatusCode};
-use mannerly_extract::{ListingKind, SitemapReader, forbids_ai, is_challenge};
+use mannerly_extract::{
+    ListingKind, SitemapReader, forbids_ai, is_challenge, is_text, meta_refresh_target, refresh_target,
+};
 use mannerly_rules::{Policy, Robots, check_address};
 use tokio::time::Instant;
 use url::Url;
@@ -184,6 +186,19 @@ fn redirect(from: &Url, status: StatusCode, headers: &HeaderMap) -> Reply {
     }
 }
 
+/// A refresh says nothing of how long it holds, so it never replaces the address that is asked for.
+/// A browser follows those of its own pages, and robots.txt is not a page.
+fn refresh(kind: Kind, target: impl FnOnce() -> Option<Url>) -> Option<Reply> {
+    let to = if matches!(kind, Kind::Robots | Kind::Resource) { None } else { target() };
+    to.filter(|to| check_address(to).is_ok()).map(|to| Reply::Redirect { to, permanently: false })
+}
+
+/// Rules bind even with rubbish around them.
+fn names_a_user_agent(robots: &[u8]) -> bool {
+    let names_one = |line: &[u8]| line.trim_ascii_start().to_ascii_lowercase().starts_with(b"user-agent");
+    robots.split(|byte| matches!(byte, b'\n' | b'\r')).any(names_one)
+}
+
 async fn read_success(
     url: &Url,
     headers: &HeaderMap,
@@ -192,8 +207,12 @@ async fn read_success(
 ) -> Result<Reply, Finding> {
     let Expecting { kind, policy, .. } = *expecting;
     let content_type = web::text(headers, CONTENT_TYPE);
-    if let Some(media) = content_type.filter(|media| is_file_type(media, kind)) {
+    // Only its bytes can show that a robots.txt has no rules.
+    if let Some(media) = content_type.filter(|media| kind != Kind::Robots && is_file_type(media, kind)) {
         return Err(Finding::new(Outcome::File, media));
+    }
+    if let Some(refresh) = refresh(kind, || refresh_target(web::text(headers, REFRESH)?, url)) {
+        return Ok(refresh);
     }
     let says_noai = |value: &http::HeaderValue| {
         forbids_ai(&String::from_utf8_lossy(value.as_bytes()), Some(&policy.bot.name))
@@ -210,7 +229,10 @@ async fn read_success(
     }
     let limit = if kind == Kind::Robots { Robots::MAX_BYTES + 1 } else { policy.fetch.max_bytes };
     let start = body.fill(if kind == Kind::Page { SNIFF_BYTES.min(limit) } else { SNIFF_BYTES }).await?;
-    if starts_like_a_file(start) {
+    if kind == Kind::Robots && (starts_like_a_file(start) || !is_text(start)) && !names_a_user_agent(start) {
+        return Err(Finding::new(Outcome::Unreadable, "it is not text"));
+    }
+    if starts_like_a_file(start) && kind != Kind::Robots {
         return Err(Outcome::File.into());
     }
     if matches!(kind, Kind::Page | Kind::SitemapOrPage) && start.is_empty() {
@@ -223,8 +245,15 @@ async fn read_success(
     if let Some(noai) = noai.filter(|_| kind == Kind::SitemapOrPage) {
         return Err(noai);
     }
+    if matches!(kind, Kind::Page | Kind::SitemapOrPage) && !is_text(start) {
+        return Err(Finding::new(Outcome::Unreadable, "it is not text"));
+    }
     if is_challenge(body.fill(limit).await?) {
         return Err(Outcome::Challenge.into());
+    }
+    let page = mannerly_extract::Document { url, content_type, body: &body.start };
+    if let Some(refresh) = refresh(kind, || meta_refresh_target(&page)) {
+        return Ok(refresh);
     }
     let content_type = content_type.map(str::to_owned);
     let document = Document { content_type, validators, body: std::mem::take(&mut body.start).into() };

@@ -96,6 +96,7 @@ impl Turn<'_> {
                 return Ok(Break(Step::Done(Finding::new(Outcome::NotPublic, cause))));
             }
             Ok(Err(WebError::Network(cause))) => Finding::new(Outcome::NetworkError, cause),
+            Ok(Err(WebError::Undecodable(cause))) => Finding::new(Outcome::Unreadable, cause),
             Ok(Err(WebError::Browser(cause))) => Finding::new(Outcome::BrowserFailed, cause),
             Err(_) => Outcome::TimedOut.into(),
         };
@@ -123,6 +124,9 @@ impl Turn<'_> {
                 && self.source(id).await?.is_none()
             {
                 return Ok(Break(Step::Done(Outcome::SourceStopped.into())));
+            }
+            if self.is_paused_for(job).await? {
+                return Ok(Break(Step::Done(Outcome::SitePaused.into())));
             }
             if remaining > WAIT_SLICE {
                 if self.is_opted_out_now(&job.url).await? {

@@ -70,7 +70,8 @@ impl Turn<'_> {
             && (self.policy.browser.sites.contains(self.site)
                 || matches!(job.purpose, Purpose::Rendering(_)));
         match self.policy.robots.unreachable {
-            Unreachable::Allow if !is_walled => no_rules(),
+            // Our own pause of the site that holds the rules is no reason to do without them.
+            Unreachable::Allow if !is_walled && cause.outcome != Outcome::SitePaused => no_rules(),
             _ => Ok(Break(Step::Done(Finding::new(Outcome::RobotsUnreachable, cause)))),
         }
     }
@@ -185,9 +186,7 @@ impl Turn<'_> {
                 (Robots::parse(&document.body, &self.policy.bot.name), Outcome::RobotsRead)
             }
             Reply::Ended(finding) if finding.outcome == Outcome::Challenge => return Ok(finding),
-            Reply::Ended(finding) if finding.outcome != Outcome::File && !(400..500).contains(&status) => {
-                return Ok(finding);
-            }
+            Reply::Ended(finding) if !(400..500).contains(&status) => return Ok(finding),
             _ => (Robots::default(), Outcome::NoRobots),
         };
         let rules = Arc::new(rules);

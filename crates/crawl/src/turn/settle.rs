@@ -48,6 +48,10 @@ impl Turn<'_> {
         if outcome.is_open() || (never_asked && job.hops() == 0) {
             return Ok(());
         }
+        if outcome.is_stand_in() {
+            self.store.note_stand_in(&job.url, self.run, outcome).await?;
+            return Ok(self.store.note_stand_in(job.listed(), self.run, outcome).await?);
+        }
         // The last address of such a trail may be perfectly good when it is listed itself.
         if never_asked || outcome == Outcome::TooManyRedirects {
             return Ok(self.store.decline_article(job.listed(), outcome).await?);
@@ -69,7 +73,8 @@ impl Turn<'_> {
             self.store.record_visit(&visit, outcome).await?;
         }
         if job.hops() > 0 {
-            let outcome = if outcome == Outcome::Resting { Outcome::NoProductData } else { outcome };
+            let is_left_alone = matches!(outcome, Outcome::Resting | Outcome::TakenDown);
+            let outcome = if is_left_alone { Outcome::NoProductData } else { outcome };
             let listed = Visit { url: job.listed().clone(), ..visit };
             self.store.record_redirect(&listed, &job.url, outcome).await?;
         }

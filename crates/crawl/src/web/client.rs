@@ -7,13 +7,15 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::{StreamExt, TryStreamExt};
-use http::HeaderMap;
+use http::header::ACCEPT_ENCODING;
+use http::{HeaderMap, HeaderValue};
 use mannerly_rules::{Network, Site};
 use rustls::ClientConfig;
 use rustls::crypto::aws_lc_rs;
 use rustls_platform_verifier::BuilderVerifierExt;
 use url::{Origin, Url};
 
+use super::coding;
 use super::guard::{Guard, NotPublic};
 use super::{Web, WebError, WebResponse};
 use crate::SITES_AT_ONCE;
@@ -25,7 +27,11 @@ const IDLE: Duration = Duration::from_secs(4);
 /// Finished sites' connections must not linger until a process's 1,024 file descriptors run out.
 const KEPT_CONNECTIONS: usize = SITES_AT_ONCE + SITES_AT_ONCE / 4;
 
-/// HTTP/1.1 and HTTP/2, with TLS, gzip and brotli, behind the address guard.
+/// Browsers limit only the headers' size, to this.
+const HEADER_BYTES: u32 = 256 << 10;
+const MAX_HEADERS: usize = 2000;
+
+/// HTTP/1.1 and HTTP/2, with TLS and compression, behind the address guard.
 pub struct HttpClient {
     guard: Arc<Guard>,
     tls: ClientConfig,
@@ -80,6 +86,17 @@ impl HttpClient {
             .referer(false)
             // A proxy would resolve names out of the guard's sight.
             .no_proxy()
+            // It knows only two codings, each by one spelling.
+            .no_gzip()
+            .no_brotli()
+            .no_deflate()
+            .no_zstd()
+            // What browsers forgive, sites never learn to mend.
+            .http1_allow_obsolete_multiline_headers_in_responses(true)
+            .http1_allow_spaces_after_header_name_in_responses(true)
+            .http1_ignore_invalid_headers_in_responses(true)
+            .http1_max_headers(MAX_HEADERS)
+            .http2_max_header_list_size(HEADER_BYTES)
             .dns_resolver(self.guard.clone())
             .pool_max_idle_per_host(1)
             .pool_idle_timeout(IDLE)
@@ -89,7 +106,8 @@ impl HttpClient {
 
 #[async_trait]
 impl Web for HttpClient {
-    async fn get(&self, url: &Url, headers: HeaderMap) -> Result<WebResponse, WebError> {
+    async fn get(&self, url: &Url, mut headers: HeaderMap) -> Result<WebResponse, WebError> {
+        headers.entry(ACCEPT_ENCODING).or_insert(HeaderValue::from_static(coding::ACCEPTED));
         self.guard.check_literal(url).map_err(|refusal| WebError::NotPublic(refusal.to_string()))?;
         let mut answer =
             self.pool_for(url)?.get(url.clone()).headers(headers).send().await.map_err(explain)?;
@@ -98,7 +116,7 @@ impl Web for HttpClient {
         let mut response = WebResponse::new(answer.bytes_stream().map_err(explain).boxed());
         (*response.status_mut(), *response.version_mut(), *response.headers_mut()) =
             (status, version, headers);
-        Ok(response)
+        Ok(coding::decoded(response))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The way to websites: one request at a time, with no redirects, retries or cookies of its own.
 
 pub(crate) mod client;
+pub(crate) mod coding;
 pub(crate) mod guard;
 
 use async_trait::async_trait;
@@ -8,8 +9,11 @@ use bytes::Bytes;
 use futures_util::stream::BoxStream;
 use http::header::{ETAG, IF_MODIFIED_SINCE, IF_NONE_MATCH, LAST_MODIFIED};
 use http::{HeaderMap, HeaderName, HeaderValue};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
+
+use crate::clock::DAY;
 
 /// The body arrives in pieces, decompressed. Dropping it hangs up.
 pub type WebResponse = http::Response<BoxStream<'static, Result<Bytes, WebError>>>;
@@ -25,6 +29,9 @@ pub enum WebError {
     /// The browser that was sending the request failed. That is not the site's doing.
     #[error("{0}")]
     Browser(String),
+    /// The body arrived, and its content coding cannot be undone.
+    #[error("{0}")]
+    Undecodable(String),
 }
 
 #[async_trait]
@@ -38,20 +45,40 @@ pub trait Web: Send + Sync {
 pub(crate) struct Validators {
     etag: Option<String>,
     last_modified: Option<String>,
+    /// When the document was last read in full, in seconds since 1970, which is short to store.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    read: Option<i64>,
 }
 
 impl Validators {
     const MAX_BYTES: usize = 500;
 
+    /// Some servers answer 304 whatever has changed, so none is believed for longer than this.
+    const TRUSTED_DAYS: u32 = 7;
+
     pub(crate) fn of(headers: &HeaderMap) -> Self {
         let read =
             |name| text(headers, name).filter(|value| value.len() <= Self::MAX_BYTES).map(str::to_owned);
-        Self { etag: read(ETAG), last_modified: read(LAST_MODIFIED) }
+        Self { etag: read(ETAG), last_modified: read(LAST_MODIFIED), read: None }
+    }
+
+    /// For a document that came with its body.
+    pub(crate) fn read_at(self, now: Timestamp) -> Self {
+        Self { read: (!self.is_empty()).then(|| now.as_second()), ..self }
+    }
+
+    pub(crate) fn unless_stale(self, now: Timestamp) -> Self {
+        let oldest = (now - Self::TRUSTED_DAYS * DAY).as_second();
+        if self.read.is_some_and(|read| read > oldest) { self } else { Self::default() }
     }
 
     /// A 304 may bring new validators, or leave them out.
     pub(crate) fn or(self, older: Self) -> Self {
-        Self { etag: self.etag.or(older.etag), last_modified: self.last_modified.or(older.last_modified) }
+        Self {
+            etag: self.etag.or(older.etag),
+            last_modified: self.last_modified.or(older.last_modified),
+            read: older.read,
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {

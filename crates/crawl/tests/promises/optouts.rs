@@ -1,8 +1,9 @@
 use std::sync::atomic::Ordering::SeqCst;
 
-use mannerly_crawl::{RunEnd, RunError};
+use mannerly_crawl::{Outcome, RunEnd, RunError};
 use tokio_util::sync::CancellationToken;
 
+use crate::documents::{article, feed};
 use crate::sites::redirect;
 use crate::world::World;
 
@@ -64,4 +65,25 @@ async fn a_pause_stops_a_run_and_keeps_its_place() {
     world.store.set_paused(false).await.unwrap();
     world.crawl_again().await;
     assert_eq!(world.sites.paths("a.test"), ["/2"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_paused_site_gets_no_request_through_another_sites_links_until_it_is_resumed() {
+    let world = World::news("robots.unreachable = 'allow'");
+    world.publication("paused.test", &[], "").await;
+    world.publication("a.test", &["/away"], "").await;
+    world.publication("b.test", &["/1"], "").await;
+    world.sites.serve("a.test/feed", feed(&["www.paused.test/1", "a.test/away"]));
+    world.sites.serve("a.test/away", redirect(301, "https://paused.test/2"));
+    world.sites.serve("b.test/robots.txt", redirect(301, "https://paused.test/b.txt"));
+    ["www.paused.test/1", "paused.test/2"].iter().for_each(|address| world.sites.serve(address, article()));
+    let paused = world.source("paused.test/feed").await;
+    world.store.pause_source(&paused).await.unwrap();
+    assert_eq!(world.crawl().await[&Outcome::SitePaused], 2);
+    assert_eq!(world.sites.paths("paused.test"), [""; 0]);
+    assert_eq!(world.sites.paths("b.test"), ["/robots.txt"]);
+
+    world.store.resume_source(&paused).await.unwrap();
+    world.crawl_again().await;
+    assert_eq!(world.kept().await, ["b.test/1", "paused.test/2", "www.paused.test/1"]);
 }

@@ -4,14 +4,13 @@ use scraper::Html;
 use serde_json::Value;
 use url::Url;
 
+use super::addresses::{base, links, resolve};
 use super::flow::lay_out;
 use super::headline::letters;
 use super::one_line;
 use super::slim::slim;
 use crate::declared::{Declared, Thing, has_type, values};
 use crate::entities;
-
-const MAX_ADDRESS_BYTES: usize = 2048;
 
 /// The page's JSON-LD for its article, and then for the page around it.
 pub(super) fn articles<'a>(declared: &'a Declared) -> Vec<&'a Thing> {
@@ -65,20 +64,14 @@ pub(super) fn image_url(html: &Html, declared: &Declared, url: &Url) -> Option<U
     let stated = articles(declared)
         .into_iter()
         .filter_map(|article| field(&things, values(article, "image").first()?, "url"));
-    let address_in = |name: &'static str| {
-        html.tree
-            .values()
-            .filter_map(move |node| node.as_element().filter(|element| element.name() == name)?.attr("href"))
-    };
-    let base = address_in("base").next().and_then(|base| url.join(base).ok());
+    let base = base(html, url);
     declared
         .metas(&["og:image", "og:image:secure_url", "og:image:url", "twitter:image", "twitter:image:src"])
         .chain(stated)
-        .chain(address_in("link"))
+        .chain(links(html, "image_src"))
         .filter(|address| !address.is_empty() && !address.starts_with('#'))
         .take(16)
-        .filter_map(|address| base.as_ref().unwrap_or(url).join(&address.replace("&amp;", "&")).ok())
-        .find(|image| matches!(image.scheme(), "http" | "https") && image.as_str().len() <= MAX_ADDRESS_BYTES)
+        .find_map(|address| resolve(&base, address))
 }
 
 /// The text as JSON-LD gives it, which may be plain or HTML.

@@ -1,6 +1,7 @@
 //! A page to its article.
 
 mod about;
+mod addresses;
 mod body;
 mod clutter;
 mod dateline;
@@ -38,6 +39,8 @@ pub struct Article {
     /// The picture that the publisher offers for sharing; always http or https.
     pub image_url: Option<Url>,
     pub publication: Option<String>,
+    /// The addresses that the page gives as its own: canonical, short, AMP and Open Graph. They may be wrong.
+    pub stated_addresses: Vec<Url>,
     /// Why the page must not be used, if it must not.
     pub refused: Option<Refusal>,
 }
@@ -67,7 +70,8 @@ pub fn article(document: &Document, agent: Option<&str>) -> Article {
         .or_else(|| refusal::stand_in(&html))
         .or_else(|| teaser::is_teaser(&layout, headline.paragraph, &paragraphs).then_some(Refusal::Paywall))
         .or_else(|| teaser::has_subscribe_button(&html, length).then_some(Refusal::Paywall))
-        .or_else(|| (length < MIN_TEXT || only_asks_for_scripts(&text)).then_some(Refusal::NoText));
+        .or_else(|| (length < MIN_TEXT || only_asks_for_scripts(&text)).then_some(Refusal::NoText))
+        .or_else(|| (!charset::is_text(document.body)).then_some(Refusal::NoText));
     Article {
         title: headline.title,
         published: dateline::published(&layout, &declared, headline.paragraph, document.url),
@@ -78,6 +82,7 @@ pub fn article(document: &Document, agent: Option<&str>) -> Article {
             .next()
             .or(headline.suffix)
             .or_else(|| about::host(document.url).and_then(one_line)),
+        stated_addresses: addresses::stated_addresses(&html, &declared, document.url),
         refused,
     }
 }

@@ -1,5 +1,6 @@
 //! Cuts what no reader sees before the page is parsed, which is most of a page and most of the cost.
 
+use super::addresses::is_wanted_link;
 use crate::declared::is_json_ld;
 use crate::markup::{Attribute, Tag, Token, tokens};
 use crate::nesting;
@@ -22,7 +23,7 @@ pub(super) fn slim(html: &str) -> String {
         }
         _ if in_drawing => false,
         Token::Raw(tag, _) => tag.is("title") || tag.attribute("type").is_some_and(is_json_ld),
-        Token::Start(tag) if tag.is("link") => tag.attribute("rel") == Some("image_src"),
+        Token::Start(tag) if tag.is("link") => tag.attribute("rel").is_some_and(is_wanted_link),
         Token::Start(tag) => !tag.is("source"),
         Token::Text(_) | Token::End(_) => true,
     });
@@ -38,5 +39,6 @@ fn is_read(tag: &Tag, attribute: &Attribute) -> bool {
         || is(&["data-testid", "data-component"])
         || (is(&["style"]) && (attribute.value.contains("none") || attribute.value.contains("hidden")))
         || tag.is("meta")
+        || tag.is("link")
         || tag.is("input")
 }

@@ -9,6 +9,7 @@ use super::breach::{Broken, Promise};
 use super::history::Then;
 use crate::outcome::Outcome;
 use crate::store::Fingerprint;
+use crate::store::articles::STAND_IN_RUNS;
 use crate::store::requests::LoggedRequest;
 use crate::store::requests::facts::Errand;
 use crate::store::runs::RunId;
@@ -22,6 +23,8 @@ pub(super) struct Limits {
     run: Counts,
     /// When each article got a final answer.
     seen: HashMap<Fingerprint, Timestamp>,
+    /// The runs in which each article answered with a stand-in.
+    stand_ins: HashMap<Fingerprint, HashSet<RunId>>,
 }
 
 #[derive(Default)]
@@ -66,7 +69,16 @@ impl Limits {
         };
         let seen = self.seen.get(&page).copied().filter(is_remembered);
         let leads_on = matches!(request.outcome, Outcome::Redirected | Outcome::TooManyRedirects);
-        if !request.outcome.is_open() && !leads_on && !request.unsettled {
+        let is_answered = !request.outcome.is_open() && !leads_on && !request.unsettled;
+        if is_answered && request.outcome.is_stand_in() {
+            let runs = self.stand_ins.entry(page).or_default();
+            if !runs.insert(request.facts.run) {
+                return Some((Promise::SeenOnce, "the article had been tried in this run".to_owned()));
+            }
+            if runs.len() >= STAND_IN_RUNS as usize {
+                self.seen.insert(page, request.at);
+            }
+        } else if is_answered {
             self.seen.insert(page, request.at);
         }
         seen.map(|seen| (Promise::SeenOnce, format!("the article had been seen at {seen:.0}")))

@@ -115,7 +115,9 @@ impl Store {
     async fn fate_at(&self, key: &Key, keep: Option<Duration>) -> Result<Option<Fate>> {
         // The text first: whoever moves it into the marker deletes it only afterwards.
         let unshown: Option<UnshownText> = self.get(&Key { table: Table::Texts, ..key.clone() }).await?;
-        Ok(self.get(key).await?.map(|marker| match marker {
+        let Some(marker) = self.get(key).await? else { return Ok(None) };
+        Ok(Some(match marker {
+            Marker::StandIn { .. } => return Ok(None),
             Marker::Kept { mut article, mut review } => {
                 let mut expires_at = None;
                 if let Some(unshown) = unshown.filter(|text| !article.shown && self.now() < text.ends(keep)) {
@@ -127,7 +129,7 @@ impl Store {
             }
             Marker::Declined { outcome, at } => Fate::Declined { outcome, at },
             Marker::RedirectsTo(url) => Fate::RedirectsTo(url),
-            Marker::Leaving { at, .. } | Marker::TakenDown { at } => Fate::TakenDown { at },
+            Marker::Leaving { at, .. } | Marker::TakenDown { at, .. } => Fate::TakenDown { at },
         }))
     }
 }

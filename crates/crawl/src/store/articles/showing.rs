@@ -43,7 +43,7 @@ impl Store {
                 Some(Marker::Kept { article, review }) => (article, review),
                 Some(Marker::Leaving { .. } | Marker::TakenDown { .. }) => return Ok(Showing::TakenDown),
                 Some(Marker::Declined { outcome, .. }) => return Ok(Showing::Declined(outcome)),
-                Some(Marker::RedirectsTo(_)) | None => return Ok(Showing::Unknown),
+                Some(Marker::RedirectsTo(_) | Marker::StandIn { .. }) | None => return Ok(Showing::Unknown),
             };
             let is_settled = review.is_some_and(|review: Review| review.standing != ReviewStanding::Waiting);
             match unshown.filter(|text| self.now() < text.ends(keep)) {

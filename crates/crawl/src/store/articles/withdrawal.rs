@@ -1,60 +1,44 @@
-//! Taking down one article, or all of a domain's.
+//! Removing one article, or all of a domain's, and the list of each host's articles that finds them.
 
-use futures_util::TryStreamExt;
-use mannerly_rules::Domain;
+use futures_util::{StreamExt, TryStreamExt};
+use mannerly_rules::{Domain, Site};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{Article, ArticleId, Marker, key};
-use crate::items::{Key, Range, Table};
-use crate::store::queries::PAGE;
+use crate::items::{Item, Key, Range, Table};
+use crate::store::queries::{PAGE, READS_AT_ONCE};
 use crate::store::stories::RemovalReason;
+use crate::store::takedown::{Identity, Withdrawal};
 use crate::store::{Record, Result, Store};
 
-/// Lets a domain's articles be found without reading anyone else's. Its key says all.
+/// Lets a domain's articles be found without reading anyone else's.
 #[derive(Serialize, Deserialize)]
-struct HostEntry {}
+struct HostEntry {
+    /// Format 1 has only the key.
+    identity: Option<Identity>,
+}
 
 impl Record for HostEntry {}
 
-/// The partition of a host's entries, and how their sort keys start. `news.example.com` is filed
-/// under `com.example.news.`, so a domain's own prefix is also that of its subdomains.
-fn host_range(host: &str) -> (String, String) {
+/// The entries of a host and its subdomains. `news.example.com` is filed under `com.example.news.`,
+/// so a domain's own prefix is also that of its subdomains.
+fn host_range(host: &str) -> Range {
     let labels: Vec<&str> = host.trim_end_matches('.').rsplit('.').collect();
-    (format!("hosted#{}", labels[..labels.len().min(2)].join(".")), format!("{}.", labels.join(".")))
+    let partition = format!("hosted#{}", labels[..labels.len().min(2)].join("."));
+    Range::new(Table::Records, partition, &format!("{}.", labels.join(".")), PAGE)
 }
 
 fn host_key(url: &Url) -> Key {
-    let (partition, prefix) = host_range(url.host_str().unwrap_or_default());
-    Key::new(Table::Records, partition, format!("{prefix} {}", ArticleId::of(url)))
+    let Range { partition, first, .. } = host_range(url.host_str().unwrap_or_default());
+    Key::new(Table::Records, partition, format!("{first} {}", ArticleId::of(url)))
 }
 
 impl Store {
-    /// Removes the article with its summary, lists it among the removals, and keeps its address from
-    /// ever being fetched. Says whether one was kept.
-    pub async fn take_down(&self, url: &Url) -> Result<bool> {
-        let mut was_kept = false;
-        // From the end of the redirects, so that a second try after a crash can still follow them.
-        for url in self.aliases(url).await?.iter().rev() {
-            was_kept |= self.withdraw(&ArticleId::of(url), RemovalReason::TakenDown).await?;
-        }
-        self.tidy().await?;
-        Ok(was_kept)
-    }
-
-    /// Like [`take_down`](Self::take_down), for an id that [`fate`](Self::fate) knows.
-    pub async fn take_down_by_id(&self, id: &ArticleId) -> Result<bool> {
-        let was_kept = self.withdraw(id, RemovalReason::TakenDown).await?;
-        self.tidy().await?;
-        Ok(was_kept)
-    }
-
     /// Takes down every article kept from `domain` and its subdomains, shown or not, and returns how
     /// many there were. If it is cut short, calling it again does the rest.
     pub async fn purge_articles(&self, domain: &Domain) -> Result<usize> {
-        let (partition, prefix) = host_range(domain.as_str());
-        let (mut entries, mut purged) =
-            (self.all_items(Range::new(Table::Records, partition, &prefix, PAGE)), 0);
+        let (mut entries, mut purged) = (self.all_items(host_range(domain.as_str())), 0);
         while let Some(entry) = entries.try_next().await? {
             if let Some(id) = ArticleId::at_end_of(&entry.key) {
                 purged += usize::from(self.withdraw(&id, RemovalReason::Purged).await?);
@@ -65,20 +49,56 @@ impl Store {
         Ok(purged)
     }
 
-    pub(super) async fn file_by_host(&self, url: &Url) -> Result<()> {
-        self.put(host_key(url), &HostEntry {}).await
+    pub(super) async fn file_by_host(&self, identity: &Identity) -> Result<()> {
+        self.put(host_key(&identity.url), &HostEntry { identity: Some(identity.clone()) }).await
     }
 
+    pub(super) async fn unfile_by_host(&self, url: &Url) -> Result<()> {
+        self.delete(&host_key(url)).await
+    }
+
+    /// Of the articles that are kept from the site, or are about to be.
+    pub(in crate::store) async fn article_identities(&self, site: &Site) -> Result<Vec<Identity>> {
+        let identity = |item: Item| async move {
+            if let Some(HostEntry { identity: Some(identity) }) = self.decode(&item)? {
+                return Ok(Some(identity));
+            }
+            let Some(id) = ArticleId::at_end_of(&item.key) else { return Ok(None) };
+            let article = self.article_record(&id, None).await?.map(|record| record.article);
+            Ok(article.map(|it| Identity::new(&it.url, &[], it.title.as_deref(), it.text.as_deref())))
+        };
+        self.all_items(host_range(site.as_str()))
+            .map_ok(identity)
+            .try_buffered(READS_AT_ONCE)
+            .try_filter_map(|found| std::future::ready(Ok(found)))
+            .boxed()
+            .try_collect()
+            .await
+    }
+
+    pub(in crate::store) async fn article_withdrawal(&self, url: &Url) -> Result<Option<Withdrawal>> {
+        Ok(match self.get(&key(Table::Records, url)).await? {
+            Some(Marker::Leaving { reason, at, .. }) => Some(Withdrawal { at, reason, was_kept: Some(true) }),
+            Some(Marker::TakenDown { at, reason, was_kept }) => {
+                Some(Withdrawal { at, reason: reason.unwrap_or(RemovalReason::TakenDown), was_kept })
+            }
+            _ => None,
+        })
+    }
+
+    /// Removes the article with its summary, lists it among the removals, and keeps its address from
+    /// ever being fetched. Says whether one was kept.
+    ///
     /// The article stops being served before its removal is listed, so that an app which drops it
     /// cannot be given it again.
-    async fn withdraw(&self, id: &ArticleId, reason: RemovalReason) -> Result<bool> {
+    pub(in crate::store) async fn withdraw(&self, id: &ArticleId, reason: RemovalReason) -> Result<bool> {
         let (at, marker_key) = (self.now(), id.key(Table::Records));
         let close = |marker| match marker {
             Some(Marker::Kept { article, .. }) => {
                 Some(Marker::Leaving { article: Box::new(Article { text: None, ..*article }), reason, at })
             }
             Some(Marker::Leaving { .. } | Marker::TakenDown { .. }) => None,
-            _ => Some(Marker::TakenDown { at }),
+            _ => Some(Marker::TakenDown { at, reason: Some(reason), was_kept: Some(false) }),
         };
         self.update(&marker_key, close).await?;
         self.delete(&id.key(Table::Texts)).await?;
@@ -87,8 +107,8 @@ impl Store {
         };
         self.unshelve(&article).await?;
         self.list_removal(&article.url, reason).await?;
-        self.put(key(Table::Records, &article.url), &Marker::TakenDown { at }).await?;
-        self.delete(&host_key(&article.url)).await?;
+        self.unfile_by_host(&article.url).await?;
+        self.put(marker_key, &Marker::TakenDown { at, reason: Some(reason), was_kept: Some(true) }).await?;
         Ok(true)
     }
 }

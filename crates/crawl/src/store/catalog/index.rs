@@ -105,6 +105,11 @@ impl Store {
         Ok(())
     }
 
+    pub(in crate::store) async fn unindex_page(&self, url: &Url) -> Result<()> {
+        let (partition, page) = (format!("{TERMS}{}", Site::of(url)), Fingerprint::of_page(url));
+        self.delete_all(Table::Records, partition, &format!("{page} ")).await
+    }
+
     pub(in crate::store) async fn purge_index(
         &self,
         site: &Site,

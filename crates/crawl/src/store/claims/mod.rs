@@ -4,7 +4,6 @@ mod allowance;
 mod record;
 
 use futures_util::TryStreamExt;
-use url::Url;
 
 pub use self::allowance::Allowance;
 pub use self::record::{Ask, Channel, Claim, ClaimId, ClaimState, Errand, MailedLink, Proof, Target};
@@ -68,11 +67,6 @@ impl Store {
     /// Oldest first.
     pub async fn settled_claims(&self) -> Result<Vec<Claim>> {
         self.claims_in(SETTLED_INDEX, false).await
-    }
-
-    /// `url`, and every other address that taking it down would remove.
-    pub async fn takedown_reach(&self, url: &Url) -> Result<Vec<Url>> {
-        self.aliases(url).await
     }
 
     async fn claims_in(&self, index: &str, waiting: bool) -> Result<Vec<Claim>> {

@@ -93,9 +93,9 @@ impl Store {
         self.list_changes(news.concat(), after).await?;
         let clear = |((page, unchanged), news): ((ProductPage, Condition), Vec<Change>)| async move {
             let key = page::key(&page.visit.url);
-            // A page that has gone was purged meanwhile, perhaps before its changes were there to be found.
+            // A page may have been purged or taken down meanwhile, before its changes were there to be found.
             if self.put_if(key.clone(), &page, unchanged).await?.is_none()
-                && self.get::<ProductPage>(&key).await?.is_none()
+                && self.get::<ProductPage>(&key).await?.is_none_or(|page| page.is_taken_down())
             {
                 try_join_all(news.iter().map(|change| self.unlist_change(change))).await?;
             }

@@ -137,6 +137,7 @@ impl std::fmt::Display for GoneReason {
 /// Where a page stands in the queue for a visit.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Standing {
+    TakenDown,
     Resting,
     VisitedThisRun,
     VisitedAt(Timestamp),
@@ -161,10 +162,24 @@ impl ProductPage {
 
     pub(crate) fn standing(&self, run: RunId, now: Timestamp) -> Standing {
         match self.rests_until {
+            _ if self.is_taken_down() => Standing::TakenDown,
             _ if self.visit.run == run => Standing::VisitedThisRun,
             Some(until) if now < until => Standing::Resting,
             _ => Standing::VisitedAt(self.visit.at),
         }
+    }
+
+    pub(crate) fn is_taken_down(&self) -> bool {
+        self.outcome == Outcome::TakenDown
+    }
+
+    /// Now, or in its history.
+    pub(crate) fn has_prices(&self) -> bool {
+        !self.prices.is_empty() || self.has_history
+    }
+
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.prices.iter().find_map(|stretch| stretch.offer.name.as_deref())
     }
 
     /// Validators mean something only at the very address that gave them.

@@ -3,14 +3,29 @@
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
+use futures_util::future::try_join_all;
+use jiff::Timestamp;
 use mannerly_rules::{Domain, Site};
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::history;
 use super::page::{self, ProductPage};
-use crate::items::{Range, Table};
+use crate::items::{Key, Range, Table};
 use crate::store::queries::{PAGE, READS_AT_ONCE};
-use crate::store::{Result, Store};
+use crate::store::{ONLY, Record, Result, Store};
+
+/// All that a purge leaves: that it was done.
+#[derive(Serialize, Deserialize)]
+struct Purge {
+    at: Timestamp,
+}
+
+impl Record for Purge {}
+
+fn key(domain: &Domain) -> Key {
+    Key::new(Table::Records, format!("purge#{domain}"), ONLY)
+}
 
 impl Store {
     /// Removes the pages, histories, changes and index entries of a domain and its subdomains, and
@@ -34,8 +49,16 @@ impl Store {
                 self.purge_changes(&site, &is_covered).await?;
             }
         }
+        self.put(key(domain), &Purge { at: self.now() }).await?;
         self.tidy().await?;
         Ok(purged)
+    }
+
+    /// When the prices of a domain that covers `url` were last purged.
+    pub(in crate::store) async fn prices_purged_at(&self, url: &Url) -> Result<Option<Timestamp>> {
+        let keys: Vec<Key> = Domain::covering(url).iter().map(key).collect();
+        let purges = try_join_all(keys.iter().map(|key| self.get::<Purge>(key))).await?;
+        Ok(purges.into_iter().flatten().map(|purge| purge.at).max())
     }
 
     async fn purge_pages(&self, site: &Site, is_covered: &(impl Fn(&Url) -> bool + Sync)) -> Result<usize> {
@@ -43,7 +66,7 @@ impl Store {
             .try_filter(|page| std::future::ready(is_covered(&page.visit.url)))
             .map_ok(|page| async move {
                 // Only the page leads to its history, so the page goes last.
-                self.delete_all(Table::Records, history::partition(&page.visit.url)).await?;
+                self.delete_all(Table::Records, history::partition(&page.visit.url), "").await?;
                 self.delete(&page::key(&page.visit.url)).await?;
                 Ok(usize::from(!page.prices.is_empty()))
             })
@@ -52,8 +75,13 @@ impl Store {
             .await
     }
 
-    pub(super) async fn delete_all(&self, table: Table, partition: String) -> Result<()> {
-        let items = self.all_items(Range::new(table, partition, "", PAGE));
+    pub(in crate::store) async fn delete_all(
+        &self,
+        table: Table,
+        partition: String,
+        prefix: &str,
+    ) -> Result<()> {
+        let items = self.all_items(Range::new(table, partition, prefix, PAGE));
         items.try_for_each(|item| async move { self.delete(&item.key).await }).await
     }
 }

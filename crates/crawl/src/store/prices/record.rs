@@ -71,9 +71,11 @@ impl Store {
         loop {
             let (old, unchanged) = self.load_page(&key).await?;
             let old = match old {
+                Some(old) if old.is_taken_down() => return Ok(Outcome::TakenDown),
                 Some(old) if old.visit.at == visit.at => return Ok(old.outcome),
                 Some(old) if old.visit.at > visit.at => return Ok(Outcome::AlreadySeen),
                 None if offers.is_none() => return Ok(Outcome::PriceConfirmed),
+                None if self.is_blocked(&visit.url).await? => return Ok(Outcome::TakenDown),
                 old => old.unwrap_or_else(|| ProductPage::new(visit, Outcome::FirstPrice)),
             };
             let offers = offers.map_or_else(|| old.last_offers(), |offers| keep_names(&old, offers.to_vec()));
@@ -109,6 +111,7 @@ impl Store {
         loop {
             let (old, unchanged) = self.load_page(&key).await?;
             let mut page = match old {
+                Some(old) if old.is_taken_down() => return Ok(()),
                 Some(old) if old.visit.run == visit.run || old.visit.at > visit.at => return Ok(()),
                 old => old.unwrap_or_else(|| ProductPage::new(visit, outcome)),
             };

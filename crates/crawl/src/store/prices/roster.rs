@@ -94,7 +94,7 @@ impl Store {
     }
 
     pub(super) async fn drop_rosters(&self, site: &Site) -> Result<()> {
-        self.delete_all(Table::Work, partition(site)).await
+        self.delete_all(Table::Work, partition(site), "").await
     }
 
     /// Empty if a crash left it half replaced, which costs one run's comparison.

@@ -65,7 +65,7 @@ impl Facts {
 
 impl Fingerprint {
     /// Half as long, for telling apart the few things of one site.
-    pub(super) fn short(self) -> String {
+    pub(in crate::store) fn short(self) -> String {
         format!("{:016x}", self.0 as u64)
     }
 }

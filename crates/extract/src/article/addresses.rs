@@ -1,0 +1,47 @@
+//! The addresses in a page's head, and those that it gives as its own.
+
+use scraper::Html;
+use scraper::node::Element;
+use url::Url;
+
+use crate::declared::Declared;
+
+const MAX_ADDRESS_BYTES: usize = 2048;
+
+/// Links to the page itself, the canonical one first.
+const OWN_RELATIONS: [&str; 3] = ["canonical", "shortlink", "amphtml"];
+
+/// Whether a link with this `rel` is read at all.
+pub(super) fn is_wanted_link(rel: &str) -> bool {
+    OWN_RELATIONS.iter().chain(&["image_src"]).any(|relation| has_relation(rel, relation))
+}
+
+pub(super) fn stated_addresses(html: &Html, declared: &Declared, url: &Url) -> Vec<Url> {
+    let base = base(html, url);
+    let linked = OWN_RELATIONS.iter().filter_map(|relation| links(html, relation).next());
+    linked.chain(declared.metas(&["og:url"]).take(1)).filter_map(|own| resolve(&base, own)).collect()
+}
+
+pub(super) fn links<'a>(html: &'a Html, relation: &'a str) -> impl Iterator<Item = &'a str> {
+    let is_related = |link: &&Element| link.attr("rel").is_some_and(|rel| has_relation(rel, relation));
+    elements(html, "link").filter(is_related).filter_map(|link| link.attr("href"))
+}
+
+/// What the page's relative addresses are relative to.
+pub(super) fn base(html: &Html, url: &Url) -> Url {
+    let stated = elements(html, "base").find_map(|base| base.attr("href"));
+    stated.and_then(|base| url.join(base).ok()).unwrap_or_else(|| url.clone())
+}
+
+pub(super) fn resolve(base: &Url, address: &str) -> Option<Url> {
+    let url = base.join(&address.replace("&amp;", "&")).ok()?;
+    (matches!(url.scheme(), "http" | "https") && url.as_str().len() <= MAX_ADDRESS_BYTES).then_some(url)
+}
+
+fn elements<'a>(html: &'a Html, name: &'a str) -> impl Iterator<Item = &'a Element> {
+    html.tree.values().filter_map(move |node| node.as_element().filter(|element| element.name() == name))
+}
+
+fn has_relation(rel: &str, relation: &str) -> bool {
+    rel.split_ascii_whitespace().any(|word| word.eq_ignore_ascii_case(relation))
+}
