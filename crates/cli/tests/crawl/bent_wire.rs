@@ -67,7 +67,8 @@ async fn an_article_is_read_in_every_common_coding_and_in_no_broken_one() {
     let kept = operator.export("articles").await;
     let urls: Vec<_> = kept.iter().map(|row| row["url"].as_str().unwrap()).collect();
     assert_eq!(urls, paths[..good.len()].iter().map(|path| server.url(path)).collect::<Vec<_>>());
-    assert!(kept.iter().all(|row| row["text"].as_str().unwrap().matches("Tromsø").count() == 4));
+    let sent_plain = kept.last().unwrap()["text"].as_str().unwrap();
+    assert!(sent_plain.contains("Tromsø") && kept.iter().all(|row| row["text"] == sent_plain));
 }
 
 #[tokio::test]

@@ -147,6 +147,9 @@ impl Turn<'_> {
             if let Some(why) = self.why_stopped() {
                 return Ok(Break(Step::Done(why)));
             }
+            if self.is_paused_for(job).await? {
+                return Ok(Break(Step::Done(Outcome::SitePaused.into())));
+            }
             if let Some(robots) = self.state.progress.hand[held..].last().cloned() {
                 let step = self.attempt_within(&robots).await?;
                 if self.follow(&robots, step).await?.is_some() {
