@@ -1,6 +1,7 @@
 //! The real scheduler, turn and gate code on a virtual clock, with a simulated store, queue and web.
 //! Everything follows from the scenario's seed, so a run replays exactly.
 
+mod coding;
 pub mod cost;
 mod database;
 mod fleet;

@@ -8,14 +8,15 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use http::HeaderMap;
-use http::header::{ETAG, IF_NONE_MATCH, LOCATION, RETRY_AFTER};
-use mannerly_crawl::{Web, WebError, WebResponse};
+use http::header::{CONTENT_ENCODING, ETAG, IF_NONE_MATCH, LOCATION, RETRY_AFTER};
+use mannerly_crawl::{Web, WebError, WebResponse, decoded};
 use tokio::time::sleep;
 use url::Url;
 
+use crate::coding;
 use crate::judge::Request;
 use crate::process::{Process, Role};
-use crate::sites::{Address, Content};
+use crate::sites::{Address, Content, Path};
 use crate::world::{Fault, World};
 
 pub(crate) struct Network(pub(crate) Arc<Process>);
@@ -45,8 +46,17 @@ impl Web for Network {
         } else if world.strikes(Fault::RetryAfter) {
             let seconds = [10, 45, 300, 7200, 80_000][world.roll() as usize % 5];
             Content::Failure { retry_after: Duration::from_secs(seconds) }
+        } else if address.path == Path::Robots && world.strikes(Fault::GarbledRules) {
+            Content::Noise
         } else {
-            world.sites.content(address, arrived)
+            match world.sites.content(address, arrived) {
+                Content::Price(_)
+                    if world.sites.is_stuck(address.site) && headers.contains_key(IF_NONE_MATCH) =>
+                {
+                    Content::Stuck
+                }
+                content => content,
+            }
         };
         let response = respond(world, address, &content, &headers, arrived);
         let answered = (!hangs).then(|| arrived + world.millis(30..=530));
@@ -76,25 +86,34 @@ fn respond(
     content: &Content,
     headers: &HeaderMap,
     now: Duration,
-) -> http::Result<WebResponse> {
+) -> Result<WebResponse> {
     let tag = match content {
         Content::Price(price) => Some(format!("\"{price:032x}\"")),
         Content::Listing(pages) => pages.last().map(|last| format!("\"{:?}\"", last.path)),
         _ => None,
     };
     let is_known = tag.as_ref().is_some_and(|tag| headers.get(IF_NONE_MATCH).is_some_and(|sent| sent == tag));
-    let is_unchanged = is_known && world.sites.validates(address.site);
+    let is_unchanged = matches!(content, Content::Stuck) || (is_known && world.sites.validates(address.site));
     let response =
         tag.into_iter().fold(http::Response::builder(), |response, tag| response.header(ETAG, tag));
     let response = match content {
         Content::Missing => response.status(404),
-        Content::Redirect(to) => response.status(301).header(LOCATION, to.to_string()),
+        Content::Redirect(to) if !world.sites.refreshes(address.site) => {
+            response.status(301).header(LOCATION, to.to_string())
+        }
         Content::Failure { retry_after: Duration::ZERO } => response.status(503),
         Content::Failure { retry_after } => response.status(429).header(RETRY_AFTER, retry_after.as_secs()),
         _ => response.status(if is_unchanged { 304 } else { 200 }),
     };
-    let body = (!is_unchanged).then(|| Ok(Bytes::from(world.sites.body(address, content, now))));
-    response.body(stream::iter(body).boxed())
+    let body = if is_unchanged { String::new() } else { world.sites.body(address, content, now) };
+    let (coding, body) = match content {
+        _ if world.scenario.is_calm() => (None, body.into_bytes()),
+        Content::Noise if address.path == Path::Robots => (Some("gzip"), body.into_bytes()),
+        _ => coding::encode(address.site, body.as_bytes())?,
+    };
+    let response =
+        coding.into_iter().fold(response, |response, coding| response.header(CONTENT_ENCODING, coding));
+    Ok(decoded(response.body(stream::iter([Ok(Bytes::from(body))]).boxed())?))
 }
 
 /// In the middle of a crawl, and for a day or two.

@@ -30,6 +30,9 @@ const GUEST: u32 = 1_000_000;
 /// A feed lists the articles of this many runs.
 const RUNS_LISTED: u32 = 2;
 
+/// A page that is walled stays listed for longer than the bot may try it.
+const RUNS_WALL_LISTED: u32 = 5;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Path {
     Robots,
@@ -109,8 +112,16 @@ pub(crate) enum Content {
     Article,
     Price(u32),
     Missing,
+    /// A maintenance page, sent as a success.
+    StandIn,
+    /// Bytes that are not text, sent as a success.
+    Noise,
+    /// A 304 from a site that gives one whatever has changed.
+    Stuck,
     Redirect(Address),
-    Failure { retry_after: Duration },
+    Failure {
+        retry_after: Duration,
+    },
 }
 
 pub(crate) struct Sites(Scenario);
@@ -131,14 +142,24 @@ impl Sites {
             Path::Robots => Content::Rules(if is_odd { self.rules(address, now) } else { Rules::default() }),
             Path::Listing => {
                 let runs = now.div_duration_f64(self.0.between_runs()) as u32 + 1;
-                let runs = if is_news { runs.saturating_sub(RUNS_LISTED)..runs } else { 0..1 };
-                let numbers = runs.start * self.0.pages..runs.end * self.0.pages;
+                let pages_of = |listed| match is_news {
+                    true => runs.saturating_sub(listed) * self.0.pages..runs * self.0.pages,
+                    false => 0..self.0.pages,
+                };
+                let numbers = pages_of(RUNS_WALL_LISTED)
+                    .filter(|number| pages_of(RUNS_LISTED).contains(number) || self.is_walled(site, *number));
                 Content::Listing(numbers.map(|number| self.page(site, number)).collect())
             }
             Path::Page(number) if is_odd && number % 53 == 7 => Content::Missing,
             Path::Page(number @ ..GUEST) if is_odd && site % 11 == 0 && number % 4 == 1 => {
                 Content::Redirect(self.page((site + 1) % self.0.sites, GUEST + number))
             }
+            Path::Page(number)
+                if self.is_walled(site, number) && self.dice(address, now.as_secs() / 3600).u8(..4) > 0 =>
+            {
+                Content::StandIn
+            }
+            Path::Page(number) if is_odd && (site + number) % 59 == 11 => Content::Noise,
             Path::Page(_) if is_news => Content::Article,
             // One price in twenty changes each day.
             Path::Page(number) => {
@@ -151,6 +172,21 @@ impl Sites {
     /// Whether the site answers 304 for what has not changed. Where costs are measured none does.
     pub(crate) fn validates(&self, site: u32) -> bool {
         !self.0.is_calm() && site.is_multiple_of(2)
+    }
+
+    /// Whether the site answers 304 to every conditional request for a page.
+    pub(crate) fn is_stuck(&self, site: u32) -> bool {
+        !self.0.is_calm() && site % 13 == 6
+    }
+
+    /// Whether the site redirects with a meta refresh.
+    pub(crate) fn refreshes(&self, site: u32) -> bool {
+        site % 22 == 11
+    }
+
+    /// Whether the page is under maintenance for most of the time.
+    fn is_walled(&self, site: u32, number: u32) -> bool {
+        !self.0.is_calm() && site % 11 != 0 && number < GUEST && (site + number) % 31 == 3
     }
 
     pub(crate) fn body(&self, address: Address, content: &Content, now: Duration) -> String {
@@ -169,7 +205,13 @@ impl Sites {
             }
             Content::Article => self.article(address, now),
             Content::Price(price) => self.product(address, *price),
-            Content::Missing | Content::Redirect(_) | Content::Failure { .. } => String::new(),
+            Content::StandIn => "<title>Site maintenance</title><h1>We'll be back soon</h1>".to_owned(),
+            Content::Noise => {
+                let mut dice = self.dice(address, 0);
+                (0..2000).map(|_| char::from(dice.u8(..))).collect()
+            }
+            Content::Redirect(to) => format!("<meta http-equiv=refresh content='0; url={to}'>"),
+            Content::Missing | Content::Stuck | Content::Failure { .. } => String::new(),
         }
     }
 

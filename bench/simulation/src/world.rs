@@ -47,6 +47,8 @@ pub enum Fault {
     RetryAfter,
     Hang,
     Reset,
+    /// A robots.txt comes in a coding that cannot be undone.
+    GarbledRules,
     OptOut,
 }
 
@@ -61,7 +63,7 @@ impl Fault {
             StoreError | LostAcknowledgement => 1e-3,
             SlowCall | LateWrite => 2e-4,
             LostMessage | RepeatedMessage | LateMessage | LostTick | RepeatedTick => 0.02,
-            ServerError => 2e-3,
+            ServerError | GarbledRules => 2e-3,
             RetryAfter | Hang | Reset => 5e-4,
             OptOut => 1e-4,
         }

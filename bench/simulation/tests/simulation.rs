@@ -33,6 +33,22 @@ fn no_promise_is_broken() {
 }
 
 #[test]
+fn a_server_that_always_answers_304_is_read_in_full_within_a_week() {
+    let scenario = Scenario {
+        preset: Prices,
+        seed: 7,
+        sites: 7,
+        pages: 3,
+        workers: 1,
+        days: 10,
+        faults: 1.0,
+        sabotage: None,
+        watched: vec![],
+    };
+    assert_eq!(trial(&scenario, |_, _, _| {}).unwrap().violations, []);
+}
+
+#[test]
 fn a_seed_replays_exactly_also_when_it_fails() {
     let [first, again, other] = [5, 5, 6].map(|seed| judge(Prices, seed, Some(Sabotage::NoLock)));
     assert!(!first.violations.is_empty());

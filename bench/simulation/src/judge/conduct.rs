@@ -99,6 +99,10 @@ impl Conduct {
                 origin.served.push((request.arrived, rules));
                 origin.of_this_run.push(rules);
             }
+            // It is not asked for again in this run.
+            Content::Noise if request.address.path == Path::Robots => {
+                origin.failures_in_this_run += policy.pace.attempts;
+            }
             Content::Failure { retry_after } => {
                 if !request.was_cut {
                     self.retry_at = ended + retry_after;

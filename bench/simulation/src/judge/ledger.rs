@@ -6,10 +6,18 @@ use std::time::Duration;
 use mannerly_rules::{Policy, Preset};
 
 use super::Request;
+use crate::process::LONGEST_STALL;
+use crate::scenario::DAY;
 use crate::sites::{Address, Content, Path};
 
 /// After this many crashes in one address's requests, the crawler leaves it for the next run.
 const INTERRUPTIONS: u32 = 3;
+
+/// In how many runs an article that answers with a stand-in is tried.
+const STAND_IN_RUNS: u32 = 3;
+
+/// A worker that stalls as it reads a page takes it to be newer than it is.
+const TRUSTED_304: Duration = DAY.saturating_mul(7).saturating_add(LONGEST_STALL);
 
 #[derive(Default)]
 struct Account {
@@ -33,6 +41,11 @@ pub(super) struct Owed {
     is_seen: bool,
     /// One that may have been, or that only redirects.
     may_be_seen: bool,
+    /// The runs in which it gave a stand-in, and how many of those no crash can have lost.
+    stand_ins: u32,
+    settled_stand_ins: u32,
+    /// When its price was last served.
+    priced_at: Duration,
 }
 
 #[derive(Default)]
@@ -56,6 +69,13 @@ impl Ledger {
         }
     }
 
+    /// Says how the request leaves a price unread for too long.
+    pub(super) fn staleness(&self, request: &Request) -> Option<String> {
+        let age = request.arrived.saturating_sub(self.owed.get(&request.address)?.priced_at);
+        (matches!(request.content, Content::Stuck) && age > TRUSTED_304)
+            .then(|| format!("was asked for conditionally, {age:?} after its last full read"))
+    }
+
     pub(super) fn expect(&mut self, address: Address) {
         if !self.owed.get(&address).is_some_and(|owed| owed.may_be_seen) {
             self.this_run.entry(address).or_default().is_due = true;
@@ -65,6 +85,9 @@ impl Ledger {
     pub(super) fn enter(&mut self, request: &Request) {
         if request.address.path == Path::Robots {
             return;
+        }
+        if let Content::Price(_) = request.content {
+            self.owed.entry(request.address).or_default().priced_at = request.arrived;
         }
         let account = self.this_run.entry(request.address).or_default();
         account.cuts += u32::from(request.was_cut);
@@ -96,6 +119,13 @@ impl Ledger {
             let may_be_left = gave_up || is_excused(address);
             match account.answer {
                 None if account.is_due && !may_be_left => lost.push(address),
+                Some((_, Content::StandIn)) if is_news => {
+                    let owed = self.owed.entry(address).or_default();
+                    owed.stand_ins += 1;
+                    owed.settled_stand_ins += u32::from(account.is_settled);
+                    owed.may_be_seen |= owed.stand_ins >= STAND_IN_RUNS;
+                    owed.is_seen |= owed.settled_stand_ins >= STAND_IN_RUNS;
+                }
                 Some((at, content)) if address.path != Path::Listing => {
                     let owed = self.owed.entry(address).or_default();
                     owed.may_be_seen |= is_news;

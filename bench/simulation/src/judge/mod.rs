@@ -111,6 +111,7 @@ impl Judge {
         let book = &mut self.books[address.site as usize];
         let mut broken = book.conduct.judge(&request, &self.policy);
         broken.extend(book.ledger.repeat(address, &self.policy).map(|how| (Promise::NoRepeat, how)));
+        broken.extend(book.ledger.staleness(&request).map(|how| (Promise::NoLoss, how)));
         book.unsent.take_if(|(sender, _)| *sender == request.sender);
         (book.last, book.is_settled) = (Some(request), false);
         for (promise, how) in broken {

@@ -44,6 +44,17 @@ pub(crate) async fn check_records(world: &Arc<World>) -> Result<()> {
         .map_ok(|article| (Address::of(&article.url), article.text.is_some()))
         .try_collect()
         .await?;
+    let mut texts = store.articles(None).try_filter_map(|article| std::future::ready(Ok(article.text)));
+    while let Some(text) = texts.try_next().await? {
+        if !text.contains(STAMP) {
+            let account = format!("a text that no article had is kept: {text:.40?}");
+            world.judge.lock().violations.push(Violation {
+                at: world.now(),
+                promise: Promise::Retention,
+                account,
+            });
+        }
+    }
     let (mut rows, mut prices) = (store.prices(), HashMap::<_, Vec<String>>::new());
     while let Some(row) = rows.try_next().await? {
         prices
