@@ -12,4 +12,5 @@ mod messages;
 mod prices;
 mod publisher;
 mod stories;
+mod takedowns;
 mod template;

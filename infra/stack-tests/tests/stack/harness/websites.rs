@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::State;
-use axum::http::header::{CONTENT_TYPE, HOST, USER_AGENT};
-use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::http::header::{CONTENT_ENCODING, CONTENT_TYPE, HOST, USER_AGENT};
+use axum::http::{HeaderMap, HeaderName, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use mannerly_crawl::Clock;
 use tokio::net::TcpListener;
@@ -20,8 +20,8 @@ pub(crate) const PROSE: &str = "onlyinprose";
 
 #[derive(Default)]
 struct Served {
-    /// By address: the media type and the body.
-    documents: HashMap<String, (&'static str, String)>,
+    /// By address: a header and the body.
+    documents: HashMap<String, ((HeaderName, &'static str), Vec<u8>)>,
     stalls: HashMap<String, oneshot::Sender<()>>,
     /// Addresses that challenge every client but a browser.
     walled: Vec<String>,
@@ -93,7 +93,15 @@ impl Websites {
 
 impl Website {
     pub(crate) fn serve(&self, address: &str, media_type: &'static str, body: String) {
-        self.served.lock().unwrap().documents.insert(address.to_owned(), (media_type, body));
+        self.served
+            .lock()
+            .unwrap()
+            .documents
+            .insert(address.to_owned(), ((CONTENT_TYPE, media_type), body.into()));
+    }
+
+    pub(crate) fn serve_coded(&self, address: &str, coding: &'static str, body: Vec<u8>) {
+        self.served.lock().unwrap().documents.insert(address.to_owned(), ((CONTENT_ENCODING, coding), body));
     }
 
     pub(crate) fn wall_pages(&self) {
@@ -144,7 +152,7 @@ async fn answer(State(served): State<Arc<Mutex<Served>>>, headers: HeaderMap, ur
         std::future::pending::<()>().await;
     }
     match document {
-        Some((media_type, body)) => ([(CONTENT_TYPE, media_type)], body).into_response(),
+        Some((header, body)) => ([(CONTENT_TYPE, "text/html"), header], body).into_response(),
         None => StatusCode::NOT_FOUND.into_response(),
     }
 }
