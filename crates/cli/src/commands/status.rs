@@ -12,6 +12,9 @@ use crate::output::{Table, counted, printable, say};
 /// How many sites, and how many warnings, are shown without --all.
 const SHOWN: usize = 30;
 
+/// Room for two of the longest addresses, so that what to do is never cut off.
+const WARNING_CHARS: usize = 6000;
+
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// Show every site and every warning, not only the first 30
@@ -83,7 +86,7 @@ fn print_warnings(status: &Status, shown: usize) -> Result<()> {
     say!("\nNeeds a person")?;
     for warning in status.warnings.iter().take(shown) {
         let site = warning.site.as_ref().map(|site| format!("{site}: ")).unwrap_or_default();
-        say!("  ! {site}{}", printable(&warning.message, 600))?;
+        say!("  ! {site}{}", printable(&warning.message, WARNING_CHARS))?;
     }
     print_rest(status.warnings.len(), shown)
 }
@@ -115,6 +118,7 @@ fn ago(then: Timestamp, now: Timestamp) -> String {
     format!("{} ago", span(then, now))
 }
 
+/// Zero if `to` is the earlier, as it can be when two machines' clocks differ.
 fn span(from: Timestamp, to: Timestamp) -> HumanDuration {
-    HumanDuration(to.duration_since(from).unsigned_abs())
+    HumanDuration(to.duration_since(from).try_into().unwrap_or_default())
 }

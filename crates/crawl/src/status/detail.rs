@@ -9,7 +9,8 @@ use jiff::Timestamp;
 use mannerly_rules::{Policy, Robots, Site};
 use url::Url;
 
-use super::site::Facts;
+use super::facts::Facts;
+use super::setting::Setting;
 use super::{SiteStatus, Warning};
 use crate::clock::DAY;
 use crate::job::at_origin;
@@ -52,18 +53,26 @@ pub struct RobotsReading {
 
 impl SiteDetail {
     pub async fn read(store: &Store, policy: &Policy, site: &Site) -> Result<Self> {
-        let (control, sources, record, state, call) = tokio::try_join!(
+        let (control, sources, record, state, call, opt_outs) = tokio::try_join!(
             store.control(),
             store.sources_of(site),
             store.site_record(site),
             store.site_state(site),
-            store.latest_call(site)
+            store.latest_call(site),
+            store.opt_outs()
         )?;
         let (now, has_work) = (store.now(), call.is_some());
-        let mut facts = Facts { record, has_work, sources: sources.iter().collect(), ..Facts::default() };
+        // Only a site that kept nothing of its own is judged by where its sources lead.
+        let has_kept = record.as_ref().is_some_and(|record| record.kept() > 0);
+        let others = if has_kept { Vec::new() } else { store.site_records().await? };
+        let leads_to = others.iter().filter(|other| other.referrer(site).is_some()).collect();
+        let mut facts =
+            Facts { record, has_work, sources: sources.iter().collect(), leads_to, ..Facts::default() };
         let workloads = sources.iter().filter(|source| source.is_crawled()).flat_map(|it| &it.workloads);
         workloads.filter(|workload| workload.site == *site).for_each(|it| facts.add_pages(it.pages));
-        if let Some(state) = &state {
+        let held_until =
+            state.as_ref().and_then(|state| state.times.free_at).filter(|at| !has_work && *at > now);
+        if let Some(state) = state {
             facts.add_gate(site, state, now);
         }
         let (examples, requests) = match &facts.record {
@@ -76,10 +85,9 @@ impl SiteDetail {
         let known = sources.iter().map(|source| &source.url).chain(requests.iter().map(|it| &it.url));
         let origins = known.map(|url| at_origin(url, "/robots.txt")).collect();
         let robots = read_robots(store, origins, &policy.bot.name).await?;
-        let crawl_delay = facts.crawl_delay;
-        let (status, warnings) = facts.judge(site.clone(), Some(policy), control.preset, now);
-        let held_until =
-            state.and_then(|state| state.times.free_at).filter(|until| !has_work && *until > now);
+        let crawl_delay = facts.crawl_delay();
+        let setting = Setting { store, policy: Some(policy), control: &control, opt_outs: &opt_outs, now };
+        let (status, warnings) = facts.judge(site, &setting).await?;
         Ok(Self { status, warnings, sources, examples, crawl_delay, held_until, robots, requests })
     }
 }

@@ -1,9 +1,16 @@
 //! How the crawl is doing: the runs, each site's health, and what needs a person.
 
 mod detail;
+mod facts;
+mod history;
+mod miss;
 mod record;
+pub(crate) mod retry;
+mod setting;
 mod site;
 mod size;
+mod trouble;
+mod verdict;
 mod warning;
 
 use std::cmp::Reverse;
@@ -15,8 +22,9 @@ use mannerly_rules::{Policy, Site};
 use serde::Serialize;
 
 pub use self::detail::{RobotsReading, SiteDetail};
+use self::facts::Facts;
 pub(crate) use self::record::SiteRecord;
-use self::site::Facts;
+use self::setting::Setting;
 pub use self::site::{Health, SiteStatus};
 pub use self::size::{SiteSize, site_sizes};
 pub use self::warning::{Concern, Warning};
@@ -24,8 +32,9 @@ use crate::items::StoreError;
 use crate::outcome::{Outcome, OutcomeGroup};
 use crate::store::Store;
 use crate::store::runs::Run;
+use crate::store::sources::Source;
 
-/// For how many sites at most the gate is read. The others are shown as of their last turn.
+/// For how many sites the gate is read, besides those that are held. The others are shown as of their last turn.
 const MAX_GATES: usize = 300;
 const READS_AT_ONCE: usize = 32;
 
@@ -97,29 +106,16 @@ impl RunStatus {
 impl Status {
     /// Without a policy, nothing is said of the schedule or of a shop's size.
     pub async fn read(store: &Store, policy: Option<&Policy>) -> Result<Self, StoreError> {
-        let (control, sources, records, agenda) = tokio::try_join!(
+        let (control, sources, records, agenda, opt_outs) = tokio::try_join!(
             store.control(),
             store.sources(),
             store.site_records(),
-            store.sites_on_agenda()
+            store.sites_on_agenda(),
+            store.opt_outs()
         )?;
         let (now, latest) = (store.now(), control.run_id());
-        let mut facts: BTreeMap<Site, Facts> = BTreeMap::new();
-        for source in &sources {
-            facts.entry(source.site.clone()).or_default().sources.push(source);
-            for workload in source.workloads.iter().filter(|_| source.is_crawled()) {
-                facts.entry(workload.site.clone()).or_default().add_pages(workload.pages);
-            }
-        }
-        for site in &agenda {
-            facts.entry(site.clone()).or_default().has_work = true;
-        }
-        for record in records {
-            if Some(record.run) == latest || facts.contains_key(&record.site) {
-                let site = record.site.clone();
-                facts.entry(site).or_default().record = Some(record);
-            }
-        }
+        let setting = Setting { store, policy, control: &control, opt_outs: &opt_outs, now };
+        let mut facts = gather(&sources, &records, &agenda, &setting);
         read_gates(store, &agenda, &mut facts).await?;
 
         let (mut tally, mut sites_done) = (Tally::default(), 0);
@@ -145,7 +141,7 @@ impl Status {
         warnings.extend(store.summary_trouble(policy).await?.map(warning::summaries_failing));
         let mut sites = Vec::new();
         for (site, facts) in facts {
-            let (status, concerns) = facts.judge(site, policy, control.preset, now);
+            let (status, concerns) = facts.judge(&site, &setting).await?;
             sites.push(status);
             warnings.extend(concerns);
         }
@@ -163,6 +159,39 @@ impl Status {
     }
 }
 
+/// The sites to be shown: those with a source, with a part in the latest run, or that a source is judged by.
+fn gather<'a>(
+    sources: &'a [Source],
+    records: &'a [SiteRecord],
+    agenda: &[Site],
+    setting: &Setting,
+) -> BTreeMap<Site, Facts<'a>> {
+    let mut facts: BTreeMap<Site, Facts> = BTreeMap::new();
+    for source in sources {
+        facts.entry(source.site.clone()).or_default().sources.push(source);
+        for workload in source.workloads.iter().filter(|_| source.is_crawled()) {
+            facts.entry(workload.site.clone()).or_default().add_pages(workload.pages);
+        }
+    }
+    for site in agenda {
+        facts.entry(site.clone()).or_default().has_work = true;
+    }
+    for record in records {
+        if Some(record.run) == setting.control.run_id() || facts.contains_key(&record.site) {
+            facts.entry(record.site.clone()).or_default().record = Some(record.clone());
+        }
+        for referrer in &record.referrers {
+            facts.entry(referrer.site.clone()).and_modify(|facts| facts.leads_to.push(record));
+        }
+    }
+    let referrals = facts.iter().flat_map(|(site, facts)| facts.referrals(site, setting));
+    let led_to: HashSet<&Site> = referrals.map(|referral| referral.site).collect();
+    for record in records.iter().filter(|record| led_to.contains(&record.site)) {
+        facts.entry(record.site.clone()).or_default().record.get_or_insert_with(|| record.clone());
+    }
+    facts
+}
+
 /// A report is filed when a turn ends, which may be minutes away. A gate is written with every request.
 async fn read_gates(
     store: &Store,
@@ -176,12 +205,16 @@ async fn read_gates(
     let shops = || shops.iter().map(|(_, site)| *site);
     let mut seen = HashSet::new();
     let wanted = shops().take(big).chain(agenda).chain(shops()).filter(|site| seen.insert(*site));
-    let wanted: Vec<Site> = wanted.take(MAX_GATES).cloned().collect();
+    // Only its gate says when a site that is held is tried again.
+    let is_held =
+        |facts: &Facts| facts.record.as_ref().is_some_and(|it| it.stopped == Some(Outcome::LongWait));
+    let held = facts.iter().filter(|(_, facts)| is_held(facts)).map(|(site, _)| site);
+    let wanted: HashSet<Site> = wanted.take(MAX_GATES).chain(held).cloned().collect();
     let read = |site: Site| async move { store.site_state(&site).await.map(|state| (site, state)) };
     let states: HashMap<_, _> = stream::iter(wanted).map(read).buffered(READS_AT_ONCE).try_collect().await?;
     for (site, state) in states {
         if let Some((facts, state)) = facts.get_mut(&site).zip(state) {
-            facts.add_gate(&site, &state, store.now());
+            facts.add_gate(&site, state, store.now());
         }
     }
     Ok(())

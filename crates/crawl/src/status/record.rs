@@ -1,16 +1,21 @@
-//! What is remembered of a site from run to run: its latest tally, and when it last gave anything.
+//! What is remembered of a site from run to run. It is written once, as a turn ends.
 
-use std::time::Duration;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use mannerly_rules::Site;
 use serde::{Deserialize, Serialize};
 
 use super::Tally;
-use crate::clock::between;
+use super::history::{Harvest, History, Loss, RunYield};
+use super::miss::Miss;
 use crate::outcome::{Outcome, OutcomeGroup};
 use crate::store::gate::Progress;
+use crate::store::reports::Example;
 use crate::store::runs::RunId;
+
+const MAX_REFERRERS: usize = 20;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct SiteRecord {
@@ -21,23 +26,24 @@ pub(crate) struct SiteRecord {
     /// Why it got no more requests in that run.
     pub(super) stopped: Option<Outcome>,
     pub(super) harvest: Option<Harvest>,
-    /// Articles that were tried and not kept, in the runs between the last that kept one and this.
-    lost_before: u64,
+    /// Format 1 kept none.
+    history: Option<History>,
+    /// Format 1 counted what it lost since the last page kept, listings included, and kept no cause.
+    #[serde(default, rename = "lost_before")]
+    pub(super) unexplained_losses: u64,
+    /// The latest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) referrers: Vec<Referrer>,
 }
 
-/// The runs in which the site gave an article or a price.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Harvest {
-    first_at: Timestamp,
-    pub(super) last_at: Timestamp,
-    runs: u32,
-}
-
-impl Harvest {
-    /// `None` until it has given in two runs.
-    pub(super) fn usual_interval(&self) -> Option<Duration> {
-        between(self.first_at, self.last_at).checked_div(self.runs.saturating_sub(1))
-    }
+/// Another site, whose sources list pages of this one.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Referrer {
+    pub(super) site: Site,
+    /// The last in which they did.
+    pub(super) run: RunId,
+    /// One of those pages has been kept.
+    pub(super) has_gained: bool,
 }
 
 impl SiteRecord {
@@ -46,41 +52,62 @@ impl SiteRecord {
         old: Option<&Self>,
         site: &Site,
         progress: &Progress,
+        examples: &BTreeMap<Outcome, Example>,
         now: Timestamp,
     ) -> Option<Self> {
         let run = progress.run.filter(|run| old.is_none_or(|old| old.run <= *run))?;
-        let tally = Tally { requests: progress.requests, outcomes: progress.tally.clone() };
+        let latest = RunYield::new(run, progress, examples);
         let kept_before = old.filter(|old| old.run == run).map_or(0, Self::kept);
         let mut harvest = old.and_then(|old| old.harvest);
-        if tally.of(OutcomeGroup::Kept) > kept_before {
+        if latest.kept > kept_before {
             let harvest = harvest.get_or_insert(Harvest { first_at: now, last_at: now, runs: 0 });
             harvest.last_at = now;
             harvest.runs += u32::from(kept_before == 0);
         }
-        let lost_before = old.map_or(0, |old| if old.run == run { old.lost_before } else { old.lost() });
+        let unexplained_losses = old.filter(|_| latest.kept == 0).map_or(0, |old| old.unexplained_losses);
+        let mut history = old.map(Self::history).unwrap_or_default();
+        history.note(latest);
         Some(Self {
             site: site.clone(),
             run,
             at: now,
-            tally,
+            tally: Tally { requests: progress.requests, outcomes: progress.tally.clone() },
             stopped: progress.stopped,
             harvest,
-            lost_before,
+            history: Some(history),
+            unexplained_losses,
+            referrers: referrers(old.map_or(&[], |old| &old.referrers), progress, run),
         })
+    }
+
+    pub(super) fn history(&self) -> History {
+        self.history.clone().unwrap_or_else(|| History(vec![self.yield_by_tally()]))
+    }
+
+    /// For a record of format 1, whose tally does not tell a page's failure from a listing's.
+    fn yield_by_tally(&self) -> RunYield {
+        let (kept, seen) = (self.kept(), self.tally.count(|outcome| outcome == Outcome::AlreadySeen));
+        let read_a_listing = self.tally.of(OutcomeGroup::Read) > 0;
+        let may_be_of_a_listing = |cause: Outcome| {
+            !read_a_listing
+                || (kept + seen > 0 && matches!(cause, Outcome::NotFound | Outcome::NoDatedArticles))
+        };
+        let loss = |(&cause, &pages): (&Outcome, &u64)| {
+            let is_unasked = matches!(cause, Outcome::Disallowed | Outcome::ContentSignal | Outcome::Resting);
+            let is_final = !cause.is_open() && !is_unasked;
+            let loss = Loss { cause, pages, is_final, example: None };
+            Some(loss).filter(|_| Miss::of(cause).is_some() && !may_be_of_a_listing(cause))
+        };
+        let lost = self.tally.outcomes.iter().filter_map(loss).collect();
+        RunYield { run: self.run, kept, seen, lost, lost_all: kept + seen == 0, read_a_listing }
+    }
+
+    pub(super) fn referrer(&self, site: &Site) -> Option<&Referrer> {
+        self.referrers.iter().find(|referrer| referrer.site == *site)
     }
 
     pub(super) fn kept(&self) -> u64 {
         self.tally.of(OutcomeGroup::Kept)
-    }
-
-    /// How many addresses have been fetched in vain since the last run that kept anything.
-    pub(super) fn lost(&self) -> u64 {
-        use Outcome::{ConsentWall, ErrorPage, NoText, Noai, Paywall};
-        let is_lost = |outcome: Outcome| {
-            outcome.group() == OutcomeGroup::Failed
-                || matches!(outcome, NoText | ConsentWall | ErrorPage | Paywall | Noai)
-        };
-        if self.kept() > 0 { 0 } else { self.lost_before + self.tally.count(is_lost) }
     }
 
     /// The articles requested in this run. `None` for the first that gave any, since that fetched the whole feed.
@@ -91,16 +118,22 @@ impl SiteRecord {
         (!is_first).then(|| self.kept() + refused)
     }
 
-    pub(super) fn read_a_listing(&self) -> bool {
-        self.tally.of(OutcomeGroup::Read) > 0
-    }
-
-    /// The commonest reason that an address gave nothing.
+    /// The commonest reason that an address gave nothing in this run.
     pub(super) fn main_trouble(&self) -> Option<Outcome> {
-        let troubles = self.tally.outcomes.iter().filter(|(outcome, _)| {
-            outcome.group() > OutcomeGroup::Read && !matches!(outcome, Outcome::AlreadySeen | Outcome::File)
-        });
+        let is_trouble = |outcome| matches!(Miss::of(outcome), Some(Miss::Failed | Miss::Withheld));
+        let troubles = self.tally.outcomes.iter().filter(|(outcome, _)| is_trouble(**outcome));
         let worst = troubles.max_by_key(|(outcome, count)| (outcome.group(), **count));
         self.stopped.or(worst.map(|(outcome, _)| *outcome))
     }
+}
+
+fn referrers(old: &[Referrer], progress: &Progress, run: RunId) -> Vec<Referrer> {
+    let mut all = old.to_vec();
+    for (site, has_gained) in &progress.referrers {
+        let had_gained = all.extract_if(.., |known| known.site == *site).any(|known| known.has_gained);
+        all.push(Referrer { site: site.clone(), run, has_gained: had_gained || *has_gained });
+    }
+    all.sort_by_key(|referrer| Reverse(referrer.run));
+    all.truncate(MAX_REFERRERS);
+    all
 }

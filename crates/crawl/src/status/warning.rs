@@ -3,25 +3,16 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use mannerly_rules::{Policy, Preset, Site};
+use mannerly_rules::{Policy, Site};
 use serde::Serialize;
+use url::Url;
 
-use super::SiteRecord;
 use crate::clock::{DAY, between};
-use crate::outcome::{Outcome, OutcomeGroup};
+use crate::outcome::Outcome;
 use crate::store::runs::Control;
-use crate::store::sources::{Source, SourceState};
-
-/// A publication may be silent for this long, or for four of its usual intervals, without a warning.
-const QUIET_DAYS: u32 = 7;
-
-/// The same, for one whose usual interval is not known yet.
-const FIRST_QUIET_DAYS: u32 = 30;
+use crate::store::sources::Source;
 
 const LATE_START: Duration = Duration::from_mins(10);
-
-/// One lost article is chance.
-const LOST_ARTICLES: u64 = 2;
 
 /// The most pressing first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -39,6 +30,7 @@ pub enum Concern {
     SourceTrouble,
     SummariesFailing,
     SummariesHeld,
+    PagesFailing,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -46,13 +38,22 @@ pub enum Concern {
 pub struct Warning {
     pub concern: Concern,
     pub site: Option<Site>,
-    /// It may quote a site.
+    /// What was seen, when the bot tries again, and what to do. It may quote a site.
     pub message: String,
+    /// The address that it names.
+    pub url: Option<Url>,
+    pub cause: Option<Outcome>,
+    /// When the schedule next has that address tried. `None` if it never is, or no such run is scheduled.
+    pub next_try_at: Option<Timestamp>,
 }
 
 impl Warning {
-    fn general((concern, message): (Concern, String)) -> Self {
-        Self { concern, site: None, message }
+    pub(super) fn general((concern, message): (Concern, String)) -> Self {
+        Self { concern, site: None, message, url: None, cause: None, next_try_at: None }
+    }
+
+    pub(super) fn about(self, url: Option<&Url>, cause: Option<Outcome>) -> Self {
+        Self { url: url.cloned(), cause, ..self }
     }
 }
 
@@ -60,19 +61,31 @@ pub(super) fn general(control: &Control, reviews: usize, held: usize, most_held:
     let mut found = Vec::new();
     if reviews > 0 {
         let what = if reviews == 1 { "opt-out or takedown waits" } else { "opt-outs or takedowns wait" };
-        found.push((Concern::ReviewWaiting, format!("{reviews} {what} for review.")));
+        found.push((
+            Concern::ReviewWaiting,
+            format!("{reviews} {what} for review. See `mannerly optout review`."),
+        ));
     }
     if control.paused {
-        found
-            .push((Concern::Paused, "Crawling is paused, and no run will start until it is resumed.".into()));
+        found.push((
+            Concern::Paused,
+            "Crawling is paused, and no run will start until `mannerly resume`.".into(),
+        ));
     }
-    if let Some(run) = control.previous_run.as_ref().filter(|run| run.finished_at.is_none()) {
-        found.push((Concern::RunCutShort, format!("Run {} was unfinished when the next began.", run.number)));
+    // Once a later run has finished, nothing is left undone.
+    let is_going = control.run.as_ref().is_some_and(|run| run.finished_at.is_none());
+    if let Some(run) = control.previous_run.as_ref().filter(|run| is_going && run.finished_at.is_none()) {
+        let message = format!(
+            "Run {} was unfinished when the next began, which takes up what it left. \
+             If this recurs, schedule fewer runs or narrow the largest sources.",
+            run.number
+        );
+        found.push((Concern::RunCutShort, message));
     }
     if held > 0 {
         let count = if held >= most_held { format!("{held} or more") } else { held.to_string() };
         let what = if held == 1 { "summary is" } else { "summaries are" };
-        found.push((Concern::SummariesHeld, format!("{count} {what} held back from the app.")));
+        found.push((Concern::SummariesHeld, format!("{count} {what} held back from the app, and will not be written again. See `mannerly articles held`.")));
     }
     found.into_iter().map(Warning::general).collect()
 }
@@ -89,41 +102,11 @@ pub(super) fn overdue(control: &Control, policy: &Policy, now: Timestamp) -> Opt
 }
 
 pub(super) fn summaries_failing(trouble: String) -> Warning {
-    Warning::general((Concern::SummariesFailing, format!("Articles are waiting for a summary: {trouble}.")))
-}
-
-pub(super) fn stopped(
-    record: &SiteRecord,
-    preset: Option<Preset>,
-    now: Timestamp,
-) -> Option<(Concern, String)> {
-    let harvest = record.harvest.filter(|_| record.kept() == 0)?;
-    let patience =
-        harvest.usual_interval().map_or(FIRST_QUIET_DAYS * DAY, |usual| (4 * usual).max(QUIET_DAYS * DAY));
-    let is_shop = preset == Some(Preset::Prices);
-    let has_stopped = is_shop
-        || !record.read_a_listing()
-        || record.lost() >= LOST_ARTICLES
-        || between(harvest.last_at, record.at) > patience;
-    let (what, ago) = (if is_shop { "prices" } else { "articles" }, roughly(between(harvest.last_at, now)));
-    let why = record.main_trouble().map_or("nothing new is listed".to_owned(), |trouble| trouble.to_string());
-    has_stopped.then(|| {
-        (Concern::Stopped, format!("It has stopped giving {what}; the last came {ago} ago. Now: {why}."))
-    })
-}
-
-pub(super) fn failing(record: &SiteRecord) -> Option<(Concern, String)> {
-    let is_error = |outcome: Outcome| {
-        outcome.group() == OutcomeGroup::Failed
-            || matches!(outcome, Outcome::RobotsUnreachable | Outcome::NotPublic)
-    };
-    let errors = record.tally.count(is_error);
-    let got_nothing =
-        record.kept() == 0 && (errors >= LOST_ARTICLES || errors > 0 && !record.read_a_listing());
-    let lead =
-        if record.stopped.is_some() { "Its last run ended early" } else { "Its last run gave nothing" };
-    let why = record.main_trouble().filter(|_| got_nothing || record.stopped.is_some())?;
-    Some((Concern::Failing, format!("{lead}: {why}.")))
+    let message = format!(
+        "Articles are waiting for a summary: {trouble}. They are tried again while their text is kept. \
+         Check the policy's summary keys."
+    );
+    Warning::general((Concern::SummariesFailing, message))
 }
 
 pub(super) fn too_big(
@@ -136,7 +119,7 @@ pub(super) fn too_big(
     let each = (wait + policy.pace.jitter / 2).max(Duration::from_millis(1));
     let limit = policy.fetch.max_pages as u64;
     let in_time = longest_run(policy, now).map(|run| (run, (run.as_millis() / each.as_millis()) as u64));
-    let workloads = sources.iter().filter(|source| source.is_crawled()).flat_map(|source| &source.workloads);
+    let workloads = sources.iter().flat_map(|source| &source.workloads);
     let most = workloads.map(|workload| workload.pages).max().unwrap_or(pages);
     let (pages, reach, cause) = match in_time {
         Some((run, reach)) if pages > reach && (reach <= limit || most <= limit) => {
@@ -159,15 +142,6 @@ pub(super) fn too_big(
     Some((Concern::TooBig, message))
 }
 
-pub(super) fn of_source(source: &Source) -> Option<(Concern, String)> {
-    let (url, reason) = (&source.url, source.reason.as_deref()?);
-    match source.state() {
-        SourceState::Paused => None,
-        SourceState::Rejected => Some((Concern::Rejected, format!("{url} was rejected: {reason}."))),
-        _ => Some((Concern::SourceTrouble, format!("{url} could not be read: {reason}."))),
-    }
-}
-
 /// The longest time from one scheduled start to the next, in the day ahead.
 fn longest_run(policy: &Policy, now: Timestamp) -> Option<Duration> {
     let first = policy.schedule.next(now)?;
@@ -176,7 +150,7 @@ fn longest_run(policy: &Policy, now: Timestamp) -> Option<Duration> {
     starts.take_while(|start| *start < first + DAY).filter_map(lasts).max()
 }
 
-fn roughly(time: Duration) -> String {
+pub(super) fn roughly(time: Duration) -> String {
     let (count, unit) = match time.as_secs() {
         seconds @ ..120 => (seconds, "second"),
         seconds @ ..7200 => (seconds / 60, "minute"),

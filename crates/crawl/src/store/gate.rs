@@ -35,6 +35,13 @@ pub(crate) struct SiteState {
     pub(crate) progress: Progress,
 }
 
+impl SiteState {
+    /// When the site was last dealt with. `times` cannot say: in flight, they lie in the future.
+    pub(crate) fn active_at(&self) -> Option<Timestamp> {
+        self.sending.as_ref().map(|sending| sending.announced_at).or(self.times.answered_at)
+    }
+}
+
 /// While a request is in flight, these assume that it takes its whole time-out.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct PaceTimes {
@@ -84,6 +91,18 @@ pub(crate) struct Progress {
     pub(crate) stopped: Option<Outcome>,
     pub(crate) requests: u64,
     pub(crate) tally: BTreeMap<Outcome, u64>,
+    /// The part of `tally` that is of listings, and not of the pages that they list.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) listings: BTreeMap<Outcome, u64>,
+    /// The part of `tally` that is of pages which were not kept and are never requested again.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) final_pages: BTreeMap<Outcome, u64>,
+    /// Some of the pages that it lists were left to their own sites' turns.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) lists_other_sites: bool,
+    /// The other sites whose sources list its pages, and whether one of those pages was kept.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) referrers: BTreeMap<Site, bool>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -24,6 +24,19 @@ const RECORDS: &str = "site-records";
 pub struct Example {
     pub url: Url,
     pub detail: Option<String>,
+    /// Known only during the turn that met it.
+    #[serde(skip)]
+    pub(crate) role: Role,
+}
+
+/// What an address is to its site's health. The greatest makes the best example.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    #[default]
+    Listing,
+    Page,
+    /// A page that was not kept, and is never requested again.
+    FinalPage,
 }
 
 /// A run's totals, as of each site's last finished turn.
@@ -94,7 +107,8 @@ impl Store {
             Some(SiteReport { at: self.now(), report })
         };
         self.update(&Key::new(Table::Work, partition(run), site.as_str()), file).await?;
-        let note = |old: Option<SiteRecord>| SiteRecord::updated(old.as_ref(), site, progress, self.now());
+        let note =
+            |old: Option<SiteRecord>| SiteRecord::updated(old.as_ref(), site, progress, examples, self.now());
         self.update(&record_key(site), note).await.map(drop)
     }
 

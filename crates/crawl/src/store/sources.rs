@@ -1,5 +1,7 @@
 //! The addresses that the operator registered, and what has been learnt about each.
 
+use std::fmt::Display;
+
 use futures_util::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
 use mannerly_rules::{Scope, Site};
@@ -9,6 +11,7 @@ use url::Url;
 use super::runs::RunId;
 use super::{Fingerprint, Record, Result, Store};
 use crate::items::{Key, Range, Table};
+use crate::outcome::Outcome;
 
 const PARTITION: &str = "sources";
 
@@ -37,12 +40,12 @@ pub enum SourceState {
     /// Not yet read with success.
     New,
     Active,
-    /// Listed no dated articles at its first look. Not crawled until it is resumed.
+    /// Was read at its first look, and listed no dated articles. Not crawled until it is resumed.
     Rejected,
     Paused,
 }
 
-impl std::fmt::Display for SourceState {
+impl Display for SourceState {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.pad(match self {
             Self::New => "new",
@@ -67,6 +70,9 @@ pub struct Source {
     pub(crate) paused: bool,
     /// Why it was rejected, or what went wrong when it was last read.
     pub reason: Option<String>,
+    /// What lies behind `reason`. Format 1 kept only the words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) trouble: Option<SourceTrouble>,
     /// The name that its listing gives.
     pub name: Option<String>,
     /// The feed that is read in place of `url`: one that a home page named, or one that moved for good.
@@ -91,6 +97,15 @@ pub(crate) struct Workload {
     pub(crate) pages: u64,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SourceTrouble {
+    /// The source's own address, or one that it led to.
+    pub(crate) url: Url,
+    pub(crate) cause: Outcome,
+    /// Pages were listed all the same, by a home page or by other sitemaps.
+    pub(crate) is_partial: bool,
+}
+
 impl Record for Source {}
 
 impl Source {
@@ -99,7 +114,50 @@ impl Source {
     }
 
     pub(crate) fn is_crawled(&self) -> bool {
-        matches!(self.state(), SourceState::New | SourceState::Active)
+        match self.state() {
+            SourceState::New | SourceState::Active => true,
+            // Format 1 also rejected a source whose feed answered 404, so its rejections get one more look.
+            SourceState::Rejected => self.trouble.is_none(),
+            SourceState::Paused => false,
+        }
+    }
+
+    pub(crate) fn mark_active(&mut self) {
+        (self.standing, self.reason, self.trouble) = (SourceState::Active, None, None);
+    }
+
+    /// Says what went wrong at `url`. An outage neither rejects a source nor drops it.
+    pub(crate) fn note_trouble(&mut self, url: &Url, cause: Outcome, words: impl Display) {
+        let elsewhere = if *url == self.url { String::new() } else { format!(" ({url})") };
+        self.reason = Some(format!("{words}{elsewhere}"));
+        self.trouble = Some(SourceTrouble { url: url.clone(), cause, is_partial: false });
+        if self.standing == SourceState::Rejected {
+            self.standing = SourceState::New;
+        }
+    }
+
+    /// Says whether it lists pages in spite of its trouble.
+    pub(crate) fn set_trouble_partial(&mut self, is_partial: bool) {
+        self.trouble.iter_mut().for_each(|trouble| trouble.is_partial = is_partial);
+    }
+
+    /// `reason`, unless that is its own opt-out, which the opt-out list speaks for.
+    pub(crate) fn fault(&self) -> Option<&str> {
+        self.reason.as_deref().filter(|reason| *reason != Outcome::OptedOut.to_string())
+    }
+
+    /// When it was last read, it listed nothing because of a fault. An empty feed may only be a quiet one.
+    pub(crate) fn is_down(&self) -> bool {
+        let lists_nothing = match &self.trouble {
+            Some(trouble) => !trouble.is_partial && trouble.cause != Outcome::NoDatedArticles,
+            None => self.workloads.is_empty() && self.standing != SourceState::Rejected,
+        };
+        self.fault().is_some() && lists_nothing
+    }
+
+    pub(crate) fn reject(&mut self) {
+        self.note_trouble(&self.url.clone(), Outcome::NoDatedArticles, Outcome::NoDatedArticles);
+        self.standing = SourceState::Rejected;
     }
 
     pub(crate) fn awaits(&self, run: RunId) -> bool {
@@ -129,6 +187,7 @@ impl Store {
             standing: SourceState::New,
             paused: false,
             reason: None,
+            trouble: None,
             name: None,
             feed: None,
             home: None,
@@ -178,7 +237,7 @@ impl Store {
         let resume = |source: &mut Source| {
             source.paused = false;
             if source.standing == SourceState::Rejected {
-                (source.standing, source.reason) = (SourceState::New, None);
+                (source.standing, source.reason, source.trouble) = (SourceState::New, None, None);
             }
         };
         self.change_source(&source.id, resume).await.map(drop)

@@ -8,7 +8,6 @@ use mannerly_extract::ListingKind;
 use mannerly_rules::Site;
 use url::Url;
 
-use super::settle::mark_active;
 use super::{Result, Step, Turn};
 use crate::job::{Job, Link, Miss, Purpose, Stage, at_origin};
 use crate::outcome::{Finding, Outcome};
@@ -33,7 +32,7 @@ impl Turn<'_> {
         let unreadable = |why| Ok(Step::Done(Finding::new(Outcome::Unreadable, why)));
         // A home page's links are all dated, if only by words such as "yesterday".
         let is_dated = heading.kind == ListingKind::HomePage || links.iter().any(|link| link.1.is_some());
-        let lists_nothing = links.is_empty() || (source.standing == SourceState::New && !is_dated);
+        let lists_nothing = links.is_empty() || (source.standing != SourceState::Active && !is_dated);
         let mut feed = source.feed.clone();
         match (heading.kind, stage) {
             (ListingKind::SitemapIndex, _) => return unreadable("a sitemap index; register a feed instead"),
@@ -70,8 +69,15 @@ impl Turn<'_> {
         if lists_nothing {
             return Ok(Step::Done(Outcome::NoDatedArticles.into()));
         }
+        // A feed that a registered home page names is not the operator's to mend.
+        let stands_in = stage.miss() == Some(Miss::Broken) && source.home.is_none();
         let learn = |source: &mut Source| {
-            mark_active(source);
+            if stands_in {
+                source.standing = SourceState::Active;
+                source.set_trouble_partial(true);
+            } else {
+                source.mark_active();
+            }
             source.feed.clone_from(&feed);
             source.name = heading.name.clone().or(source.name.take());
         };
@@ -92,31 +98,37 @@ impl Turn<'_> {
         let Some(source) = self.source(id).await? else { return Ok(None) };
         let is_named = matches!(stage, Stage::Named { .. });
         let miss = match finding.outcome {
-            NotFound | File => Some(Miss::Missing),
-            Unreadable | TooManyRedirects | BadRedirect => Some(Miss::Broken),
-            Disallowed | OptedOut | NotPublic | BadAddress | LoginRequired | Paywall if is_named => {
-                Some(Miss::Missing)
-            }
-            Forbidden | Challenge if is_named => Some(Miss::Broken),
+            NotFound | File | Unreadable | TooManyRedirects | BadRedirect => Some(Miss::Broken),
+            OptedOut | NotPublic | BadAddress if is_named => Some(Miss::Missing),
+            Disallowed | LoginRequired | Paywall | Forbidden | Challenge if is_named => Some(Miss::Broken),
             _ => None,
         };
-        if let Some(next) = miss.and_then(|miss| fallback(job, stage, &source, None, miss)) {
-            return Ok(Some(next));
-        }
-        let lists_nothing = match finding.outcome {
-            NoDatedArticles => stage.miss() != Some(Miss::Broken),
-            NotFound => stage.miss() == Some(Miss::Empty),
-            _ => false,
-        };
-        if lists_nothing && source.standing == SourceState::New {
-            let reject = |source: &mut Source| {
-                (source.standing, source.reason) = (SourceState::Rejected, Some(NoDatedArticles.to_string()));
-            };
-            self.change_source(id, reject).await?;
-        } else {
+        let next = miss.and_then(|miss| fallback(job, stage, &source, None, miss));
+        let lists_nothing = finding.outcome == NoDatedArticles
+            || (finding.outcome == NotFound && next.is_none() && stage.miss() == Some(Miss::Empty));
+        // The first feed that broke is the source's trouble, whatever becomes of those that stand in for it.
+        if stage.miss() == Some(Miss::Broken) {
+            if next.is_none() && finding.outcome != SourceStopped {
+                self.change_source(id, |source| source.set_trouble_partial(false)).await?;
+            }
+        } else if lists_nothing && source.standing != SourceState::Active {
+            self.change_source(id, Source::reject).await?;
+        } else if lists_nothing {
+            let listing = source.feed.as_ref().unwrap_or(&source.url);
+            self.change_source(id, |source| source.note_trouble(listing, NoDatedArticles, NoDatedArticles))
+                .await?;
+        } else if next.is_none() {
             self.note_trouble(id, job, finding).await?;
+        } else if miss == Some(Miss::Broken) {
+            // Until its fallback is over, it is no worse off than it was.
+            let note = |source: &mut Source| {
+                let was_down = source.is_down();
+                source.note_trouble(&job.url, finding.outcome, finding);
+                source.set_trouble_partial(!was_down);
+            };
+            self.change_source(id, note).await?;
         }
-        Ok(None)
+        Ok(next)
     }
 
     async fn enqueue_articles(&mut self, source: &Source, links: &Links) -> Result<()> {
@@ -149,7 +161,7 @@ impl Turn<'_> {
                 }
             }
         }
-        self.enqueue(Purpose::Article(source.id.clone()), chosen).await
+        self.enqueue_pages(Purpose::Article(source.id.clone()), chosen).await
     }
 }
 

@@ -7,10 +7,9 @@ use jiff::Timestamp;
 use mannerly_rules::Site;
 use url::Url;
 
-use super::settle::mark_active;
 use super::shop::MAX_SITEMAPS;
 use super::{Result, Step, Turn};
-use crate::job::{Job, Link, Purpose};
+use crate::job::{Link, Purpose};
 use crate::outcome::Outcome;
 use crate::store::Fingerprint;
 use crate::store::memos::Links;
@@ -81,20 +80,29 @@ impl Turn<'_> {
         if !choice.failures.is_empty() {
             chosen.sort_by_cached_key(|link| choice.failures.contains_key(&Fingerprint::of_page(&link.0)));
         }
-        self.enqueue(Purpose::Product(source.id.clone()), chosen).await?;
-        let run = self.run;
+        self.enqueue_pages(Purpose::Product(source.id.clone()), chosen).await?;
+        let (run, lists_pages) = (self.run, !choice.listed.is_empty());
         let finish = |source: &mut Source| {
             source.planned_in = Some(run);
             source.workloads.clone_from(&workloads);
             if any_read {
-                mark_active(source);
+                source.mark_active();
+            }
+            match &trouble {
+                Some((_, finding)) if finding.outcome == Outcome::SourceStopped => {}
+                Some((sitemap, finding)) => {
+                    source.note_trouble(sitemap, finding.outcome, finding);
+                    source.set_trouble_partial(lists_pages);
+                }
+                None if !lists_pages => source.note_trouble(
+                    &source.url.clone(),
+                    Outcome::NoProductData,
+                    "its sitemaps list no pages",
+                ),
+                None => {}
             }
         };
         self.change_source(&source.id, finish).await?;
-        if let Some((sitemap, finding)) = trouble {
-            self.note_trouble(&source.id, &Job::new(sitemap, Purpose::Sitemap(source.id.clone())), &finding)
-                .await?;
-        }
         Ok(Step::Passed)
     }
 

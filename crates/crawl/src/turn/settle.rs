@@ -1,15 +1,20 @@
 //! Recording how a job ended, so that later runs know what to leave alone.
 
+use mannerly_rules::Site;
 use url::Url;
 
 use super::{Result, Turn};
 use crate::fetcher::Event;
-use crate::job::{Job, Purpose};
+use crate::job::{Job, Link, Purpose};
 use crate::outcome::{Finding, Outcome, OutcomeGroup};
+use crate::store::gate::Progress;
 use crate::store::prices::Visit;
-use crate::store::reports::Example;
-use crate::store::sources::{Source, SourceId, SourceState};
+use crate::store::reports::{Example, Role};
+use crate::store::sources::{Source, SourceId};
 use crate::store::surveys::SitemapState;
+
+/// In one run. They are written to the gate with every request.
+const MAX_REFERRERS: usize = 5;
 
 impl Turn<'_> {
     /// Returns the job to go on with, where a listing has a fallback.
@@ -34,9 +39,26 @@ impl Turn<'_> {
         }
         // What stopped a robots.txt shows in the addresses that it held up.
         if !job.is_robots() {
-            self.count(&job.url, &finding);
+            let role = self.role(job, finding.outcome).await?;
+            if role != Role::Listing {
+                self.note_referrer(job, finding.outcome).await?;
+            }
+            self.count_as(role, &job.url, &finding);
         }
         Ok(next)
+    }
+
+    /// For a job that has been settled.
+    async fn role(&self, job: &Job, outcome: Outcome) -> Result<Role> {
+        let is_kept = outcome.group() == OutcomeGroup::Kept;
+        let is_lost = !is_kept && outcome != Outcome::AlreadySeen;
+        Ok(match job.purpose {
+            Purpose::Article(_) if is_lost && self.store.has_seen(job.listed()).await? => Role::FinalPage,
+            Purpose::Article(_) | Purpose::Product(_) => Role::Page,
+            // One that gives nothing is its source's trouble.
+            Purpose::Direct(_) if is_kept => Role::Page,
+            _ => Role::Listing,
+        })
     }
 
     async fn settle_article(&mut self, job: &Job, outcome: Outcome) -> Result<()> {
@@ -83,41 +105,73 @@ impl Turn<'_> {
 
     async fn settle_direct(&mut self, job: &Job, id: &SourceId, finding: &Finding) -> Result<()> {
         self.settle_product(job, finding.outcome).await?;
-        match finding.outcome {
-            Outcome::AlreadySeen | Outcome::Resting => Ok(()),
+        // A page that is not requested stands as its last visit left it.
+        let earlier = match finding.outcome {
+            Outcome::AlreadySeen | Outcome::Resting => self.store.product_page(&job.url).await?,
+            _ => None,
+        };
+        match earlier.as_ref().map_or(finding.outcome, |page| page.outcome) {
+            outcome if outcome.group() == OutcomeGroup::Kept => {
+                self.change_source(id, Source::mark_active).await
+            }
             Outcome::NoProductData if job.listed().path().ends_with('/') => {
                 let hint = "for a whole shop register its /, and for a part of one add --include";
                 self.note_trouble(id, job, &Finding::new(Outcome::NoProductData, hint)).await
             }
-            outcome if outcome.group() == OutcomeGroup::Kept => self.change_source(id, mark_active).await,
+            outcome if earlier.is_some() => self.note_trouble(id, job, &outcome.into()).await,
             _ => self.note_trouble(id, job, finding).await,
         }
     }
 
-    /// Says on the source what went wrong. Its state stays: an outage neither rejects nor drops it.
+    /// Says on the source what went wrong, unless the fault is neither the source's nor its site's.
     pub(super) async fn note_trouble(&mut self, id: &SourceId, job: &Job, finding: &Finding) -> Result<()> {
-        if finding.outcome == Outcome::SourceStopped {
+        if matches!(finding.outcome, Outcome::SourceStopped | Outcome::AlreadySeen) {
             return Ok(());
         }
-        let explain = |source: &mut Source| {
-            let elsewhere = if job.url == source.url { String::new() } else { format!(" ({})", job.url) };
-            source.reason = Some(format!("{finding}{elsewhere}"));
-        };
-        self.change_source(id, explain).await
+        self.change_source(id, |source| source.note_trouble(&job.url, finding.outcome, finding)).await
     }
 
-    /// Counts an address in the run's report.
+    /// Remembers that the page came from another site's source, which is judged by what it leads to.
+    async fn note_referrer(&mut self, job: &Job, outcome: Outcome) -> Result<()> {
+        let Some(id) = job.source() else { return Ok(()) };
+        let Some(source) = self.source(id).await?.filter(|source| source.site != *self.site) else {
+            return Ok(());
+        };
+        let referrers = &mut self.state.progress.referrers;
+        if referrers.len() < MAX_REFERRERS || referrers.contains_key(&source.site) {
+            *referrers.entry(source.site).or_default() |= outcome.group() == OutcomeGroup::Kept;
+        }
+        Ok(())
+    }
+
+    /// Queues the pages that a listing has led to, each on its own site's frontier.
+    pub(super) async fn enqueue_pages(&mut self, purpose: Purpose, links: Vec<Link>) -> Result<()> {
+        self.state.progress.lists_other_sites |= links.iter().any(|link| Site::of(&link.0) != *self.site);
+        self.enqueue(purpose, links).await
+    }
+
+    /// Counts a listed page in the run's report.
     pub(super) fn count(&mut self, url: &Url, finding: &Finding) {
-        *self.state.progress.tally.entry(finding.outcome).or_default() += 1;
+        self.count_as(Role::Page, url, finding);
+    }
+
+    fn count_as(&mut self, role: Role, url: &Url, finding: &Finding) {
+        let Progress { tally, listings, final_pages, .. } = &mut self.state.progress;
+        let part = match role {
+            Role::Listing => Some(listings),
+            Role::FinalPage => Some(final_pages),
+            Role::Page => None,
+        };
+        for tally in part.into_iter().chain([tally]) {
+            *tally.entry(finding.outcome).or_default() += 1;
+        }
         if mannerly_rules::check_address(url).is_ok() {
-            let example = || Example { url: url.clone(), detail: finding.detail.clone() };
             self.skips.note(self.run, url, finding);
-            self.examples.entry(finding.outcome).or_insert_with(example);
+            if self.examples.get(&finding.outcome).is_none_or(|example| example.role < role) {
+                let example = Example { url: url.clone(), detail: finding.detail.clone(), role };
+                self.examples.insert(finding.outcome, example);
+            }
         }
         (self.fetcher.observer)(Event::Settled { url, finding });
     }
-}
-
-pub(super) fn mark_active(source: &mut Source) {
-    (source.standing, source.reason) = (SourceState::Active, None);
 }

@@ -1,5 +1,5 @@
-use mannerly_crawl::Outcome;
 use mannerly_crawl::audit::{Explanation, explain};
+use mannerly_crawl::{ArticleId, Draft, Outcome, Review, ReviewStanding};
 use mannerly_rules::Scope;
 use tokio::time::sleep;
 
@@ -112,4 +112,95 @@ async fn more_skips_than_one_record_holds_are_all_kept() {
     for address in ["a.test/1", "a.test/8000", "a.test/8001", "a.test/8999"] {
         assert_explained(&world, address, Some(Outcome::OverMaxPages), "Not requested").await;
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_kept_article_is_explained_with_what_became_of_its_summary() {
+    let world = World::news("");
+    world.publication("a.test", &["/story", "/held", "/off", "/copy", "/waiting"], "").await;
+    world.crawl().await;
+    let id = |address| ArticleId::of(&url(address));
+    for (address, standing, reason, words) in [
+        ("a.test/story", ReviewStanding::Story, None, "served as a story"),
+        (
+            "a.test/held",
+            ReviewStanding::Held,
+            Some("two drafts failed"),
+            "held, so the app does not get it: two drafts failed (a wrong year)",
+        ),
+        (
+            "a.test/off",
+            ReviewStanding::OffTopic,
+            Some("no keyword"),
+            "off the topic, so the app does not get it: no keyword",
+        ),
+        (
+            "a.test/copy",
+            ReviewStanding::DuplicateOf(id("a.test/story")),
+            None,
+            "a copy of https://a.test/story",
+        ),
+        ("a.test/waiting", ReviewStanding::Waiting, Some("the model is away"), "waiting for its summary"),
+    ] {
+        let mut draft = Draft::new("Fewer choices".into(), "Prices changed.".into(), None, world.store.now());
+        draft.faults.extend((standing == ReviewStanding::Held).then(|| "a wrong year".to_owned()));
+        let mut review = Review::default();
+        (review.standing, review.reason, review.drafts) = (standing, reason.map(str::to_owned), vec![draft]);
+        world.store.save_review(&id(address), &review).await.unwrap();
+        assert_explained(&world, address, Some(Outcome::Kept), words).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_address_that_gave_nothing_is_explained_with_its_next_try() {
+    let world = World::news("schedule = { times = ['06:00'], timezone = 'UTC' }");
+    world.publication("a.test", &["/gone", "/down", "/empty"], "").await;
+    world.sites.serve("a.test/gone", status(404));
+    world.sites.serve("a.test/down", status(500));
+    world.sites.serve("a.test/empty", ok(""));
+    world.crawl().await;
+    assert_explained(&world, "a.test/gone", Some(Outcome::NotFound), "never fetched again").await;
+    assert_explained(&world, "a.test/down", Some(Outcome::ServerError), "2030-02-01 06:00 UTC").await;
+    for words in ["1 of its 3 tries", "2 of its 3 tries", "never fetched again"] {
+        assert_explained(&world, "a.test/empty", Some(Outcome::ErrorPage), words).await;
+        world.crawl_again().await;
+    }
+    world.store.pause_source(&world.source("a.test/feed").await).await.unwrap();
+    assert_explained(&world, "a.test/down", Some(Outcome::ServerError), "not tried while this stands").await;
+
+    let world = World::prices("");
+    world.shop("a.test", &["/1"], "").await;
+    world.sites.serve("a.test/1", ok("<h1>Boot</h1>"));
+    for _ in 0..2 {
+        world.crawl_after(DAY).await;
+        assert_explained(&world, "a.test/1", Some(Outcome::NoProductData), "rest ends at 2030-03-04").await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_purge_is_told_from_a_takedown_and_both_from_a_block_on_nothing() {
+    let domain = "a.test".parse().unwrap();
+    let (news, shop) = (World::news(""), World::prices(""));
+    news.publication("a.test", &["/1", "/2"], "").await;
+    shop.shop("a.test", &["/1", "/2"], "").await;
+    for world in [&news, &shop] {
+        world.crawl().await;
+        world.store.take_down(&url("a.test/2")).await.unwrap();
+        world.store.take_down(&url("a.test/never")).await.unwrap();
+        world.store.add_opt_out(&domain).await.unwrap();
+        world.store.purge_articles(&domain).await.unwrap();
+        world.store.purge_prices(&domain).await.unwrap();
+        for _ in 0..2 {
+            assert_explained(world, "a.test/1", None, "Purged with its whole domain").await;
+            let removed = assert_explained(world, "a.test/2", None, "what was kept from it is removed").await;
+            assert!(removed.verdict.starts_with("Taken down"), "{removed:#?}");
+            assert_explained(world, "a.test/never", None, "nothing had been kept there").await;
+            world.crawl_after(100 * DAY).await;
+        }
+    }
+    assert_explained(&news, "a.test/unlisted", Some(Outcome::OptedOut), "No request is on record").await;
+    shop.store.remove_opt_out(&domain).await.unwrap();
+    shop.crawl_again().await;
+    let back = assert_explained(&shop, "a.test/1", Some(Outcome::FirstPrice), "kept").await;
+    assert!(back.events[0].what.starts_with("Purged"), "{back:#?}");
 }

@@ -39,8 +39,9 @@ pub(super) fn float(amount: Money) -> f64 {
     amount.to_string().parse().unwrap_or_default()
 }
 
+/// `0 s` if `to` is the earlier.
 pub(super) fn span(from: Timestamp, to: Timestamp) -> String {
-    match to.duration_since(from).as_secs().unsigned_abs() {
+    match to.duration_since(from).as_secs().max(0) {
         seconds @ ..60 => format!("{seconds} s"),
         seconds @ ..3600 => format!("{} min", seconds / 60),
         seconds @ ..172_800 => format!("{} h", seconds / 3600),
@@ -48,13 +49,19 @@ pub(super) fn span(from: Timestamp, to: Timestamp) -> String {
     }
 }
 
-/// `3 h ago`, with the exact time on hover.
+/// `3 h ago`, for something that has happened. It is never in the future, though its clock may have been ahead.
 pub(super) fn relative(time: Timestamp, now: Timestamp) -> Markup {
-    let text = match now.duration_since(time).as_secs() {
-        -5..60 => "just now".to_owned(),
-        60.. => format!("{} ago", span(time, now)),
-        _ => format!("in {}", span(now, time)),
-    };
+    let is_recent = now.duration_since(time).as_secs() < 60;
+    with_exact(time, if is_recent { "just now".to_owned() } else { format!("{} ago", span(time, now)) })
+}
+
+/// `in 3 h`, for something that is to come.
+pub(super) fn ahead(time: Timestamp, now: Timestamp) -> Markup {
+    with_exact(time, format!("in {}", span(now, time)))
+}
+
+/// The exact time shows on hover.
+fn with_exact(time: Timestamp, text: String) -> Markup {
     html! { time datetime=(format!("{time:.0}")) title=(moment(time)) { (text) } }
 }
 
@@ -93,4 +100,18 @@ pub(super) fn availability(name: Option<&str>) -> String {
         }
     }
     words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_has_happened_is_never_in_the_future() {
+        let at = |second| Timestamp::from_second(second).unwrap();
+        for (time, words) in [(1018, "just now"), (9000, "just now"), (941, "just now"), (820, "3 min ago")] {
+            assert!(relative(at(time), at(1000)).0.contains(&format!(">{words}<")), "{time}");
+        }
+        assert!(ahead(at(1018), at(1000)).0.contains(">in 18 s<"));
+    }
 }

@@ -137,7 +137,10 @@ pub(super) fn warnings(warnings: &[Warning], names_sites: bool) -> Markup {
                 };
                 li.(tone.class()) {
                     @if names_sites { a href=(address) { (subject) } }
-                    p { (with_code(&warning.message)) }
+                    p {
+                        (with_code(&warning.message))
+                        @if let Some(url) = &warning.url { " " (explained(url, "Explain this address")) }
+                    }
                 }
             }
         }

@@ -2,6 +2,8 @@
 
 mod obstacles;
 mod past;
+mod record;
+mod sequel;
 
 use jiff::Timestamp;
 use mannerly_rules::Policy;
@@ -9,7 +11,7 @@ use serde::Serialize;
 use url::Url;
 
 use crate::items::StoreError;
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, OutcomeGroup};
 use crate::store::Store;
 
 /// Its text may quote a site.
@@ -17,9 +19,9 @@ use crate::store::Store;
 #[non_exhaustive]
 pub struct Explanation {
     pub url: Url,
-    /// The answer in one sentence.
+    /// The answer in a few sentences, with when it is tried again if it gave nothing.
     pub verdict: String,
-    /// `None` for a takedown, and where nothing has happened or stands in the way.
+    /// `None` for a takedown or a purge, and where nothing has happened or stands in the way.
     pub outcome: Option<Outcome>,
     /// Oldest first, with those at the addresses that it redirects to.
     pub events: Vec<Happening>,
@@ -52,8 +54,20 @@ impl Statement {
 pub async fn explain(store: &Store, policy: Option<&Policy>, url: &Url) -> Result<Explanation, StoreError> {
     let mut url = url.clone();
     url.set_fragment(None);
-    let past = past::trace(store, policy, &url).await?;
-    let obstacles::Outlook { obstacles, notes } = obstacles::survey(store, policy, &url).await?;
+    let mut past = past::trace(store, policy, &url).await?;
+    let outlook = obstacles::survey(store, policy, &url).await?;
+    if let Some(verdict) = &mut past.verdict
+        && verdict.outcome.is_some_and(|outcome| outcome.group() > OutcomeGroup::Read)
+    {
+        let sequel = if past.end == url {
+            sequel::next_try(store, policy, &url, &outlook).await?
+        } else {
+            sequel::next_try(store, policy, &past.end, &obstacles::survey(store, policy, &past.end).await?)
+                .await?
+        };
+        verdict.text = format!("{} {sequel}", verdict.text);
+    }
+    let obstacles::Outlook { obstacles, notes } = outlook;
     let Statement { outcome, text: verdict } = past.verdict.unwrap_or_else(|| match obstacles.first() {
         Some(first) => Statement::new(first.outcome, format!("No request is on record. {}", first.text)),
         None => Statement::new(

@@ -5,11 +5,12 @@ use jiff::Timestamp;
 use mannerly_rules::{Policy, Site, address_key};
 use url::Url;
 
-use super::{Happening, Statement};
+use super::{Happening, Statement, record};
 use crate::clock::DAY;
 use crate::job::at_origin;
 use crate::outcome::{Finding, Outcome, OutcomeGroup};
-use crate::store::articles::{ArticleId, ArticleRecord, Fate};
+use crate::store::articles::{ArticleId, Fate};
+use crate::store::prices::ProductVisit;
 use crate::store::requests::LoggedRequest;
 use crate::store::requests::facts::Errand;
 use crate::store::requests::skips::Skip;
@@ -26,6 +27,8 @@ const SEARCHED_REQUESTS: usize = 50_000;
 
 pub(super) struct Past {
     pub(super) verdict: Option<Statement>,
+    /// The address that the verdict is about, after redirects.
+    pub(super) end: Url,
     pub(super) events: Vec<Happening>,
 }
 
@@ -38,18 +41,20 @@ struct Stop {
 
 pub(super) async fn trace(store: &Store, policy: Option<&Policy>, url: &Url) -> Result<Past> {
     let (mut events, mut passed, mut verdict) = (Vec::new(), Vec::new(), None);
-    let mut next = Some(url.clone());
+    let (mut next, mut end) = (Some(url.clone()), url.clone());
     while let Some(url) = next.filter(|url| passed.len() <= MAX_HOPS && !passed.contains(&address_key(url))) {
         let stop = visit(store, policy, &url, &mut events).await?;
         if let Some(Statement { outcome, text }) = stop.verdict {
             let text = if passed.is_empty() { text } else { format!("It redirects to {url}. {text}") };
-            verdict = Some(Statement { outcome, text });
+            (verdict, end) = (Some(Statement { outcome, text }), url.clone());
         }
         passed.push(address_key(&url));
         next = stop.leads_to;
     }
     events.sort_by_key(|event| event.at);
-    Ok(Past { verdict, events })
+    // A worker's clock may have been ahead of ours.
+    events.iter_mut().for_each(|event| event.at = event.at.min(store.now()));
+    Ok(Past { verdict, end, events })
 }
 
 async fn visit(
@@ -86,18 +91,29 @@ async fn visit(
             };
         }
     }
-    match store.fate(&ArticleId::of(url), policy.map(|policy| policy.keep.unshown)).await? {
-        Some(Fate::Kept(record)) => stop = Stop { verdict: Some(kept(&record)), leads_to: None },
-        Some(Fate::TakenDown { at }) => {
-            events.push(Happening { at, url: url.clone(), what: "Taken down.".to_owned() });
-            let text = format!("Taken down at {at:.0}: nothing of it is kept, and it is never fetched.");
-            stop = Stop { verdict: Some(Statement::new(None, text)), leads_to: None };
+    let id = ArticleId::of(url);
+    let (fate, product) = tokio::try_join!(
+        store.fate(&id, policy.map(|policy| policy.keep.unshown)),
+        store.product_visit(url)
+    )?;
+    if let Some(removal) = record::removal(store, url).await? {
+        events.push(Happening { at: removal.at, url: url.clone(), what: removal.event });
+        // A purged shop may be visited again, and a takedown that was cut short has not removed anything yet.
+        let is_back = matches!(fate, Some(Fate::Kept(_)))
+            || product.as_ref().is_some_and(|visit| visit.outcome != Outcome::TakenDown);
+        if !is_back {
+            return Ok(Stop { verdict: Some(Statement::new(None, removal.verdict)), leads_to: None });
+        }
+    }
+    match fate {
+        Some(Fate::Kept(article)) => {
+            let text = record::kept(store, &article).await?;
+            stop = Stop { verdict: Some(Statement::new(Outcome::Kept, text)), leads_to: None };
         }
         Some(Fate::RedirectsTo(to)) => _ = stop.leads_to.get_or_insert(to),
         // The log, while it lasts, has the particulars too.
         Some(Fate::Declined { outcome, at }) if stop.verdict.is_none() => {
-            let text = format!("Not kept at {at:.0}, and never fetched again: {outcome}.");
-            stop.verdict = Some(Statement::new(outcome, text));
+            stop.verdict = Some(Statement::new(outcome, format!("Not kept at {at:.0}: {outcome}.")));
         }
         // The request for a page that is rendered ends before its prices are read.
         None if stop
@@ -105,41 +121,26 @@ async fn visit(
             .as_ref()
             .is_none_or(|last| matches!(last.outcome, Some(Outcome::Rendered | Outcome::NotModified))) =>
         {
-            stop.verdict = product_visit(store, url).await?.or(stop.verdict.take());
+            let visited = |ProductVisit { at, outcome, .. }| {
+                Statement::new(outcome, format!("Its last visit, at {at:.0}, ended: {outcome}."))
+            };
+            let stood_in = |(outcome, _)| Statement::new(outcome, format!("Not kept so far: {outcome}."));
+            let stand_in = store.stand_in_tries(url).await?.map(stood_in);
+            stop.verdict = product.map(visited).or(stand_in).or(stop.verdict.take());
         }
-        Some(Fate::Declined { .. }) | None => {}
+        _ => {}
     }
     Ok(stop)
 }
 
 fn requested(finding: &Finding) -> Statement {
     let text = match finding.outcome.group() {
-        _ if finding.outcome.is_open() => {
-            format!("Requested without success: {finding}. A later run may try again.")
-        }
+        _ if finding.outcome.is_open() => format!("Requested without success: {finding}."),
         OutcomeGroup::Kept => format!("Requested and kept: {finding}."),
         OutcomeGroup::Read => format!("Requested and read: {finding}."),
         OutcomeGroup::Skipped | OutcomeGroup::Failed => format!("Requested, and not kept: {finding}."),
     };
     Statement::new(finding.outcome, text)
-}
-
-fn kept(record: &ArticleRecord) -> Statement {
-    let text = match record.expires_at {
-        _ if record.article.shown => "It was shown, so its text is kept for good.".to_owned(),
-        Some(expires) => format!("Unless it is shown, its text is removed at {expires:.0}."),
-        None => "It was never shown, so its text has been removed.".to_owned(),
-    };
-    Statement::new(Outcome::Kept, format!("Kept as an article at {:.0}. {text}", record.article.fetched_at))
-}
-
-async fn product_visit(store: &Store, url: &Url) -> Result<Option<Statement>> {
-    Ok(store.product_page(url).await?.map(|page| {
-        Statement::new(
-            page.outcome,
-            format!("Its last visit, at {:.0}, ended: {}.", page.visit.at, page.outcome),
-        )
-    }))
 }
 
 /// Oldest first, for every way of writing the address.

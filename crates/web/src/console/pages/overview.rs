@@ -12,7 +12,7 @@ use mannerly_rules::Preset;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use crate::console::format::{counted, number, relative, span};
+use crate::console::format::{ahead, counted, number, relative, span};
 use crate::console::layout::Section;
 use crate::console::parts::{self, Tone, badge, empty, figure, heading, pager};
 use crate::console::view::{Answer, Failure, View};
@@ -57,7 +57,7 @@ pub(crate) async fn show(view: View, Query(shown): Query<Shown>) -> Answer {
     let lead = html! {
         (policy.bot.name) " · "
         @match status.next_run_at {
-            Some(at) => { "runs at " (policy.schedule) " · next " (relative(at, status.at)) },
+            Some(at) => { "runs at " (policy.schedule) " · next " (ahead(at, status.at)) },
             None => "runs only when asked",
         }
     };

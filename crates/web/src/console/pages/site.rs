@@ -11,7 +11,7 @@ use maud::{Markup, html};
 use url::Url;
 
 use super::sources;
-use crate::console::format::{host, number, path, relative};
+use crate::console::format::{ahead, host, number, path, relative};
 use crate::console::layout::Section;
 use crate::console::parts::{self, Tone, badge, empty, explained, figure, heading, site_address};
 use crate::console::view::{Answer, Failure, View};
@@ -54,7 +54,7 @@ fn figures(detail: &SiteDetail, policy: &Policy, now: Timestamp) -> Markup {
     let wait = policy.pace.wait(site, detail.crawl_delay);
     let why = html! {
         @match detail.held_until {
-            Some(until) => { "next request " (relative(until, now)) " at the earliest" },
+            Some(until) => { "next request " (ahead(until, now)) " at the earliest" },
             None if wait > policy.pace.delay_for(site) => "between requests, by its Crawl-delay",
             None => "between requests, by the policy",
         }

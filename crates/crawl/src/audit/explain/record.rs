@@ -1,0 +1,86 @@
+//! The lasting record that an address has left, in words. It outlives the request log.
+
+use jiff::Timestamp;
+use mannerly_rules::Preset;
+use url::Url;
+
+use crate::store::articles::{ArticleRecord, Fate};
+use crate::store::stories::{RemovalReason, ReviewStanding};
+use crate::store::takedown::Withdrawal;
+use crate::store::{Result, Store};
+
+/// A takedown or a purge.
+pub(super) struct Removal {
+    pub(super) at: Timestamp,
+    pub(super) event: String,
+    pub(super) verdict: String,
+}
+
+pub(super) async fn removal(store: &Store, url: &Url) -> Result<Option<Removal>> {
+    let Some(Withdrawal { at, reason, was_kept }) = store.withdrawal(url).await? else { return Ok(None) };
+    let (event, result) = match (reason, was_kept) {
+        // Every purge is noted for the domain, but on a news bot each article that it removed has its own note.
+        (RemovalReason::Purged, None) if store.control().await?.preset == Some(Preset::News) => {
+            return Ok(None);
+        }
+        (RemovalReason::Purged, None) => (
+            "Purged with its whole domain",
+            "any prices that were kept from it are removed. It is visited again only if the domain is off \
+             the opt-out list and lists it",
+        ),
+        (RemovalReason::Purged, Some(_)) => {
+            ("Purged with its whole domain", "the article is removed, and it is never fetched again")
+        }
+        (_, Some(true)) => ("Taken down", "what was kept from it is removed, and it is never fetched again"),
+        (_, Some(false)) => ("Taken down", "nothing had been kept there, and it is never fetched"),
+        (_, None) => {
+            // Format 1 did not tell the two apart, but a purge comes only with an opt-out.
+            let spells = store.opt_out_spells(url).await?;
+            let was_opted_out =
+                spells.iter().any(|it| it.from <= at && it.until.is_none_or(|until| at <= until));
+            let event = if was_opted_out { "Taken down or purged" } else { "Taken down" };
+            (event, "nothing of it is kept, and it is never fetched")
+        }
+    };
+    Ok(Some(Removal { at, event: format!("{event}."), verdict: format!("{event} at {at:.0}: {result}.") }))
+}
+
+pub(super) async fn kept(store: &Store, record: &ArticleRecord) -> Result<String> {
+    let text = match record.expires_at {
+        _ if record.article.shown => "It was shown, so its text is kept for good.".to_owned(),
+        Some(expires) => format!("Unless it is shown, its text is removed at {expires:.0}."),
+        None => "It was never shown, so its text has been removed.".to_owned(),
+    };
+    Ok(format!(
+        "Kept as an article at {:.0}.{} {text}",
+        record.article.fetched_at,
+        summary(store, record).await?
+    ))
+}
+
+/// Whether the app gets it, as a further sentence. The review goes when the text does.
+async fn summary(store: &Store, record: &ArticleRecord) -> Result<String> {
+    let Some(review) = &record.review else { return Ok(String::new()) };
+    let why =
+        review.reason.as_ref().map_or(String::new(), |reason| format!(": {}", reason.trim_end_matches('.')));
+    Ok(match &review.standing {
+        ReviewStanding::Story => " Its summary is served as a story.".to_owned(),
+        ReviewStanding::Waiting => {
+            format!(" It is waiting for its summary, so the app does not get it yet{why}.")
+        }
+        ReviewStanding::OffTopic => format!(" It is off the topic, so the app does not get it{why}."),
+        ReviewStanding::Held => {
+            let faults = review.drafts.last().map(|draft| draft.faults.join("; ")).unwrap_or_default();
+            let faults =
+                if faults.is_empty() { faults } else { format!(" ({})", faults.trim_end_matches('.')) };
+            format!(" Its summary is held, so the app does not get it{why}{faults}.")
+        }
+        ReviewStanding::DuplicateOf(id) => {
+            let original = match store.fate(id, None).await? {
+                Some(Fate::Kept(original)) => original.article.url.to_string(),
+                _ => "an article that has since been removed".to_owned(),
+            };
+            format!(" It is a copy of {original}, so the app does not get it.")
+        }
+    })
+}

@@ -1,0 +1,47 @@
+//! Whether an address that gave nothing is tried again, and when.
+
+use mannerly_rules::{Policy, Site};
+use url::Url;
+
+use super::obstacles::Outlook;
+use crate::outcome::Outcome;
+use crate::status::retry::Timetable;
+use crate::store::articles::STAND_IN_RUNS;
+use crate::store::{Result, Store};
+
+/// `outlook` is that of `url`.
+pub(super) async fn next_try(
+    store: &Store,
+    policy: Option<&Policy>,
+    url: &Url,
+    outlook: &Outlook,
+) -> Result<String> {
+    if store.has_seen(url).await? {
+        return Ok("That is final: it is never fetched again.".to_owned());
+    }
+    // robots.txt is asked for again in the next run, but the other obstacles stay until someone lifts them.
+    if let Some(obstacle) = outlook.obstacles.iter().find(|it| it.outcome != Some(Outcome::RobotsUnreachable))
+    {
+        return Ok(format!("It is not tried while this stands: {}", obstacle.text));
+    }
+    let site = Site::of(url);
+    let (control, gate, call, visit, source) = tokio::try_join!(
+        store.control(),
+        store.site_state(&site),
+        store.latest_call(&site),
+        store.product_visit(url),
+        store.source_at(url)
+    )?;
+    if source.as_ref().is_some_and(|source| !source.is_crawled()) {
+        return Ok("It is not tried again until `sources resume`.".to_owned());
+    }
+    let timetable =
+        Timetable { policy, control: &control, now: store.now(), has_work: call.is_some(), free_at: None };
+    let next = timetable.with_gate(gate.as_ref()).next_try(&site, visit.and_then(|visit| visit.rests_until));
+    let tries = store
+        .stand_in_tries(url)
+        .await?
+        .map_or(String::new(), |(_, runs)| format!(" It has had {runs} of its {STAND_IN_RUNS} tries."));
+    let condition = if source.is_some() { "" } else { ", if it is still listed" };
+    Ok(format!("The bot may try again {next}{condition}.{tries}"))
+}

@@ -1,0 +1,59 @@
+//! What an outcome says about a site, and what its operator can do about it.
+
+use crate::outcome::{Outcome, OutcomeGroup};
+
+/// Why a listed page gave nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Miss {
+    /// Something is broken, or the site turns the bot away.
+    Failed,
+    /// The page may not be used, or has nothing to keep. A working site has some of these.
+    Withheld,
+    /// The bot has no use for it.
+    Unwanted,
+}
+
+impl Miss {
+    /// `None` if the page was kept, or its outcome says nothing about the site.
+    pub(super) fn of(outcome: Outcome) -> Option<Self> {
+        use Outcome::*;
+        match outcome {
+            AlreadySeen | OverMaxPages | TooManySitemaps | OtherSitemap => None,
+            OptedOut | TakenDown | SourceStopped | SitePaused => None,
+            Excluded | File | BadAddress => Some(Self::Unwanted),
+            NotPublic | ErrorPage => Some(Self::Failed),
+            _ if outcome.is_postponement() => Some(Self::Failed),
+            _ => match outcome.group() {
+                OutcomeGroup::Kept | OutcomeGroup::Read => None,
+                OutcomeGroup::Skipped => Some(Self::Withheld),
+                OutcomeGroup::Failed => Some(Self::Failed),
+            },
+        }
+    }
+}
+
+/// What to do about addresses that end this way.
+pub(super) fn advice(cause: Outcome) -> &'static str {
+    use Outcome::*;
+    match cause {
+        NotFound | TooManyRedirects | BadRedirect | BadAddress => {
+            "If the site has moved things, register the new address and `sources remove` the old."
+        }
+        Forbidden | LoginRequired | Challenge | BreakerOpen => {
+            "Ask the site to let the bot in, or `sources pause` it."
+        }
+        RateLimited | LongWait => "If it goes on, give the site a longer delay, or `sources pause` it.",
+        NotPublic => "If the host is your own, name it in network.resolve.",
+        SitePaused => "`sources resume` the site that it leads to.",
+        Excluded => "Widen the patterns with `sources add --include`.",
+        File | Unreadable | NoDatedArticles | NoText | ConsentWall => {
+            "Open the address. If it is not what you want, register another and `sources remove` this one."
+        }
+        NoProductData | NoPrice | Resting | RenderCutShort => {
+            "Check that the shop lists product pages, and try one with `mannerly extract`."
+        }
+        BrowserFailed | Interrupted => "The fault is on our side, so read the worker's log.",
+        _ if Miss::of(cause) == Some(Miss::Failed) => "If it goes on, check the site, or `sources pause` it.",
+        _ => "That is the publisher's choice: ask for permission, or `sources remove` the source.",
+    }
+}

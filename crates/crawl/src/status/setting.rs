@@ -1,0 +1,50 @@
+//! What holds for all sites while they are judged.
+
+use jiff::Timestamp;
+use mannerly_rules::{Domain, Policy, Preset};
+use url::Url;
+
+use super::SiteRecord;
+use super::history::History;
+use super::verdict::Evidence;
+use crate::store::Store;
+use crate::store::optouts::OptOut;
+use crate::store::runs::Control;
+
+pub(super) struct Setting<'a> {
+    pub(super) store: &'a Store,
+    pub(super) policy: Option<&'a Policy>,
+    pub(super) control: &'a Control,
+    pub(super) opt_outs: &'a [OptOut],
+    pub(super) now: Timestamp,
+}
+
+impl Setting<'_> {
+    pub(super) fn is_opted_out(&self, url: &Url) -> bool {
+        let covering = Domain::covering(url);
+        self.opt_outs.iter().any(|opt_out| covering.contains(&opt_out.domain))
+    }
+
+    /// As far as a site's record gives it. Half a run shows only that a site gives, never that it does not.
+    pub(super) fn evidence<'a>(
+        &self,
+        record: &SiteRecord,
+        history: &'a History,
+        has_work: bool,
+        has_sources: bool,
+    ) -> Evidence<'a> {
+        let is_midway = has_work && Some(record.run) == self.control.run_id();
+        let latest_run = self.control.run.as_ref().map(|run| run.started_at);
+        Evidence {
+            runs: &history.0[..history.0.len().saturating_sub(usize::from(is_midway))],
+            harvest: record.harvest,
+            // A site with no source has a turn only when another lists something new on it.
+            looked_at: latest_run.filter(|_| !has_sources).map_or(record.at, |run| run.max(record.at)),
+            is_giving_now: is_midway && record.kept() > 0,
+            is_shop: self.control.preset == Some(Preset::Prices),
+            has_sources,
+            unexplained_losses: record.unexplained_losses,
+            ..Evidence::default()
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! A site's troubles in words: what was seen, at which address, when it is tried again, and what to do.
+
+use jiff::Timestamp;
+use mannerly_rules::{Preset, Site};
+use url::Url;
+
+use super::Health;
+use super::history::Harvest;
+use super::miss::advice;
+use super::retry::Timetable;
+use super::verdict::{Losses, Verdict};
+use super::warning::{Concern, Warning, roughly};
+use crate::clock::between;
+use crate::outcome::{Finding, Outcome};
+use crate::store::sources::{Source, SourceState};
+use crate::store::{Result, Store};
+
+/// Words one site's warnings.
+pub(super) struct Reporter<'a> {
+    pub(super) store: &'a Store,
+    pub(super) site: &'a Site,
+    pub(super) harvest: Option<Harvest>,
+    pub(super) timetable: Timetable<'a>,
+}
+
+impl Reporter<'_> {
+    /// `sources` are those that are crawled. The first is named where they are all to blame.
+    pub(super) async fn of_verdict(
+        &self,
+        verdict: &Verdict<'_>,
+        sources: &[&Source],
+    ) -> Result<Option<Warning>> {
+        let concern = match verdict.health(self.harvest.is_some()) {
+            Health::Stopped => Concern::Stopped,
+            Health::Failing => Concern::Failing,
+            _ => Concern::PagesFailing,
+        };
+        let (stop, counted) = (self.stop(), |losses: &Losses| self.counted(losses.pages));
+        let (lead, losses) = match (verdict, sources) {
+            (Verdict::Referred(other), [first, ..]) if concern != Concern::PagesFailing => {
+                return Ok(Some(self.of_referral(concern, first, other.site)));
+            }
+            (Verdict::Giving | Verdict::Unproven | Verdict::Referred(_), _) | (Verdict::Unreadable, []) => {
+                return Ok(None);
+            }
+            (Verdict::Silent, _) => return Ok(Some(self.of_silence(sources.first().copied()))),
+            (Verdict::Unreadable, [first, others @ ..]) => {
+                let all = if others.is_empty() {
+                    String::new()
+                } else {
+                    format!(" All {} sources fail.", sources.len())
+                };
+                return self.about_source(concern, &format!("{stop}{all} "), first).await.map(Some);
+            }
+            (Verdict::Losing(losses), _) => (format!("{stop} {} gave nothing", counted(losses)), losses),
+            (Verdict::Faltering(losses), _) => {
+                (format!("It still gives, but {} failed", counted(losses)), losses)
+            }
+            (Verdict::CutOff(losses), _) => {
+                (format!("Its last run ended early, and {} gave nothing", counted(losses)), losses)
+            }
+        };
+        self.about_pages(concern, &lead, losses).await.map(Some)
+    }
+
+    pub(super) async fn of_source(&self, source: &Source) -> Result<Option<Warning>> {
+        let (url, Some(reason)) = (&source.url, source.fault()) else { return Ok(None) };
+        Ok(match source.state() {
+            SourceState::Paused => None,
+            SourceState::Rejected if !source.is_crawled() => {
+                let message = format!(
+                    "{url} was rejected: {reason}. It is not tried again. Register the site's feed, or \
+                     `sources resume` it for another look."
+                );
+                Some(
+                    self.warning(Concern::Rejected, message).about(Some(url), Some(Outcome::NoDatedArticles)),
+                )
+            }
+            SourceState::Rejected => Some(self.about_source(Concern::Rejected, "", source).await?),
+            _ => Some(self.about_source(Concern::SourceTrouble, "", source).await?),
+        })
+    }
+
+    /// For a site whose sources list only pages of `other`.
+    fn of_referral(&self, concern: Concern, source: &Source, other: &Site) -> Warning {
+        let next = self.timetable.next_try(self.site, None);
+        let message = format!(
+            "{} leads to {other}, which gives no {} for it. It is read again {next}. \
+             See what is skipped or fails on {other}, or `sources remove` it.",
+            source.url,
+            self.product()
+        );
+        Warning { next_try_at: next.at, ..self.warning(concern, message).about(Some(&source.url), None) }
+    }
+
+    fn of_silence(&self, source: Option<&Source>) -> Warning {
+        let url = source.map(|source| source.feed.as_ref().unwrap_or(&source.url));
+        let (listing, next) =
+            (url.map_or("Its source", Url::as_str), self.timetable.next_try(self.site, None));
+        let message = format!(
+            "{} {listing} has listed nothing new to keep since. It is read again {next}. \
+             If the site publishes elsewhere now, register that address.",
+            self.stop()
+        );
+        Warning { next_try_at: next.at, ..self.warning(Concern::Stopped, message).about(url, None) }
+    }
+
+    async fn about_source(&self, concern: Concern, lead: &str, source: &Source) -> Result<Warning> {
+        let trouble = source.trouble.as_ref();
+        let (url, cause) = (trouble.map_or(&source.url, |it| &it.url), trouble.map(|it| it.cause));
+        let next = self.timetable.next_try(self.site, self.rest(Some(url), cause).await?);
+        let rest = match trouble {
+            Some(trouble) if trouble.is_partial && self.is_shop() => " Its other sitemaps are still read.",
+            Some(trouble) if trouble.is_partial => " The bot falls back on the home page.",
+            _ => "",
+        };
+        let (reason, advice) =
+            (source.reason.as_deref().unwrap_or_default(), advice(cause.unwrap_or(Outcome::Unreadable)));
+        let next = Some(next).filter(|_| cause != Some(Outcome::TakenDown));
+        let retry = next
+            .as_ref()
+            .map_or("It is never tried again".to_owned(), |next| format!("It is tried again {next}"));
+        let message = format!("{lead}{}: {reason}.{rest} {retry}. {advice}", source.url);
+        let next_try_at = next.and_then(|next| next.at);
+        Ok(Warning { next_try_at, ..self.warning(concern, message).about(Some(url), cause) })
+    }
+
+    async fn about_pages(&self, concern: Concern, lead: &str, losses: &Losses<'_>) -> Result<Warning> {
+        let (loss, example) = (losses.typical, losses.typical.example.as_ref());
+        let url = example.map(|example| &example.url);
+        let finding =
+            Finding { outcome: loss.cause, detail: example.and_then(|example| example.detail.clone()) };
+        let which = match url {
+            Some(url) if losses.pages == 1 => format!(", {url}"),
+            Some(url) => format!(", such as {url}"),
+            None => String::new(),
+        };
+        let next = self.timetable.next_try(self.site, self.rest(url, Some(loss.cause)).await?);
+        let is_final = loss.is_final && !self.is_shop();
+        let retry = match loss.cause {
+            _ if is_final => "That address is never requested again. New articles are tried",
+            Outcome::Disallowed | Outcome::ContentSignal | Outcome::Excluded | Outcome::File => {
+                "It is not requested while that holds, which is checked again"
+            }
+            _ => "If it is still listed, it is tried again",
+        };
+        let message = format!("{lead}{which}: {finding}. {retry} {next}. {}", advice(loss.cause));
+        let next_try_at = next.at.filter(|_| !is_final);
+        Ok(Warning { next_try_at, ..self.warning(concern, message).about(url, Some(loss.cause)) })
+    }
+
+    /// Until when a shop's page is left alone.
+    async fn rest(&self, url: Option<&Url>, cause: Option<Outcome>) -> Result<Option<Timestamp>> {
+        let may_rest = matches!(cause, Some(Outcome::Resting | Outcome::NoProductData | Outcome::File));
+        let Some(url) = url.filter(|_| may_rest) else { return Ok(None) };
+        Ok(self.store.product_visit(url).await?.and_then(|visit| visit.rests_until))
+    }
+
+    fn stop(&self) -> String {
+        let product = self.product();
+        match self.harvest.map(|harvest| roughly(between(harvest.last_at, self.timetable.now))) {
+            Some(ago) => format!("It has stopped giving {product}; the last came {ago} ago."),
+            None => format!("It has given no {product} so far."),
+        }
+    }
+
+    fn counted(&self, pages: u64) -> String {
+        let noun = if self.is_shop() { "page" } else { "article" };
+        format!("{pages} {noun}{}", if pages == 1 { "" } else { "s" })
+    }
+
+    fn product(&self) -> &'static str {
+        if self.is_shop() { "prices" } else { "articles" }
+    }
+
+    fn is_shop(&self) -> bool {
+        self.timetable.control.preset == Some(Preset::Prices)
+    }
+
+    pub(super) fn warning(&self, concern: Concern, message: String) -> Warning {
+        Warning { site: Some(self.site.clone()), ..Warning::general((concern, message)) }
+    }
+}

@@ -1,0 +1,64 @@
+use mannerly_crawl::status::Health::{Failing, Healthy, Stopped, Troubled};
+
+use crate::documents::{index, product, sitemap};
+use crate::expect;
+use crate::sites::{ok, status};
+use crate::world::{DAY, World};
+
+#[tokio::test(start_paused = true)]
+async fn a_shop_with_no_prices_is_failing_while_it_rests_and_is_tried_when_the_warning_says() {
+    for source in ["a.test/", "a.test/1"] {
+        let world = World::prices("");
+        world.sites.serve("a.test/sitemap.xml", sitemap(&["a.test/1"]));
+        world.sites.serve("a.test/1", ok("<h1>Boot</h1>"));
+        world.add(source).await;
+        let mut promised = None;
+        for _ in 0..5 {
+            world.crawl_after(3 * DAY).await;
+            let words = ["no prices so far", "https://a.test/1", "product data", "rest ends at 2030-03-06"];
+            promised = expect(&world, "a.test", Failing, &[&words]).await[0].next_try_at;
+        }
+        world.sites.serve("a.test/1", product("90"));
+        let wait: std::time::Duration =
+            promised.unwrap().duration_since(world.store.now()).try_into().unwrap();
+        world.crawl_after(wait - DAY).await;
+        assert!(!world.sites.paths("a.test").contains(&"/1".to_owned()));
+        world.crawl_after(DAY).await;
+        expect(&world, "a.test", Healthy, &[]).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_shop_is_stopped_by_each_kind_of_break_until_that_mends() {
+    let world = World::prices("");
+    world.shop("a.test", &["/1"], "").await;
+    world.crawl().await;
+    for (address, broken, words) in [
+        ("a.test/1", status(403), "https://a.test/1: forbidden (403)"),
+        ("a.test/sitemap.xml", status(404), "404 or 410) (https://a.test/sitemap.xml)"),
+        ("a.test/sitemap.xml", ok("<urlset></urlset>"), "list no pages"),
+        ("a.test/robots.txt", ok("User-agent: *\nDisallow: /1"), "Disallow: /1"),
+    ] {
+        world.sites.serve(address, broken);
+        for _ in 0..2 {
+            world.crawl_after(DAY).await;
+            expect(&world, "a.test", Stopped, &[&["stopped giving prices", words]]).await;
+        }
+        world.shop("a.test", &["/1"], "").await;
+        world.crawl_after(DAY).await;
+        expect(&world, "a.test", Healthy, &[]).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_dead_sitemap_of_two_does_not_stop_a_shop() {
+    let world = World::prices("");
+    world.shop("a.test", &["/1"], "").await;
+    world.sites.serve("a.test/sitemap.xml", index(&["cdn.test/one.xml", "a.test/two.xml"]));
+    world.sites.serve("cdn.test/one.xml", sitemap(&["a.test/1"]));
+    for _ in 0..3 {
+        world.crawl_after(DAY).await;
+        expect(&world, "a.test", Troubled, &[&["a.test/two.xml", "other sitemaps are still read"]]).await;
+        expect(&world, "cdn.test", Healthy, &[]).await;
+    }
+}
