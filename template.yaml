@@ -515,8 +515,13 @@ Resources:
       Role: !GetAtt OptoutApiRole.Arn
       LoggingConfig: { LogFormat: JSON, LogGroup: !Ref OptoutApiLogs }
       MemorySize: 512 # a mail may be 40 MB
-      Timeout: 29
+      Timeout: 300 # for a purge; a visitor's call stops its removals after 15 s
       DeadLetterQueue: { Type: SQS, TargetArn: !GetAtt UnreadMail.Arn }
+      Events:
+        FinishRemovals:
+          Type: Schedule
+          Properties:
+            Schedule: rate(5 minutes)
       Environment:
         Variables:
           MAIL_BUCKET: !Ref MailBucket
@@ -542,7 +547,12 @@ Resources:
                 Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:Query]
                 Resource: [!GetAtt Records.Arn, !GetAtt Work.Arn]
               - Effect: Allow
-                Action: dynamodb:DeleteItem # for takedowns
+                Action: dynamodb:Query # for the requests that were cut short
+                Resource: !Sub ${Records.Arn}/index/places
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["claims-*"] }
+              - Effect: Allow
+                Action: dynamodb:DeleteItem # for takedowns and purges
                 Resource: !GetAtt Texts.Arn
               - Effect: Allow
                 Action: s3:GetObject

@@ -1,10 +1,12 @@
-//! Called by SES for each mail to the contact address, and by API Gateway for the publishers' pages.
+//! Called by SES for each mail to the contact address, by API Gateway for the publishers' pages, and
+//! by EventBridge to finish the removals that those calls had no time for.
 
 mod http;
 mod inbox;
 mod outlets;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use lambda_runtime::{Error, LambdaEvent, service_fn};
@@ -15,6 +17,9 @@ use serde_json::Value;
 
 use self::inbox::Inbox;
 use self::outlets::{Ses, Sns};
+
+/// For removals in one call. The rest of the function's five minutes is for recording and for letters.
+const REMOVAL_TIME: Duration = Duration::from_secs(4 * 60);
 
 struct Handler {
     desk: Desk,
@@ -28,6 +33,7 @@ async fn main() -> Result<(), Error> {
     let function = Function::start(module_path!()).await?;
     let config = &function.config;
     let desk = Desk::new(function.store.clone())
+        .with_time_limit(REMOVAL_TIME)
         .with_public_url(&Function::setting::<String>("PUBLIC_URL")?)
         .with_mailer(Arc::new(Ses(aws_sdk_sesv2::Client::new(config))))
         .with_notifier(Arc::new(Sns {
@@ -44,10 +50,14 @@ async fn main() -> Result<(), Error> {
 impl Handler {
     async fn handle(&self, call: LambdaEvent<Value>) -> Result<Value, Error> {
         let policy = self.policy().await;
-        let desk = policy.iter().fold(self.desk.clone(), |desk, policy| desk.with_bot(&policy.bot));
+        let desk = policy.iter().fold(self.desk.clone(), |desk, policy| desk.with_policy(policy));
         // API Gateway builds its own event around a visitor's bytes, so no visitor can set this key.
         if call.payload.get("Records").is_some() {
             self.inbox.deliver(&desk, &SesReceipt::all_in(call.payload)?).await?;
+            return Ok(Value::Null);
+        }
+        if call.payload.get("requestContext").is_none() {
+            desk.finish().await?;
             return Ok(Value::Null);
         }
         let path = call.payload["rawPath"].as_str().unwrap_or_default();

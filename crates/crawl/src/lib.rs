@@ -34,7 +34,8 @@ pub use store::catalog::{
     PricedProduct, PriorLow, ProductHit, ProductQuery, ProductSearch, ShopPrice,
 };
 pub use store::claims::{
-    Allowance, Ask, Channel, Claim, ClaimId, ClaimState, Errand, MailedLink, Proof, Target,
+    Allowance, Ask, Channel, Claim, ClaimId, ClaimState, Errand, LinkState, MailedLink, Proof,
+    TakedownFinding, Target,
 };
 pub use store::optouts::OptOut;
 pub use store::prices::{Gone, GoneReason, Price, ProductVisit};

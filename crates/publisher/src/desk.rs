@@ -1,16 +1,12 @@
-//! Carrying a claim through: doing what it has proof for, then telling those concerned.
+//! The desk, and what it is given to work with.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use mannerly_crawl::{Allowance, Claim, ClaimId, ClaimState, Errand, Store, Target};
-use mannerly_rules::{Bot, Domain};
+use mannerly_crawl::{Claim, ClaimId, Store};
+use mannerly_rules::{Bot, Domain, Policy, Preset};
 
-use crate::limits::{NOTICES_PER_CHANNEL, REPLIES_PER_SITE, Rate};
-use crate::{DeskError, Dns, Letter, Mailbox, Mailer, Notice, Notifier, ServiceError};
-
-/// After this, an errand that was taken and not finished is free again. Lambda retries after a minute.
-const ERRAND_LEASE: Duration = Duration::from_secs(45);
+use crate::{DeskError, Dns, Mailbox, Mailer, Notifier, ServiceError};
 
 /// Where publishers' requests are dealt with. With only a store, it acts and tells nobody.
 #[derive(Clone)]
@@ -20,7 +16,9 @@ pub struct Desk {
     pub(crate) public_url: Option<String>,
     pub(crate) mailer: Option<Arc<dyn Mailer>>,
     pub(crate) dns: Option<Arc<dyn Dns>>,
-    notifier: Option<Arc<dyn Notifier>>,
+    pub(crate) notifier: Option<Arc<dyn Notifier>>,
+    pub(crate) time_limit: Duration,
+    preset: Option<Preset>,
 }
 
 #[derive(Clone)]
@@ -44,7 +42,16 @@ pub struct Handled {
 
 impl Desk {
     pub fn new(store: Store) -> Self {
-        Self { store, bot: None, public_url: None, mailer: None, dns: None, notifier: None }
+        Self {
+            store,
+            bot: None,
+            public_url: None,
+            mailer: None,
+            dns: None,
+            notifier: None,
+            time_limit: Duration::MAX,
+            preset: None,
+        }
     }
 
     /// Whom letters are from.
@@ -57,6 +64,16 @@ impl Desk {
             contact,
         });
         Self { bot: identity, ..self }
+    }
+
+    /// Like [`with_bot`](Self::with_bot), and letters and pages speak of what this kind of bot keeps.
+    pub fn with_policy(self, policy: &Policy) -> Self {
+        Self { preset: Some(policy.preset), ..self.with_bot(&policy.bot) }
+    }
+
+    /// How long one call may spend on takedowns and purges. [`finish`](Self::finish) does the rest.
+    pub fn with_time_limit(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
     }
 
     /// Where the public reaches the routes. Links in mail are built from this alone, never from a request.
@@ -81,6 +98,24 @@ impl Desk {
         self.bot.as_ref().map(|bot| &bot.contact)
     }
 
+    /// What the bot keeps of a site: "article" or "product page", or "page" without a policy.
+    pub fn page_noun(&self) -> &'static str {
+        match self.preset {
+            Some(Preset::News) => "article",
+            Some(Preset::Prices) => "product page",
+            None => "page",
+        }
+    }
+
+    /// What is removed together with a page.
+    pub fn kept_with_page(&self) -> &'static str {
+        match self.preset {
+            Some(Preset::News) => "its summary",
+            Some(Preset::Prices) => "its price history",
+            None => "all that was kept from it",
+        }
+    }
+
     /// Without a final slash.
     pub fn public_url(&self) -> Option<&str> {
         self.public_url.as_deref()
@@ -93,16 +128,6 @@ impl Desk {
     /// `None` if the public address is not known.
     pub fn status_url(&self, id: &ClaimId) -> Option<String> {
         Some(format!("{}/optout/requests/{id}", self.public_url()?))
-    }
-
-    /// All that granting `target` would touch: a takedown follows the link's redirects.
-    pub(crate) async fn reach(&self, target: &Target) -> Result<Vec<Target>, DeskError> {
-        Ok(match target {
-            Target::OptOut(_) => vec![target.clone()],
-            Target::Takedown(url) => {
-                self.store.takedown_reach(url).await?.into_iter().map(Target::Takedown).collect()
-            }
-        })
     }
 
     /// Changes the stored claim if `change` says that it did, and returns it either way.
@@ -119,96 +144,17 @@ impl Desk {
         }
     }
 
-    pub(crate) async fn spend(&self, rate: Rate, who: &str) -> Result<Allowance, DeskError> {
-        Ok(self.store.spend_allowance(&format!("{} {who}", rate.name), rate.limit, rate.period).await?)
-    }
-
     /// Does whatever the stored claim still calls for.
     pub(crate) async fn see_through(&self, id: &ClaimId) -> Result<Handled, DeskError> {
-        let claim = self.carry_out(self.claim(id).await?).await?;
-        let notice = self.run_errand(&claim, |claim| &mut claim.notice, self.notify(&claim)).await?;
-        let reply = self.run_errand(&claim, |claim| &mut claim.reply, self.reply(&claim)).await?;
-        Ok(Handled { claim, is_repeat: false, unsent: notice.into_iter().chain(reply).collect() })
+        let claim = self.carry_out(id).await?;
+        let unsent = self.run_errands(&claim).await?;
+        Ok(Handled { claim: self.claim(id).await?, is_repeat: false, unsent })
     }
 
-    async fn carry_out(&self, claim: Claim) -> Result<Claim, DeskError> {
-        let mut done = Vec::new();
-        for ask in claim.asks.iter().filter(|ask| ask.done_at.is_none()) {
-            let Some(proof) = ask.proof else { continue };
-            match &ask.target {
-                Target::OptOut(domain) => self.store.add_claimed_opt_out(domain, &claim, proof).await?,
-                Target::Takedown(url) => self.store.take_down(url).await?,
-            };
-            done.push(&ask.target);
-        }
-        let now = self.store.now();
-        let record = |claim: &mut Claim| {
-            for ask in claim.asks.iter_mut().filter(|ask| done.contains(&&ask.target)) {
-                ask.done_at.get_or_insert(now);
-            }
-            let ends = claim.state == ClaimState::Waiting
-                && claim.reasons.is_empty()
-                && claim.asks.iter().all(|ask| ask.done_at.is_some());
-            if ends {
-                (claim.state, claim.settled_at, claim.link) = (ClaimState::Done, Some(now), None);
-            }
-            ends || !done.is_empty()
-        };
-        Ok(self.amend(&claim.id, record).await?.0)
-    }
-
-    /// Runs `send` if the errand is due and nobody else has it. Returns why it failed, if it did.
-    async fn run_errand(
-        &self,
-        claim: &Claim,
-        errand: fn(&mut Claim) -> &mut Errand,
-        send: impl Future<Output = Result<(), DeskError>>,
-    ) -> Result<Option<ServiceError>, DeskError> {
-        let now = self.store.now();
-        let take = |claim: &mut Claim| match std::mem::replace(
-            errand(claim),
-            Errand::Taken { until: now + ERRAND_LEASE },
-        ) {
-            Errand::Due => true,
-            Errand::Taken { until } => until <= now,
-            Errand::Unwanted | Errand::Done => false,
-        };
-        if !take(&mut claim.clone()) || !self.amend(&claim.id, take).await?.1 {
-            return Ok(None);
-        }
-        let sent = send.await;
-        let record = |claim: &mut Claim| {
-            *errand(claim) = if sent.is_ok() { Errand::Done } else { Errand::Due };
-            true
-        };
-        self.amend(&claim.id, record).await?;
-        match sent {
-            Err(DeskError::Service(error)) => Ok(Some(error)),
-            sent => sent.map(|()| None),
-        }
-    }
-
-    async fn notify(&self, claim: &Claim) -> Result<(), DeskError> {
-        let Some(notifier) = self.notifier.as_ref().filter(|_| claim.state == ClaimState::Waiting) else {
-            return Ok(());
-        };
-        // Counted apart, so that a flood of forms or of forged mail does not hide genuine mail.
-        let kind = format!("{:?} {}", claim.channel, claim.authenticated);
-        if let Allowance::Granted { left } = self.spend(NOTICES_PER_CHANNEL, &kind).await? {
-            notifier.notify(&Notice::of(claim, left == 0)).await?;
-        }
-        Ok(())
-    }
-
-    async fn reply(&self, claim: &Claim) -> Result<(), DeskError> {
-        let to = claim.sender.as_deref().and_then(|sender| sender.parse().ok()).filter(Mailbox::is_reachable);
-        let (Some(mailer), Some(bot), Some(to)) = (&self.mailer, &self.bot, to) else { return Ok(()) };
-        let who = if to.domain().is_some() { to.site().to_owned() } else { to.inbox() };
-        if claim.state != ClaimState::Dismissed
-            && let Allowance::Granted { .. } = self.spend(REPLIES_PER_SITE, &who).await?
-        {
-            mailer.send(&Letter::reply(bot, to, claim, self.status_url(&claim.id), self.store.now())).await?;
-        }
-        Ok(())
+    /// A visitor can do nothing about a notice or a reply that failed, so it is only logged.
+    pub(crate) async fn see_through_quietly(&self, id: &ClaimId) -> Result<Claim, DeskError> {
+        let handled = self.see_through(id).await?;
+        handled.unsent.iter().for_each(|error| tracing::error!(%error, "a message was not sent"));
+        Ok(handled.claim)
     }
 }

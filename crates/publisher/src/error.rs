@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use mannerly_crawl::StoreError;
+use mannerly_rules::Domain;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -15,7 +16,9 @@ pub enum DeskError {
     Settled,
     #[error("the request names nothing to opt out or take down")]
     NothingAsked,
-    #[error("the link is wrong, has been used, or has expired")]
+    #[error("what was kept from {0} can be removed only together with its opt-out")]
+    PurgeWithoutOptOut(Domain),
+    #[error("the link is wrong or has expired")]
     DeadLink,
     #[error("too many requests from this address; try again in {} minutes", .retry_after.as_secs().div_ceil(60))]
     TooMany { retry_after: Duration },

@@ -2,16 +2,18 @@
 
 use std::net::IpAddr;
 
-use mannerly_crawl::{Allowance, Ask, Channel, Claim, ClaimId, Errand, Target};
-use mannerly_rules::{Domain, parse_address};
+use mannerly_crawl::{Ask, Channel, Claim, ClaimId, ClaimState, Errand, LinkState, Target};
+use mannerly_rules::Domain;
 
-use crate::limits::{MAX_NOTE_CHARS, MAX_TARGETS, REQUESTS_PER_CLIENT, Rate};
-use crate::{Desk, DeskError, Mailbox, ServiceError};
+use crate::allowance::network;
+use crate::limits::{CHECKS_PER_CLIENT, MAX_NOTE_CHARS, MAX_TARGETS, REPEAT_PERIOD, REQUESTS_PER_CLIENT};
+use crate::{Desk, DeskError, Mailbox, ServiceError, pasted, reasons};
 
 /// A request whose every field is in order.
 #[derive(Debug)]
 pub struct Submission {
     targets: Vec<Target>,
+    purges: bool,
     email: Option<Mailbox>,
     note: String,
 }
@@ -32,9 +34,12 @@ pub struct Mistake {
 }
 
 impl Submission {
-    /// `domains` are to be opted out and `links` taken down. `email` and `note` may be empty.
+    /// `domains` are to be opted out and `links` taken down. Each is text as it was pasted, and
+    /// may hold several. `email` and `note` may be empty.
     pub fn parse(domains: &[&str], links: &[&str], email: &str, note: &str) -> Result<Self, Vec<Mistake>> {
         let mistake = |field, message: String| Mistake { field, message };
+        let [domains, links] =
+            [domains, links].map(|all| all.iter().flat_map(|text| pasted::split(text)).collect::<Vec<_>>());
         let count = domains.len() + links.len();
         if !(1..=MAX_TARGETS).contains(&count) {
             let field = if links.len() > domains.len() { Field::Links } else { Field::Domains };
@@ -62,9 +67,26 @@ impl Submission {
             mistakes.push(mistake(Field::Note, format!("the note is over {MAX_NOTE_CHARS} characters long")));
         }
         match email {
-            Ok(email) if mistakes.is_empty() => Ok(Self { targets, email, note }),
+            Ok(email) if mistakes.is_empty() => Ok(Self { targets, purges: false, email, note }),
             _ => Err(mistakes),
         }
+    }
+
+    /// Also asks for the removal of all that was kept from the domains.
+    pub fn with_purge(self) -> Result<Self, Vec<Mistake>> {
+        if !self.targets.iter().any(|target| matches!(target, Target::OptOut(_))) {
+            let message = "give the domain from which all that was kept is to be removed".to_owned();
+            return Err(vec![Mistake { field: Field::Domains, message }]);
+        }
+        Ok(Self { purges: true, ..self })
+    }
+
+    pub(crate) fn asks(&self) -> Vec<Ask> {
+        let asks = self.targets.iter().flat_map(|target| match target {
+            Target::OptOut(domain) => Ask::opt_out(domain.clone(), self.purges).collect(),
+            Target::Takedown(_) => vec![Ask::new(target.clone(), None)],
+        });
+        asks.collect()
     }
 }
 
@@ -73,48 +95,54 @@ fn opt_out(typed: &str) -> Result<Target, String> {
 }
 
 fn takedown(typed: &str) -> Result<Target, String> {
-    let url = parse_address(typed).map_err(|why| why.to_string())?;
+    let url = pasted::address(typed).map_err(|why| why.to_string())?;
     if url.path() == "/" && url.query().is_none() {
-        return Err("this is a home page; give the link of an article, or opt out the domain".to_owned());
+        return Err("this is a home page; give the link of a single page, or opt out the domain".to_owned());
     }
     Ok(Target::Takedown(url))
 }
 
 impl Desk {
-    /// Files a request, which then waits for proof of ownership or for a person.
+    /// Files a request, which then waits for proof of ownership or for a person. The same request
+    /// again, while the first still waits for proof, is that first one.
     /// It never looks at the opt-out list, so the answer gives none of it away.
     pub async fn submit(&self, submission: Submission, client: IpAddr) -> Result<Claim, DeskError> {
-        self.admit(REQUESTS_PER_CLIENT, client).await?;
-        let id = ClaimId::new(random()?);
+        let id = self.id_for(&submission, client).await?;
         let mut claim = Claim::new(id.clone(), Channel::Web, self.store.now());
-        claim.sender = submission.email.as_ref().map(Mailbox::to_string);
-        claim.message = submission.note;
-        claim.asks = submission.targets.into_iter().map(|target| Ask::new(target, None)).collect();
-        claim.reasons.push("ownership has not been shown".to_owned());
+        claim.asks = submission.asks();
+        claim.reasons.push(reasons::UNPROVEN.to_owned());
         claim.notice = Errand::Due;
-        self.store.change_claim(&id, |_| Some(claim.clone())).await?;
-        if let Some(email) = submission.email {
-            self.mail_link(&claim, email).await?;
+        if let Some(email) = &submission.email {
+            claim.sender = Some(email.to_string());
+            if email.is_reachable() && claim.asks.iter().any(|ask| email.speaks_for(&ask.target)) {
+                claim.link_state = LinkState::Due;
+            }
         }
+        claim.message = submission.note;
+        self.store.change_claim(&id, |old| old.is_none().then(|| claim.clone())).await?;
+        self.mail_confirmation_link(&id).await?;
         self.see_through_quietly(&id).await
     }
 
-    /// A visitor can do nothing about a notice that failed, so it is only logged.
-    pub(crate) async fn see_through_quietly(&self, id: &ClaimId) -> Result<Claim, DeskError> {
-        let handled = self.see_through(id).await?;
-        handled.unsent.iter().for_each(|error| tracing::error!(%error, "a message was not sent"));
-        Ok(handled.claim)
-    }
-
-    pub(crate) async fn admit(&self, rate: Rate, client: IpAddr) -> Result<(), DeskError> {
-        let network = match client.to_canonical() {
-            IpAddr::V4(address) => address.to_string(),
-            // One subscriber has at least a /64.
-            IpAddr::V6(address) => format!("{:x}", address.to_bits() >> 64),
+    async fn id_for(&self, submission: &Submission, client: IpAddr) -> Result<ClaimId, DeskError> {
+        let form = format!("{} {submission:?}", network(client));
+        let seen = self.store.reserved_claim_id(&form).await?;
+        let first = match &seen {
+            Some(id) => self.store.claim(id).await?,
+            None => None,
         };
-        match self.spend(rate, &network).await? {
-            Allowance::Granted { .. } => Ok(()),
-            Allowance::Spent { renewed_in } => Err(DeskError::TooMany { retry_after: renewed_in }),
+        // Asking again after a failure of ours does not count as a request.
+        let follows_failure = first.as_ref().is_some_and(|first| self.has_failed_link(first));
+        self.admit(if follows_failure { CHECKS_PER_CLIENT } else { REQUESTS_PER_CLIENT }, client).await?;
+        let is_over =
+            |first: &Claim| first.state != ClaimState::Waiting || !first.asks.iter().any(Ask::is_open);
+        match seen {
+            // With no claim under it yet, the first tap is still being served, or was cut short.
+            Some(id) if !first.as_ref().is_some_and(is_over) => Ok(id),
+            seen => {
+                let fresh = ClaimId::new(random()?);
+                Ok(self.store.reserve_claim_id(&form, seen.as_ref(), fresh, REPEAT_PERIOD).await?)
+            }
         }
     }
 }

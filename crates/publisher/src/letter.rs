@@ -2,12 +2,12 @@
 //! words, so that nobody can have the bot carry a message.
 
 use jiff::Timestamp;
-use mannerly_crawl::{Channel, Claim, ClaimState, Target};
+use mannerly_crawl::{Ask, Channel, Claim, Target};
 
-use crate::Mailbox;
 use crate::desk::Identity;
 use crate::limits::LINK_LIFETIME;
-use crate::mailbox::owners;
+use crate::ownership::digest;
+use crate::{Desk, Mailbox, Outcome, Progress, Standing};
 
 /// SMTP allows 998 characters in a line.
 const LINE_CHARS: usize = 900;
@@ -39,69 +39,77 @@ pub struct Notice {
 }
 
 impl Letter {
+    /// Tells the sender how the claim stands. `link` lets them choose what is to be done.
     pub(crate) fn reply(
+        desk: &Desk,
         bot: &Identity,
         to: Mailbox,
-        claim: &Claim,
-        status: Option<String>,
-        date: Timestamp,
+        progress: &Progress,
+        link: Option<&str>,
     ) -> Self {
+        let claim = &progress.claim;
         let mut text = "Hello,\n\n".to_owned();
-        for ask in claim.asks.iter().filter(|ask| ask.done_at.is_some()) {
-            text += &match &ask.target {
-                Target::OptOut(domain) => {
-                    format!("{} no longer visits {domain} or its subdomains.\n", bot.name)
-                }
-                Target::Takedown(url) => {
-                    format!("This article is removed, and will not be fetched again:\n{url}\n")
-                }
-            };
+        text.extend(progress.asks().filter_map(|(ask, standing)| report(desk, &bot.name, ask, standing)));
+        match progress.outcome() {
+            Outcome::Waiting if progress.asks().all(|(_, standing)| standing == Standing::Waiting) => {
+                text += "We have your message. Nothing has been changed, and a person will read it.\n";
+            }
+            Outcome::Waiting => {
+                text += "A person will read your request, and see to anything that is left.\n"
+            }
+            Outcome::GrantedInPart => text += "The rest of your request was not granted.\n",
+            _ => {}
         }
-        let waits = claim.state == ClaimState::Waiting;
-        if waits {
-            text += "We have your message, and a person will read it.\n";
+        if let Some(link) = link {
+            text += &format!(
+                "\nYou can also choose for yourself: stop our visits to {}, have all that\n\
+                 we kept from it removed, or have single pages taken down. Open this link within {} hours:\n\n{link}\n\n\
+                 Opening it changes nothing. If you did not write to us, ignore this mail.\n",
+                to.host(),
+                LINK_LIFETIME.as_secs() / 3600,
+            );
+        } else if let Some(base) = desk.public_url().filter(|_| claim.asks.is_empty()) {
+            text += &format!(
+                "\nTo opt out or have pages taken down, you can also use our form:\n{base}/optout\n"
+            );
         }
-        text += &status.map(|status| format!("\nIts status: {status}\n")).unwrap_or_default();
+        text.extend(desk.status_url(&claim.id).map(|status| format!("\nIts status: {status}\n")));
         text += &format!("\n{}\n{}\n", bot.name, bot.url);
+        let (subject, name) = match progress.outcome() {
+            // A claim may get several of these, and a mail server drops a Message-ID that it has seen.
+            Outcome::Waiting => ("we have your message".to_owned(), format!("{:.8}-received", digest(&text))),
+            Outcome::UnderWay => {
+                ("your request is under way".to_owned(), format!("{:.8}-begun", digest(&text)))
+            }
+            outcome => (format!("your request {outcome}"), "done".to_owned()),
+        };
         Self {
             from: bot.contact.clone(),
             to,
-            subject: format!(
-                "{}: {}",
-                bot.name,
-                if waits { "we have your message" } else { "your request is done" }
-            ),
+            subject: format!("{}: {subject}", bot.name),
             text,
-            name: format!("{}-{}", claim.id, if waits { "received" } else { "done" }),
-            date,
+            name: format!("{}-{name}", claim.id),
+            date: desk.store.now(),
             in_reply_to: claim.thread.clone(),
         }
     }
 
-    pub(crate) fn link(bot: &Identity, to: Mailbox, claim: &Claim, link: &str) -> Self {
+    /// Asks the holder of the address that was given in the form to confirm.
+    pub(crate) fn link(desk: &Desk, bot: &Identity, to: Mailbox, claim: &Claim, link: &str) -> Self {
         let is_takedown = claim.asks.iter().all(|ask| matches!(ask.target, Target::Takedown(_)));
-        let wish = if is_takedown { "remove articles of" } else { "stop visiting" };
-        let domain =
-            claim.asks.iter().flat_map(|ask| owners(&ask.target)).find(|owner| owner.as_str() == to.host());
+        let wish =
+            if is_takedown { format!("remove {}s of", desk.page_noun()) } else { "stop visiting".to_owned() };
         let text = format!(
             "Hello,\n\nSomeone gave this address when asking {name} to {wish} {domain} or a part of it.\n\
              To see the request and confirm it, open this link within {hours} hours:\n\n{link}\n\n\
              If it was not you, ignore this mail. Opening the link changes nothing.\n\n{name}\n{url}\n",
             name = bot.name,
-            domain = domain.map_or_else(|| to.host().to_owned(), |domain| domain.to_string()),
+            domain = to.host(),
             hours = LINK_LIFETIME.as_secs() / 3600,
             url = bot.url,
         );
         let (subject, name) = (format!("{}: confirm your request", bot.name), format!("{}-link", claim.id));
-        Self {
-            from: bot.contact.clone(),
-            to,
-            subject,
-            text,
-            name,
-            date: claim.received_at,
-            in_reply_to: None,
-        }
+        Self { from: bot.contact.clone(), to, subject, text, name, date: desk.store.now(), in_reply_to: None }
     }
 
     /// The whole mail, in 7-bit ASCII.
@@ -133,6 +141,32 @@ impl Letter {
     }
 }
 
+/// What has been done about one ask. One that was not granted may name anything, so it is not repeated.
+fn report(desk: &Desk, bot: &str, ask: &Ask, standing: Standing) -> Option<String> {
+    let (page, kept) = (desk.page_noun(), desk.kept_with_page());
+    Some(match (&ask.target, standing) {
+        (_, Standing::Waiting | Standing::Declined) => return None,
+        (_, Standing::UnderWay) => format!("We have begun to {ask}, and will write when it is done.\n"),
+        (Target::OptOut(domain), Standing::Lifted) => {
+            format!("The opt-out of {domain} has since been lifted.\n")
+        }
+        (Target::OptOut(domain), _) if ask.is_purge => {
+            format!("Every {page} that was kept from {domain} is removed, with {kept}.\n")
+        }
+        (Target::OptOut(domain), _) => format!("{bot} no longer visits {domain} or its subdomains.\n"),
+        (Target::Takedown(url), Standing::Removed) => {
+            format!("This {page} is removed, with {kept}, and will not be fetched again:\n{url}\n")
+        }
+        (Target::Takedown(url), Standing::RemovedEarlier) => {
+            format!("This {page} had already been removed, and will not be fetched again:\n{url}\n")
+        }
+        (Target::Takedown(url), Standing::NothingKept) => {
+            format!("Nothing was kept at this address. It is blocked, and will not be fetched:\n{url}\n")
+        }
+        (Target::Takedown(url), _) => format!("This address is blocked, and will not be fetched:\n{url}\n"),
+    })
+}
+
 impl Notice {
     /// `is_last` if it uses up this hour's notices.
     pub(crate) fn of(claim: &Claim, is_last: bool) -> Self {
@@ -147,7 +181,8 @@ impl Notice {
                      `mannerly optout review` lists them all.\n";
         }
         let subject = format!("Mannerly: request {id} waits for review");
-        Self { subject, text, name: format!("{}-notice", claim.id), date: claim.received_at }
+        let name = format!("{}-{:.8}-notice", claim.id, digest(&text));
+        Self { subject, text, name, date: claim.received_at }
     }
 
     pub fn to_letter(&self, from: Mailbox, to: Mailbox) -> Letter {

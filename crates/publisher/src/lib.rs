@@ -3,25 +3,36 @@
 //! Everything goes through a [`Desk`]. It stores each request as a claim before it acts, and acts
 //! only on what the claim has proof for, so any step can be repeated after a crash.
 
+mod allowance;
+mod carrying_out;
+mod choice;
 mod desk;
 mod dns;
+mod errands;
 mod error;
 mod form;
 mod letter;
 pub mod limits;
+mod link;
 mod mail;
 mod mailbox;
 mod outlets;
 mod ownership;
+pub mod pasted;
+mod progress;
 mod providers;
+mod reasons;
 mod review;
 
+pub use choice::Choice;
 pub use desk::{Desk, Handled};
 pub use dns::{Dns, Resolver};
 pub use error::{DeskError, ServiceError};
 pub use form::{Field, Mistake, Submission};
 pub use letter::{Letter, Notice, SHORT_ID};
+pub use link::Link;
 pub use mail::{Provenance, SesEventError, SesReceipt, is_mail};
 pub use mailbox::{Mailbox, MailboxError};
 pub use outlets::{Mailer, Notifier, Outbox, Sendmail};
 pub use ownership::TxtRecord;
+pub use progress::{Outcome, Progress, Standing};

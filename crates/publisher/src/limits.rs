@@ -16,6 +16,15 @@ pub const MAX_NOTE_CHARS: usize = 2000;
 
 pub const LINK_LIFETIME: Duration = DAY;
 
+/// The same form from the same client within this time is a second tap on Send.
+pub(crate) const REPEAT_PERIOD: Duration = Duration::from_secs(10 * 60);
+
+/// After this, a message that a worker began to send is another's to send. Lambda retries after a minute.
+pub(crate) const SENDING_LEASE: Duration = Duration::from_secs(45);
+
+/// The kept pages that the operator is shown for a takedown that found nothing.
+pub(crate) const NEAREST_SHOWN: usize = 5;
+
 /// A mail's own words, without quotes and signature. A longer one is left to a person.
 pub(crate) const MAX_WORDING_CHARS: usize = 20_000;
 
@@ -35,4 +44,6 @@ pub(crate) const LINKS_PER_INBOX: Rate = Rate { name: "links-inbox", limit: 3, p
 pub(crate) const LINKS_PER_SITE: Rate = Rate { name: "links-site", limit: 10, period: DAY };
 pub(crate) const LINKS_IN_ALL: Rate = Rate { name: "links", limit: 200, period: DAY };
 pub(crate) const REPLIES_PER_SITE: Rate = Rate { name: "replies", limit: 50, period: DAY };
+/// Replies that report nothing done. This ends a loop with a robot that does not say it is one.
+pub(crate) const RECEIPTS_PER_INBOX: Rate = Rate { name: "receipts", limit: 5, period: DAY };
 pub(crate) const NOTICES_PER_CHANNEL: Rate = Rate { name: "notices", limit: 20, period: HOUR };

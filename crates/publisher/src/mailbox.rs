@@ -93,7 +93,7 @@ pub(crate) fn owners(target: &Target) -> Vec<Domain> {
     Domain::covering(&url).into_iter().filter(|domain| domain.as_str().ends_with(site.as_str())).collect()
 }
 
-fn address(target: &Target) -> Option<Url> {
+pub(crate) fn address(target: &Target) -> Option<Url> {
     match target {
         Target::OptOut(domain) => Url::parse(&format!("https://{domain}")).ok(),
         Target::Takedown(url) => Some(url.clone()),

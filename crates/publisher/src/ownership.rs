@@ -1,17 +1,16 @@
-//! The two ways to show, by web, that a domain is one's own: a DNS record, and a link sent by mail.
+//! What the holder of a domain has the right to, and showing by a DNS record that one holds it.
 
 use std::collections::BTreeSet;
 use std::net::IpAddr;
 
-use mannerly_crawl::{Allowance, Channel, Claim, ClaimId, ClaimState, Errand, MailedLink, Proof, Target};
+use mannerly_crawl::{Ask, Channel, Claim, ClaimId, ClaimState, Proof, Target};
 use mannerly_rules::Domain;
 use sha2::{Digest, Sha256};
 use tokio::task::JoinSet;
 
-use crate::form::random;
-use crate::limits::{CHECKS_PER_CLIENT, LINK_LIFETIME, LINKS_IN_ALL, LINKS_PER_INBOX, LINKS_PER_SITE};
+use crate::limits::CHECKS_PER_CLIENT;
 use crate::mailbox::owners;
-use crate::{Desk, DeskError, Letter, Mailbox, ServiceError};
+use crate::{Desk, DeskError, ServiceError, reasons};
 
 /// The record is looked for at a target's own domain, and at this many parents, from the top.
 const PARENTS_TRIED: usize = 2;
@@ -41,10 +40,10 @@ impl TxtRecord {
 /// A mail's unproven asks are only our reading of it, which is for a person to check.
 fn unproven(claim: &Claim) -> impl Iterator<Item = &Target> {
     let is_open = claim.channel == Channel::Web && claim.state == ClaimState::Waiting;
-    claim.asks.iter().filter(move |ask| is_open && ask.proof.is_none()).map(|ask| &ask.target)
+    claim.asks.iter().filter(move |ask| is_open && ask.is_open()).map(|ask| &ask.target)
 }
 
-fn digest(text: &str) -> String {
+pub(crate) fn digest(text: &str) -> String {
     Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
@@ -78,95 +77,44 @@ impl Desk {
                 Err(error) => failure = Some(error),
             }
         }
-        match failure {
-            Some(error) if shown.is_empty() => Err(error.into()),
-            _ => self.grant(&claim, &shown, Proof::Dns).await,
+        if let Some(error) = failure.filter(|_| shown.is_empty()) {
+            return Err(error.into());
         }
+        let owned = self.owned(&claim.asks, &shown).await?;
+        self.amend(id, |claim| grant(claim, &owned, Proof::Dns)).await?;
+        self.see_through_quietly(id).await
     }
 
-    /// What confirming the link would do. It changes nothing, since mail filters open links.
-    pub async fn open_link(&self, id: &ClaimId, secret: &str) -> Result<Vec<Target>, DeskError> {
-        let (claim, domain) = self.behind_link(id, secret).await?;
-        self.within(&claim, &[domain]).await
-    }
-
-    pub async fn confirm_link(&self, id: &ClaimId, secret: &str) -> Result<Claim, DeskError> {
-        let (claim, domain) = self.behind_link(id, secret).await?;
-        self.grant(&claim, &[domain], Proof::Link).await?;
-        // Last, so that the link still works if a step before failed.
-        Ok(self.amend(id, |claim| claim.link.take().is_some()).await?.0)
-    }
-
-    /// Sends the link, if `to` speaks for something that is asked and has not had too many.
-    pub(crate) async fn mail_link(&self, claim: &Claim, to: Mailbox) -> Result<(), DeskError> {
-        let (Some(mailer), Some(bot), Some(status)) = (&self.mailer, &self.bot, self.status_url(&claim.id))
-        else {
-            return Ok(());
-        };
-        if !to.is_reachable() || !unproven(claim).any(|target| to.speaks_for(target)) {
-            return Ok(());
-        }
-        for (rate, who) in
-            [(LINKS_PER_INBOX, to.inbox().as_str()), (LINKS_PER_SITE, to.site()), (LINKS_IN_ALL, "")]
-        {
-            if let Allowance::Spent { .. } = self.spend(rate, who).await? {
-                return Ok(());
-            }
-        }
-        let secret = format!("{:032x}", u128::from_be_bytes(random()?));
-        let link = MailedLink { digest: digest(&secret), expires: self.store.now() + LINK_LIFETIME };
-        self.amend(&claim.id, |claim| claim.link.replace(link.clone()).is_none()).await?;
-        if let Err(error) =
-            mailer.send(&Letter::link(bot, to, claim, &format!("{status}/confirm/{secret}"))).await
-        {
-            tracing::error!(%error, "a link was not sent");
-            self.amend(&claim.id, |claim| claim.link.take().is_some()).await?;
-        }
-        Ok(())
-    }
-
-    /// Whether a link that was mailed for the claim can still be used.
-    pub fn has_live_link(&self, claim: &Claim) -> bool {
-        claim.state == ClaimState::Waiting
-            && claim.link.as_ref().is_some_and(|link| self.store.now() < link.expires)
-    }
-
-    async fn behind_link(&self, id: &ClaimId, secret: &str) -> Result<(Claim, Domain), DeskError> {
-        let fits = |claim: &Claim| claim.link.as_ref().is_some_and(|link| link.digest == digest(secret));
-        let claim = self.store.claim(id).await?.filter(|claim| fits(claim) && self.has_live_link(claim));
-        let domain =
-            claim.as_ref().and_then(|claim| claim.sender.as_ref()?.parse::<Mailbox>().ok()?.domain());
-        claim.zip(domain).ok_or(DeskError::DeadLink)
-    }
-
-    /// The claim's open targets that the holder of `domains` has the right to.
-    async fn within(&self, claim: &Claim, domains: &[Domain]) -> Result<Vec<Target>, DeskError> {
-        let is_owned = |target: &Target| owners(target).iter().any(|owner| domains.contains(owner));
+    /// The open ones among `asks` that the holder of `domains` has the right to.
+    pub(crate) async fn owned(&self, asks: &[Ask], domains: &[Domain]) -> Result<Vec<Ask>, DeskError> {
         let mut owned = Vec::new();
-        for target in unproven(claim).cloned().collect::<Vec<_>>() {
-            if self.reach(&target).await?.iter().all(is_owned) {
-                owned.push(target);
+        for ask in asks {
+            if ask.is_open() && self.has_right(domains, &ask.target).await? {
+                owned.push(ask.clone());
             }
         }
         Ok(owned)
     }
 
-    async fn grant(&self, claim: &Claim, domains: &[Domain], proof: Proof) -> Result<Claim, DeskError> {
-        let owned = self.within(claim, domains).await?;
-        let record = |claim: &mut Claim| {
-            for ask in claim.asks.iter_mut().filter(|ask| owned.contains(&ask.target)) {
-                ask.proof.get_or_insert(proof);
+    /// A takedown needs the right to every address that it would touch.
+    pub(crate) async fn has_right(&self, domains: &[Domain], target: &Target) -> Result<bool, DeskError> {
+        let is_owned = |target: &Target| owners(target).iter().any(|owner| domains.contains(owner));
+        Ok(match target {
+            Target::Takedown(url) if is_owned(target) => {
+                self.store.takedown_reach(url).await?.into_iter().all(|url| is_owned(&Target::Takedown(url)))
             }
-            if claim.asks.iter().all(|ask| ask.proof.is_some()) {
-                claim.reasons.clear();
-            }
-            // Only the link shows that the address is the asker's own.
-            if proof == Proof::Link && !std::mem::replace(&mut claim.authenticated, true) {
-                claim.reply = Errand::Due;
-            }
-            !owned.is_empty() && claim.state == ClaimState::Waiting
-        };
-        self.amend(&claim.id, record).await?;
-        self.see_through_quietly(&claim.id).await
+            _ => is_owned(target),
+        })
     }
+}
+
+/// Records `proof` for the claim's open asks that are among `owned`, and says whether there were any.
+pub(crate) fn grant(claim: &mut Claim, owned: &[Ask], proof: Proof) -> bool {
+    let is_owned = |ask: &&mut Ask| ask.is_open() && owned.iter().any(|it| it.is_same(ask));
+    let granted = claim.asks.iter_mut().filter(is_owned).map(|ask| ask.proof = Some(proof)).count();
+    if granted > 0 {
+        let is_partial = claim.asks.iter().any(Ask::is_open);
+        claim.reasons = is_partial.then(|| reasons::PARTLY_PROVEN.to_owned()).into_iter().collect();
+    }
+    granted > 0 && claim.state == ClaimState::Waiting
 }

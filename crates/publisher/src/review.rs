@@ -1,7 +1,8 @@
 //! The requests that wait for a person.
 
-use mannerly_crawl::{Ask, Claim, ClaimId, ClaimState, Errand, Proof, Target};
+use mannerly_crawl::{Ask, Claim, ClaimId, ClaimState, KeptPage, Proof, Target};
 
+use crate::limits::NEAREST_SHOWN;
 use crate::{Desk, DeskError, Handled};
 
 impl Desk {
@@ -27,27 +28,38 @@ impl Desk {
         if found.next().is_some() { Err(DeskError::Ambiguous) } else { Ok(first) }
     }
 
+    /// What the sender of a takedown that found nothing may have meant. Empty for any other ask.
+    pub async fn nearest_kept(&self, ask: &Ask) -> Result<Vec<KeptPage>, DeskError> {
+        Ok(match &ask.target {
+            Target::Takedown(url) if ask.is_unmatched() => {
+                self.store.nearest_kept(url, NEAREST_SHOWN).await?
+            }
+            _ => Vec::new(),
+        })
+    }
+
     /// Does what the claim asks, on the operator's word. `instead`, unless it is empty,
     /// takes the place of the asks that have no proof.
     pub async fn approve(&self, id: &ClaimId, instead: &[Target]) -> Result<Handled, DeskError> {
-        let approve = |claim: &mut Claim| {
-            claim.asks.retain(|ask| instead.is_empty() || ask.proof.is_some());
-            for target in instead {
-                if claim.asks.iter().all(|ask| ask.target != *target) {
-                    claim.asks.push(Ask::new(target.clone(), None));
-                }
-            }
-            if claim.reply != Errand::Unwanted && claim.asks.iter().any(|ask| ask.done_at.is_none()) {
-                claim.reply = Errand::Due;
-            }
-            claim.asks.iter_mut().for_each(|ask| ask.proof = ask.proof.or(Some(Proof::Review)));
-            claim.reasons.clear();
-            claim.state == ClaimState::Waiting && !claim.asks.is_empty()
+        let asks = match instead {
+            [] => self.claim(id).await?.asks.into_iter().filter(Ask::is_open).collect(),
+            _ => instead.iter().map(|target| Ask::new(target.clone(), None)).collect::<Vec<_>>(),
         };
-        match self.amend(id, approve).await? {
-            (_, true) => self.see_through(id).await,
-            (claim, _) if claim.state == ClaimState::Waiting => Err(DeskError::NothingAsked),
-            _ => Err(DeskError::Settled),
+        self.approve_only(id, &asks).await
+    }
+
+    /// Does `asks`, whether or not the claim has them, and declines its other open ones. The operator
+    /// is taken to have read the claim, and to have seen which of its takedowns found nothing.
+    pub async fn approve_only(&self, id: &ClaimId, asks: &[Ask]) -> Result<Handled, DeskError> {
+        let mut refusal = None;
+        let change = |claim: &mut Claim| {
+            refusal = approve(claim, asks).err();
+            refusal.is_none()
+        };
+        self.amend(id, change).await?;
+        match refusal {
+            Some(refusal) => Err(refusal),
+            None => self.see_through(id).await,
         }
     }
 
@@ -55,12 +67,35 @@ impl Desk {
     pub async fn dismiss(&self, id: &ClaimId) -> Result<Handled, DeskError> {
         let now = self.store.now();
         let dismiss = |claim: &mut Claim| {
-            (claim.settled_at, claim.link) = (Some(now), None);
+            claim.settled_at = Some(now);
             std::mem::replace(&mut claim.state, ClaimState::Dismissed) == ClaimState::Waiting
         };
         match self.amend(id, dismiss).await? {
             (_, true) => self.see_through(id).await,
             _ => Err(DeskError::Settled),
         }
+    }
+}
+
+fn approve(claim: &mut Claim, asks: &[Ask]) -> Result<(), DeskError> {
+    if claim.state != ClaimState::Waiting {
+        return Err(DeskError::Settled);
+    }
+    claim.add_asks(asks.iter().cloned());
+    for ask in &mut claim.asks {
+        if !asks.iter().any(|approved| approved.is_same(ask)) {
+            ask.is_reviewed |= ask.is_open() || ask.is_unmatched();
+        } else if ask.proof.is_none() {
+            (ask.proof, ask.is_reviewed) = (Some(Proof::Review), false);
+        }
+    }
+    (claim.is_read, claim.reasons) = (true, Vec::new());
+    let granted = || claim.asks.iter().filter(|ask| ask.proof.is_some());
+    // Without the opt-out, the next run would keep it all again.
+    let lacks_opt_out = |purge: &&Ask| !granted().any(|ask| !ask.is_purge && ask.target == purge.target);
+    match granted().filter(|ask| ask.is_purge).find(lacks_opt_out).map(|purge| &purge.target) {
+        Some(Target::OptOut(domain)) => Err(DeskError::PurgeWithoutOptOut(domain.clone())),
+        _ if granted().next().is_none() => Err(DeskError::NothingAsked),
+        _ => Ok(()),
     }
 }

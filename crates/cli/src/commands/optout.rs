@@ -2,6 +2,7 @@
 
 mod desk;
 mod mail;
+mod request;
 mod review;
 
 use anyhow::Result;

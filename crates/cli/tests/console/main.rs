@@ -7,4 +7,5 @@ mod crawled_text;
 mod demo;
 mod guards;
 mod prices;
+mod review;
 mod running;

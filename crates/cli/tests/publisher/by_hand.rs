@@ -71,6 +71,40 @@ async fn a_takedown_removes_a_shown_article_and_a_purge_the_rest() {
 }
 
 #[tokio::test]
+async fn a_takedown_that_finds_nothing_waits_with_the_command_that_removes_the_nearest_article() {
+    let server = Server::plain().await;
+    let operator = after_a_crawl(&server, &server.publish(&["/1", "/bridge-Inc."])).await;
+    operator
+        .write("a.eml", mail("kari@paper.test", &format!("Please take down {}", server.url("/bridges-Inc"))));
+    let said = operator.run(&["optout", "mail", "a.eml", "--vouch"]).await;
+    assert!(said.contains("nothing was kept there") && !said.contains("done"), "{said}");
+    assert!(operator.run(&["status", "--json"]).await.contains("review_waiting"));
+
+    let list = operator.run(&["optout", "review"]).await;
+    let shown = operator.run(&["optout", "review", &list.lines().nth(1).unwrap()[..10]]).await;
+    let command = shown.lines().find(|line| line.contains("--take-down")).unwrap();
+    let command: Vec<_> = command.split_whitespace().skip(1).map(|word| word.trim_matches('\'')).collect();
+    assert!(operator.run(&command).await.contains("/bridge-Inc.: removed"));
+    assert_eq!(operator.export("articles").await.len(), 1);
+    assert!(!operator.run(&["status", "--json"]).await.contains("review_waiting"));
+}
+
+#[tokio::test]
+async fn the_review_can_purge_and_says_when_an_opt_out_has_been_lifted() {
+    let server = Server::plain().await;
+    let operator = after_a_crawl(&server, &server.publish(&["/1", "/2"])).await;
+    operator.write("a.eml", mail("kari@paper.test", "Bitte alles löschen."));
+    let said = operator.run(&["optout", "mail", "a.eml", "--vouch"]).await;
+    let id = &said.split_once("request ").unwrap().1[..10];
+    let said =
+        operator.run(&["optout", "review", id, "--approve", "--opt-out", "(paper.test).", "--purge"]).await;
+    assert!(said.contains("remove all that was kept from paper.test: done"), "{said}");
+    assert!(operator.export("articles").await.is_empty());
+    operator.run(&["optout", "remove", "paper.test"]).await;
+    assert!(operator.run(&["optout", "review", "--all"]).await.contains("no longer in force"));
+}
+
+#[tokio::test]
 async fn a_redirect_gives_its_owner_no_right_to_the_article_behind_it() {
     let server = Server::plain().await;
     server.publish(&["/1", "/2"]);

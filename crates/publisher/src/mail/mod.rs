@@ -5,7 +5,7 @@ mod message;
 mod ses;
 mod wording;
 
-use mannerly_crawl::{Ask, Channel, Claim, ClaimId, Errand, Proof};
+use mannerly_crawl::{Ask, Channel, Claim, ClaimId, Errand, LinkState, Proof};
 use sha2::{Digest, Sha256};
 
 use self::message::{Message, Origin};
@@ -51,7 +51,8 @@ impl Desk {
         claim.notice = if claim.reasons.is_empty() { Errand::Unwanted } else { Errand::Due };
         // A copy that could not be verified must not stand in the way of one that can.
         let supersedes = |old: &Claim| {
-            claim.authenticated && !old.authenticated && old.asks.iter().all(|ask| ask.proof.is_none())
+            let trust = |claim: &Claim| (claim.authenticated, claim.reply != Errand::Unwanted);
+            trust(&claim) > trust(old) && old.asks.iter().all(|ask| ask.proof.is_none())
         };
         let filed = self
             .store
@@ -84,7 +85,11 @@ impl Desk {
         };
         let proof = authenticate(sender, provenance);
         claim.authenticated = proof.is_ok();
-        if claim.authenticated && origin == Origin::Person {
+        let (is_gray, is_junk) = match (provenance, sender) {
+            (Provenance::Ses(receipt), Some(sender)) => (receipt.is_gray_from(sender), receipt.is_junk()),
+            _ => (false, false),
+        };
+        if origin == Origin::Person && (claim.authenticated || (is_gray && !is_junk)) {
             claim.reply = Errand::Due;
         }
         let proof = match origin {
@@ -97,22 +102,24 @@ impl Desk {
         let ours = self.bot.as_ref().map_or(&[][..], |bot| &bot.domains);
         let reading = wording::read(&message.subject, &message.text, sender, ours);
         claim.reasons.extend(reading.doubts.iter().map(|doubt| (*doubt).to_owned()));
-        for target in reading.clear {
+        claim.is_read = reading.doubts.is_empty();
+        if claim.reply == Errand::Due && !is_junk && !(claim.is_read && claim.authenticated) {
+            claim.link_state = LinkState::Due;
+        }
+        for target in reading.targets {
             let mut granted = None;
             if let (Ok(proof), Some(sender)) = (&proof, sender) {
+                let host = sender.host();
                 if sender.domain().is_none() {
-                    claim
-                        .reasons
-                        .push(format!("an address at {} does not show who owns a domain", sender.host()));
-                } else if self.reach(&target).await?.iter().all(|reached| sender.speaks_for(reached)) {
+                    claim.reasons.push(format!("an address at {host} does not show who owns a domain"));
+                } else if self.has_right(sender.domain().as_slice(), &target).await? {
                     granted = Some(*proof);
                 } else {
-                    claim.reasons.push(format!("a sender at {} has no right to {target}", sender.host()));
+                    claim.reasons.push(format!("a sender at {host} has no right to {target}"));
                 }
             }
             claim.asks.push(Ask::new(target, granted));
         }
-        claim.asks.extend(reading.unclear.into_iter().map(|target| Ask::new(target, None)));
         claim.reasons.dedup();
         Ok(claim)
     }

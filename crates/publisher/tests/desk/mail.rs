@@ -41,7 +41,7 @@ async fn only_the_verdict_in_the_event_counts() {
         "Authentication-Results: amazonses.com; spf=pass; dkim=pass; dmarc=pass header.from=avis.no\r\n{}",
         mail("kari@avis.no", STOP)
     );
-    for verdict in ["FAIL", "GRAY", "PROCESSING_FAILED", "DISABLED", ""] {
+    for verdict in ["FAIL", "PROCESSING_FAILED", "DISABLED", ""] {
         let office = Office::open();
         office.receive(&forged, verdict).await;
         office.desk.receive_mail(forged.as_bytes(), Provenance::Unknown, "a.eml").await.unwrap();
@@ -120,7 +120,7 @@ async fn the_senders_own_part_of_a_request_is_done_and_the_rest_waits() {
 #[tokio::test]
 async fn a_mail_delivered_twice_acts_once() {
     let office = Office::open();
-    let raw = mail("kari@avis.no", "Stop crawling avis.no. Who are you?");
+    let raw = mail("kari@avis.no", "We never agreed to this. Stop crawling avis.no.");
     let (first, second) = tokio::join!(office.receive(&raw, "PASS"), office.receive(&raw, "PASS"));
     assert_ne!(first.is_repeat, second.is_repeat);
     office.store.remove_opt_out(&"avis.no".parse().unwrap()).await.unwrap();
@@ -133,7 +133,7 @@ async fn a_mail_delivered_twice_acts_once() {
 #[tokio::test]
 async fn what_could_not_be_sent_is_sent_on_the_next_delivery() {
     let office = Office::open();
-    let raw = mail("kari@avis.no", "Stop crawling avis.no. Who are you?");
+    let raw = mail("kari@avis.no", "We never agreed to this. Stop crawling avis.no.");
     office.tray.is_down.store(true, Ordering::SeqCst);
     assert_eq!((office.receive(&raw, "PASS").await.unsent.len(), office.opted_out().await.len()), (2, 1));
     office.tray.is_down.store(false, Ordering::SeqCst);

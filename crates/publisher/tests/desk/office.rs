@@ -4,16 +4,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use mannerly_crawl::{Clock, Store};
+use mannerly_crawl::{ClaimId, Clock, Store};
+use mannerly_extract::Offer;
 use mannerly_publisher::{
-    Desk, Handled, Letter, Mailer, Notice, Notifier, Provenance, ServiceError, SesReceipt,
+    Desk, Handled, Letter, Mailer, Notice, Notifier, Outcome, Provenance, ServiceError, SesReceipt, Standing,
 };
 use mannerly_rules::Policy;
 use mannerly_sqlite::Sqlite;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-const POLICY: &str = "preset = 'news'
+use crate::faults::Faulty;
+
+const POLICY: &str = "preset = 'prices'
 bot = { name = 'TestBot', version = '1', url = 'https://bot.example/bot', contact = 'Bot <bot@bot.example>' }";
 
 #[derive(Default)]
@@ -50,6 +53,7 @@ impl Notifier for Tray {
 pub(crate) struct Office {
     pub(crate) desk: Desk,
     pub(crate) store: Store,
+    pub(crate) items: Arc<Faulty>,
     pub(crate) tray: Arc<Tray>,
     _folder: TempDir,
 }
@@ -58,14 +62,15 @@ impl Office {
     pub(crate) fn open() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let clock = Clock::starting_at("2026-06-01T10:00:00Z".parse().unwrap());
-        let store = Store::new(Arc::new(Sqlite::open(folder.path()).unwrap()), clock);
+        let items = Arc::new(Faulty::new(Sqlite::open(folder.path()).unwrap()));
+        let store = Store::new(items.clone(), clock);
         let tray = Arc::new(Tray::default());
         let desk = Desk::new(store.clone())
-            .with_bot(&Policy::parse(POLICY.as_bytes()).unwrap().bot)
+            .with_policy(&Policy::parse(POLICY.as_bytes()).unwrap())
             .with_public_url("https://bot.example/")
             .with_mailer(tray.clone())
             .with_notifier(tray.clone());
-        Self { desk, store, tray, _folder: folder }
+        Self { desk, store, items, tray, _folder: folder }
     }
 
     pub(crate) async fn receive(&self, raw: impl AsRef<[u8]>, dmarc: &str) -> Handled {
@@ -74,13 +79,43 @@ impl Office {
 
     /// `mail` is what SES says of the mail.
     pub(crate) async fn receive_with(&self, raw: impl AsRef<[u8]>, mail: Value, dmarc: &str) -> Handled {
-        let ses = json!({ "mail": mail, "receipt": { "dmarcVerdict": { "status": dmarc } } });
+        self.receive_ses(raw, json!({ "mail": mail, "receipt": { "dmarcVerdict": { "status": dmarc } } }))
+            .await
+    }
+
+    pub(crate) async fn receive_ses(&self, raw: impl AsRef<[u8]>, ses: Value) -> Handled {
         let receipts = SesReceipt::all_in(json!({ "Records": [{ "ses": ses }] })).unwrap();
         self.desk.receive_mail(raw.as_ref(), Provenance::Ses(&receipts[0]), "s3://mail/1").await.unwrap()
     }
 
     pub(crate) async fn opted_out(&self) -> Vec<String> {
         self.store.opt_outs().await.unwrap().iter().map(|opt_out| opt_out.domain.to_string()).collect()
+    }
+
+    /// Keeps a price from each of these product pages.
+    pub(crate) async fn keep(&self, urls: &[&str]) {
+        let mut offer = Offer::default();
+        (offer.variant, offer.name, offer.price) = ("only".into(), Some("Kettle".into()), "100".parse().ok());
+        for url in urls {
+            self.store
+                .import_prices(&url.parse().unwrap(), self.store.now(), &[offer.clone()])
+                .await
+                .unwrap();
+        }
+    }
+
+    pub(crate) async fn keeps(&self, url: &str) -> bool {
+        self.store.product_visit(&url.parse().unwrap()).await.unwrap().is_some()
+    }
+
+    pub(crate) async fn standing(&self, id: &ClaimId) -> (Outcome, Vec<Standing>) {
+        let progress = self.desk.progress(self.desk.claim(id).await.unwrap()).await.unwrap();
+        (progress.outcome(), progress.asks().map(|(_, standing)| standing).collect())
+    }
+
+    /// The secret of the link in the last letter, if it has one.
+    pub(crate) fn mailed_secret(&self) -> Option<String> {
+        Some(self.last_letter().text.split_once("/confirm/")?.1[..32].to_owned())
     }
 
     /// How many letters and how many notices.

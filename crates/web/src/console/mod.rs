@@ -43,10 +43,26 @@ struct Bot {
     desk: Desk,
 }
 
+impl Bot {
+    fn new(store: Store, policy: Arc<Policy>, desk: Desk) -> Self {
+        Self {
+            desk: desk.with_policy(&policy).with_time_limit(crate::publisher::REMOVAL_TIME),
+            store,
+            policy,
+        }
+    }
+}
+
 impl Console {
     /// It answers to `localhost`, to loopback addresses and to `listening_on`, and to no other Host.
     pub fn new(store: Store, policy: Arc<Policy>, desk: Desk, token: Token, listening_on: IpAddr) -> Self {
-        Self { token, listening_on, hosts: Vec::new(), bots: vec![Bot { store, policy, desk }], banner: None }
+        Self {
+            token,
+            listening_on,
+            hosts: Vec::new(),
+            bots: vec![Bot::new(store, policy, desk)],
+            banner: None,
+        }
     }
 
     /// More names to answer to, such as that of a proxy in front.
@@ -56,7 +72,7 @@ impl Console {
 
     /// Lets the operator switch to another bot.
     pub fn with_another_bot(mut self, store: Store, policy: Arc<Policy>, desk: Desk) -> Self {
-        self.bots.push(Bot { store, policy, desk });
+        self.bots.push(Bot::new(store, policy, desk));
         self
     }
 

@@ -7,7 +7,7 @@ use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use jiff::Timestamp;
 use mannerly_crawl::{Claim, ClaimId, ClaimState, Target};
-use mannerly_publisher::{Desk, Submission, TxtRecord};
+use mannerly_publisher::{Desk, Outcome, Standing, Submission, TxtRecord};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -21,6 +21,7 @@ use super::refusal::{Problem, Refusal, claim_id};
 pub(super) struct Asked {
     domains: Vec<String>,
     links: Vec<String>,
+    purge: bool,
     email: Option<String>,
     note: Option<String>,
 }
@@ -29,10 +30,12 @@ pub(super) struct Asked {
 pub(super) struct Status {
     id: ClaimId,
     state: ClaimState,
+    outcome: Outcome,
     received_at: Timestamp,
     status_url: String,
     items: Vec<Item>,
     link_sent: bool,
+    link_failed: bool,
     dns_records: Vec<Record>,
 }
 
@@ -40,6 +43,7 @@ pub(super) struct Status {
 struct Item {
     kind: &'static str,
     target: String,
+    outcome: Standing,
     done_at: Option<Timestamp>,
 }
 
@@ -59,19 +63,24 @@ pub(super) async fn submit(
     let [domains, links] =
         [&asked.domains, &asked.links].map(|all| all.iter().map(String::as_str).collect::<Vec<_>>());
     let [email, note] = [&asked.email, &asked.note].map(|text| text.as_deref().unwrap_or_default());
-    let submission = Submission::parse(&domains, &links, email, note).map_err(|mistakes| {
-        let errors = mistakes
-            .iter()
-            .map(|mistake| json!({"field": name_of(mistake.field), "detail": mistake.message}));
-        Problem(Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, "some fields are not valid"), errors.collect())
-    })?;
+    let parsed = Submission::parse(&domains, &links, email, note);
+    let submission =
+        if asked.purge { parsed.and_then(Submission::with_purge) } else { parsed }.map_err(|mistakes| {
+            let errors = mistakes
+                .iter()
+                .map(|mistake| json!({"field": name_of(mistake.field), "detail": mistake.message}));
+            Problem(
+                Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, "some fields are not valid"),
+                errors.collect(),
+            )
+        })?;
     let claim = desk.submit(submission, client).await?;
     let location = public_path(&desk, &format!("/v1/requests/{}", claim.id));
-    Ok((StatusCode::ACCEPTED, [(header::LOCATION, location)], status(&desk, claim)))
+    Ok((StatusCode::ACCEPTED, [(header::LOCATION, location)], status(&desk, claim).await?))
 }
 
 pub(super) async fn show(State(desk): State<Desk>, Path(id): Path<String>) -> Result<Json<Status>, Problem> {
-    Ok(status(&desk, desk.claim(&claim_id(&id)?).await?))
+    status(&desk, desk.claim(&claim_id(&id)?).await?).await
 }
 
 pub(super) async fn check(
@@ -79,22 +88,38 @@ pub(super) async fn check(
     Path(id): Path<String>,
     Client(client): Client,
 ) -> Result<Json<Status>, Problem> {
-    Ok(status(&desk, desk.check_dns(&claim_id(&id)?, client).await?))
+    status(&desk, desk.check_dns(&claim_id(&id)?, client).await?).await
 }
 
-fn status(desk: &Desk, claim: Claim) -> Json<Status> {
-    let items = claim.asks.iter().map(|ask| match &ask.target {
-        Target::OptOut(domain) => Item { kind: "opt_out", target: domain.to_string(), done_at: ask.done_at },
-        Target::Takedown(url) => Item { kind: "takedown", target: url.to_string(), done_at: ask.done_at },
+pub(super) async fn resend_link(
+    State(desk): State<Desk>,
+    Path(id): Path<String>,
+    Client(client): Client,
+) -> Result<Json<Status>, Problem> {
+    status(&desk, desk.resend_link(&claim_id(&id)?, client).await?).await
+}
+
+async fn status(desk: &Desk, claim: Claim) -> Result<Json<Status>, Problem> {
+    let progress = desk.progress(claim).await?;
+    let (claim, outcome) = (&progress.claim, progress.outcome());
+    let items = progress.asks().map(|(ask, outcome)| {
+        let (kind, target) = match &ask.target {
+            Target::OptOut(domain) => (if ask.is_purge { "purge" } else { "opt_out" }, domain.to_string()),
+            Target::Takedown(url) => ("takedown", url.to_string()),
+        };
+        Item { kind, target, outcome, done_at: ask.done_at.filter(|_| outcome != Standing::Lifted) }
     });
-    let records = TxtRecord::wanted_for(&claim).into_iter();
-    Json(Status {
-        state: claim.state,
+    let records = TxtRecord::wanted_for(claim).into_iter();
+    Ok(Json(Status {
+        id: claim.id.clone(),
+        // A program that knows only the three states must not take a lifted opt-out for one in force.
+        state: if outcome == Outcome::Lifted { ClaimState::Dismissed } else { claim.state },
+        outcome,
         received_at: claim.received_at,
         status_url: desk.status_url(&claim.id).unwrap_or_else(|| format!("/optout/requests/{}", claim.id)),
         items: items.collect(),
-        link_sent: desk.has_live_link(&claim),
+        link_sent: desk.has_live_link(claim),
+        link_failed: desk.has_failed_link(claim),
         dns_records: records.map(|record| Record { name: record.name, value: record.value }).collect(),
-        id: claim.id,
-    })
+    }))
 }

@@ -4,22 +4,24 @@ use axum::Form;
 use axum::extract::State;
 use axum::extract::rejection::FormRejection;
 use axum::http::StatusCode;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{IntoResponse, Response};
 use mannerly_publisher::limits::{MAX_NOTE_CHARS, MAX_TARGETS};
 use mannerly_publisher::{Desk, Field, Mistake, Submission};
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::client::Client;
-use super::layout::{page, sentence};
+use super::layout::{capitalized, page, sentence};
 use super::public_path;
 use super::refusal::Refusal;
+use super::status::to_status;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Typed {
     domains: String,
     links: String,
+    purge: Option<String>,
     email: String,
     note: String,
 }
@@ -43,34 +45,18 @@ pub(super) async fn submit(
     typed: Result<Form<Typed>, FormRejection>,
 ) -> Result<Response, Refusal> {
     let Form(typed) = typed.map_err(|why| Refusal::new(why.status(), why.body_text()))?;
-    let submission =
-        Submission::parse(&domains(&typed.domains), &links(&typed.links), &typed.email, &typed.note);
+    let parsed = Submission::parse(&[&typed.domains], &[&typed.links], &typed.email, &typed.note);
+    let submission = if typed.purge.is_some() { parsed.and_then(Submission::with_purge) } else { parsed };
     // Whatever goes wrong, the form comes back with what was typed.
     Ok(match submission {
         Err(mistakes) => {
             (StatusCode::UNPROCESSABLE_ENTITY, form(&desk, &typed, &mistakes, None)).into_response()
         }
         Ok(submission) => match desk.submit(submission, client).await.map_err(Refusal::from) {
-            Ok(claim) => {
-                Redirect::to(&public_path(&desk, &format!("/optout/requests/{}", claim.id))).into_response()
-            }
+            Ok(claim) => to_status(&desk, &claim.id).into_response(),
             Err(refusal) => refusal.with(form(&desk, &typed, &[], Some(refusal.detail()))),
         },
     })
-}
-
-fn domains(typed: &str) -> Vec<&str> {
-    // A comma inside a link's path is part of the link.
-    let words = links(typed).into_iter();
-    words.flat_map(|word| word.split(move |c| !word.contains('/') && matches!(c, ',' | ';'))).collect()
-}
-
-fn links(typed: &str) -> Vec<&str> {
-    typed
-        .split_whitespace()
-        .map(|word| word.trim_matches([',', ';']))
-        .filter(|word| !word.is_empty())
-        .collect()
 }
 
 fn form(desk: &Desk, typed: &Typed, mistakes: &[Mistake], failure: Option<&str>) -> Markup {
@@ -93,6 +79,7 @@ fn form(desk: &Desk, typed: &Typed, mistakes: &[Mistake], failure: Option<&str>)
             }
         }
     };
+    let (noun, kept) = (desk.page_noun(), desk.kept_with_page());
     let content = html! {
         @if !mistakes.is_empty() || failure.is_some() {
             div role="alert" tabindex="-1" autofocus {
@@ -105,21 +92,25 @@ fn form(desk: &Desk, typed: &Typed, mistakes: &[Mistake], failure: Option<&str>)
         }
         p {
             "Ask " a href=(public_path(desk, "/bot")) { "this crawler" } " to stay away from your site, or to remove "
-            "articles that it has kept. Give up to " (MAX_TARGETS) " domains and links. Next you can show that the "
+            "what it has kept. Give up to " (MAX_TARGETS) " domains and links. Next you can show that the "
             "site is yours, and the request then takes effect at once. Otherwise a person reviews it."
         }
         form method="post" action=(public_path(desk, "/optout")) novalidate {
             (field(Field::Domains, "Domains to leave alone",
                 "One on each line, such as example.com. Its subdomains are covered too.", &typed.domains))
-            (field(Field::Links, "Articles to take down",
-                "One link on each line. The rest of the site is still visited.", &typed.links))
+            label.option {
+                input type="checkbox" name="purge" value="true" checked[typed.purge.is_some()];
+                span { "Also remove all that was kept from these domains: every " (noun) ", with " (kept) ". This cannot be undone." }
+            }
+            (field(Field::Links, &format!("{}s to take down", capitalized(noun)),
+                &format!("One link on each line. Each is removed with {kept}. The rest of the site is still visited."), &typed.links))
             (field(Field::Email, "Your email address (optional)",
                 "An address at the site's own domain can be sent a link that confirms the request.", &typed.email))
             (field(Field::Note, "Note (optional)",
-                &format!("For the person who reviews the request. Up to {MAX_NOTE_CHARS} characters."), &typed.note))
+                &format!("A person reads it, and the request stays open until then. Up to {MAX_NOTE_CHARS} characters."), &typed.note))
             button { "Send request" }
         }
         @if let Some(contact) = desk.contact() { p { "You can also write to " (contact) "." } }
     };
-    page("Opt out or take down an article", content)
+    page("Opt out or take down a page", content)
 }

@@ -7,6 +7,8 @@ const STYLE: &str = "\
 body{font:1.05rem/1.55 system-ui,sans-serif;max-width:40rem;margin:2rem auto;padding:0 1rem;overflow-wrap:anywhere}\
 label{display:block;font-weight:600;margin-top:1.4rem}\
 input,textarea{font:inherit;width:100%;box-sizing:border-box;padding:.5rem}\
+.option{display:flex;gap:.6rem;align-items:baseline;font-weight:400;margin-top:.8rem}.option input{width:auto;flex:none}\
+fieldset{border:0;margin:0;padding:0;min-width:0}legend{font-weight:600;padding:0}\
 button{font:inherit;font-weight:600;padding:.6rem 1.2rem;margin-top:1.2rem}\
 :focus-visible{outline:3px solid Highlight;outline-offset:2px}\
 .hint,.mistake{margin:.1rem 0 .4rem}.mistake{color:var(--bad);font-weight:600}\
@@ -30,7 +32,10 @@ pub(super) fn page(title: &str, content: Markup) -> Markup {
 
 /// An error's message, with a capital and a full stop.
 pub(super) fn sentence(message: &str) -> String {
-    let mut letters = message.chars();
-    let first = letters.next().into_iter().flat_map(char::to_uppercase);
-    first.chain(letters).chain(['.']).collect()
+    capitalized(message) + "."
+}
+
+pub(super) fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

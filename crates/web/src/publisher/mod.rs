@@ -5,8 +5,11 @@ mod api;
 mod client;
 mod form;
 mod layout;
+mod link;
 mod refusal;
 mod status;
+
+use std::time::Duration;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
@@ -20,18 +23,24 @@ pub use self::client::BehindProxy;
 
 const MAX_BODY_BYTES: usize = 64 * 1024;
 
-/// Serve it with `ConnectInfo<SocketAddr>`, by which requests are limited.
+/// How long a visitor waits for a removal. API Gateway gives up on a call after 30 seconds.
+pub(crate) const REMOVAL_TIME: Duration = Duration::from_secs(15);
+
+/// Serve it with `ConnectInfo<SocketAddr>`, by which requests are limited. Call [`Desk::finish`] now
+/// and then, for the removals that take longer than a visitor waits.
 pub fn router(desk: Desk) -> Router {
     Router::new()
         .route("/optout", get(form::show).post(form::submit))
         .route("/optout/requests/{id}", get(status::show).post(status::check))
-        .route("/optout/requests/{id}/confirm/{secret}", get(status::open_link).post(status::confirm))
+        .route("/optout/requests/{id}/confirm/{secret}", get(link::open).post(link::confirm))
+        .route("/optout/requests/{id}/link", post(status::resend_link))
         .route("/v1/requests", post(api::submit))
         .route("/v1/requests/{id}", get(api::show))
         .route("/v1/requests/{id}/check", post(api::check))
+        .route("/v1/requests/{id}/link", post(api::resend_link))
         .route_layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .route_layer(map_response(keep_private))
-        .with_state(desk)
+        .with_state(desk.with_time_limit(REMOVAL_TIME))
 }
 
 /// The addresses hold secrets, and a confirm button must not be framed.

@@ -1,10 +1,10 @@
-//! A request's own page, and the page behind a mailed link.
+//! A request's own page.
 
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect, Response};
-use mannerly_crawl::{Claim, ClaimId, ClaimState, Target};
+use mannerly_crawl::{Ask, Channel, Claim, ClaimId, LinkState, Target};
 use mannerly_publisher::limits::LINK_LIFETIME;
-use mannerly_publisher::{Desk, TxtRecord};
+use mannerly_publisher::{Desk, Outcome, Standing, TxtRecord};
 use maud::{Markup, html};
 
 use super::client::Client;
@@ -13,7 +13,7 @@ use super::public_path;
 use super::refusal::{Refusal, claim_id};
 
 pub(super) async fn show(State(desk): State<Desk>, Path(id): Path<String>) -> Result<Markup, Refusal> {
-    Ok(status(&desk, &desk.claim(&claim_id(&id)?).await?, None))
+    status(&desk, desk.claim(&claim_id(&id)?).await?, None).await
 }
 
 pub(super) async fn check(
@@ -26,71 +26,52 @@ pub(super) async fn check(
         Ok(claim) if TxtRecord::wanted_for(&claim).is_empty() => to_status(&desk, &id).into_response(),
         Ok(claim) => {
             let alert = "the records below were not found, or do not cover all that is asked; DNS can take an hour to change";
-            status(&desk, &claim, Some(alert)).into_response()
+            status(&desk, claim, Some(alert)).await?.into_response()
         }
-        Err(refusal) => refusal.with(status(&desk, &desk.claim(&id).await?, Some(refusal.detail()))),
+        Err(refusal) => refusal.with(status(&desk, desk.claim(&id).await?, Some(refusal.detail())).await?),
     })
 }
 
-pub(super) async fn open_link(
+pub(super) async fn resend_link(
     State(desk): State<Desk>,
-    Path((id, secret)): Path<(String, String)>,
-) -> Result<Markup, Refusal> {
-    let targets = desk.open_link(&claim_id(&id)?, &secret).await?;
-    let content = html! {
-        @if targets.is_empty() {
-            p { "What is left of this request concerns another site, so a person will review it." }
-        } @else {
-            p { "Nothing has changed yet. If you confirm, the crawler will:" }
-            ul { @for target in &targets { li { (wish(target)) } } }
-            p { "This cannot be undone here. If you did not ask for it, close this page." }
-            form method="post" { button { "Confirm" } }
-        }
-    };
-    Ok(page("Confirm your request", content))
-}
-
-pub(super) async fn confirm(
-    State(desk): State<Desk>,
-    Path((id, secret)): Path<(String, String)>,
+    Path(id): Path<String>,
+    Client(client): Client,
 ) -> Result<Redirect, Refusal> {
-    Ok(to_status(&desk, &desk.confirm_link(&claim_id(&id)?, &secret).await?.id))
+    Ok(to_status(&desk, &desk.resend_link(&claim_id(&id)?, client).await?.id))
 }
 
-fn to_status(desk: &Desk, id: &ClaimId) -> Redirect {
+pub(super) fn to_status(desk: &Desk, id: &ClaimId) -> Redirect {
     Redirect::to(&public_path(desk, &format!("/optout/requests/{id}")))
 }
 
-fn wish(target: &Target) -> Markup {
-    match target {
-        Target::OptOut(domain) => html! { "Stop visiting " strong { (domain) } " and its subdomains" },
-        Target::Takedown(url) => html! { "Take down " strong { (url) } },
+pub(super) fn wish(desk: &Desk, ask: &Ask) -> Markup {
+    html! {
+        @match &ask.target {
+            Target::OptOut(domain) if ask.is_purge => {
+                "Remove every " (desk.page_noun()) " kept from " strong { (domain) } ", with " (desk.kept_with_page())
+            }
+            Target::OptOut(domain) => { "Stop visiting " strong { (domain) } " and its subdomains" }
+            Target::Takedown(url) => { "Take down " strong { (url) } }
+        }
     }
 }
 
 /// It shows neither who asked nor what they wrote, since the address may be passed on.
-fn status(desk: &Desk, claim: &Claim, alert: Option<&str>) -> Markup {
-    let (title, undone) = match claim.state {
-        ClaimState::Waiting => ("Your request is waiting", "waiting"),
-        ClaimState::Done => ("Your request is done", "waiting"),
-        ClaimState::Dismissed => ("Your request is closed", "not granted"),
-    };
+async fn status(desk: &Desk, claim: Claim, alert: Option<&str>) -> Result<Markup, Refusal> {
+    let progress = desk.progress(claim).await?;
+    let (claim, outcome) = (&progress.claim, progress.outcome());
+    let has = |wanted| progress.asks().any(|(_, standing)| standing == wanted);
     let records = TxtRecord::wanted_for(claim);
     let content = html! {
         @if let Some(alert) = alert { div role="alert" tabindex="-1" autofocus { p { (sentence(alert)) } } }
         p { "Received " (claim.received_at.strftime("%-d %B %Y at %H:%M UTC")) ". Keep this page's address to come back to it." }
-        ul { @for ask in &claim.asks {
-            li { (wish(&ask.target)) ": " (if ask.done_at.is_some() { "done" } else { undone }) }
-        } }
-        @if desk.has_live_link(claim) {
-            h2 { "Confirm by email" }
-            p { "We have mailed you a link. It works once, within " (LINK_LIFETIME.as_secs() / 3600) " hours." }
-        } @else if claim.sender.is_some() && !records.is_empty() {
-            p {
-                "No link is waiting in your mail. One is sent only to an address at the site's own domain, "
-                "and only a few times a day."
-            }
+        @if claim.link_state == LinkState::Used { p { "We have your confirmation." } }
+        ul { @for (ask, standing) in progress.asks() { li { (wish(desk, ask)) ": " (standing) } } }
+        @if has(Standing::UnderWay) { p { "The removal goes on by itself. Reload this page in a few minutes." } }
+        @if has(Standing::Lifted) {
+            p { "To stop the visits again, " a href=(public_path(desk, "/optout")) { "send a new request" } "." }
         }
+        (mailed_link(desk, claim, !records.is_empty()))
         @if !records.is_empty() {
             h2 { "Confirm by DNS" }
             p { "Add a TXT record for each domain, then check. You can remove it afterwards." }
@@ -99,8 +80,41 @@ fn status(desk: &Desk, claim: &Claim, alert: Option<&str>) -> Markup {
             }
             form method="post" { button { "Check DNS now" } }
         }
-        @if claim.state == ClaimState::Waiting { p { "If you do nothing more, a person will review the request." } }
+        @if outcome == Outcome::Waiting {
+            @if claim.asks.iter().any(Ask::is_unmatched) {
+                p { "A person will look for what you meant among the " (desk.page_noun()) "s that we keep." }
+            }
+            @if claim.has_unread_text() { p { "Nobody has read what you wrote yet. The request stays open until a person has." } }
+            @if has(Standing::Waiting) { p { "If you do nothing more, a person will review the request." } }
+        }
         @if let Some(contact) = desk.contact() { p { "Questions go to " (contact) "." } }
     };
-    page(title, content)
+    Ok(page(&format!("Your request {outcome}"), content))
+}
+
+fn mailed_link(desk: &Desk, claim: &Claim, lacks_proof: bool) -> Markup {
+    html! {
+        @if desk.has_live_link(claim) {
+            h2 { "Confirm by email" }
+            p { "We have mailed you a link. It works once, within " (LINK_LIFETIME.as_secs() / 3600) " hours." }
+        } @else if claim.channel == Channel::Web && claim.sender.is_some() && lacks_proof {
+            @match claim.link_state {
+                _ if desk.has_failed_link(claim) => {
+                    h2 { "Confirm by email" }
+                    p { "We could not send you the link. The fault is on our side, and trying again does not count against you." }
+                    form method="post" action=(public_path(desk, &format!("/optout/requests/{}/link", claim.id))) {
+                        button { "Send the link again" }
+                    }
+                }
+                LinkState::Sending { .. } => p { "We are mailing you a link. Reload this page to see that it was sent." },
+                LinkState::Used => {},
+                LinkState::Idle if claim.link.is_some() => p { "The link that we mailed you has expired." },
+                LinkState::Due => p { "We have sent you no link, since this crawler is not set up to send one." },
+                _ => p {
+                    "No link is waiting in your mail. One is sent only to an address at the site's own domain, "
+                    "and only a few times a day."
+                },
+            }
+        }
+    }
 }

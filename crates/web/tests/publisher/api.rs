@@ -78,6 +78,7 @@ async fn bad_input_is_refused_by_name_and_nothing_is_filed() {
         (json!({ "links": ["javascript:alert(1)"] }), 422, "only http"),
         (json!({ "domains": ["a.no"], "email": "x@a.no\r\nBcc: y@b.no" }), 422, "not a mail address"),
         (json!({ "domains": ["a.no"], "note": "å".repeat(2001) }), 422, "2000 characters"),
+        (json!({ "links": ["a.no/1"], "purge": true }), 422, "give the domain"),
         (json!({ "domain": "a.no" }), 422, "unknown field"),
         (json!({ "note": "a".repeat(70_000) }), 413, "65536 bytes"),
     ] {

@@ -4,5 +4,6 @@
 mod api;
 mod browser;
 mod dns;
+mod pages;
 mod site;
 mod visitor;

@@ -7,7 +7,7 @@ use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::http::{Request, StatusCode};
 use mannerly_crawl::{Clock, Store};
-use mannerly_publisher::{Desk, Outbox, Resolver};
+use mannerly_publisher::{Desk, Outbox, Provenance, Resolver};
 use mannerly_rules::Policy;
 use mannerly_sqlite::Sqlite;
 use serde_json::Value;
@@ -23,6 +23,7 @@ bot = { name = 'TestBot', version = '1', url = 'https://bot.example/bot', contac
 pub(crate) struct Site {
     pub(crate) origin: String,
     pub(crate) store: Store,
+    pub(crate) desk: Desk,
     pub(crate) zone: Zone,
     pub(crate) routes: Router,
     pub(crate) folder: TempDir,
@@ -35,14 +36,14 @@ impl Site {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let origin = format!("http://{}", listener.local_addr().unwrap());
         let desk = Desk::new(store.clone())
-            .with_bot(&Policy::parse(POLICY.as_bytes()).unwrap().bot)
+            .with_policy(&Policy::parse(POLICY.as_bytes()).unwrap())
             .with_public_url(&origin)
             .with_mailer(Arc::new(Outbox(folder.path().join("outbox"))))
             .with_dns(Arc::new(Resolver::new(Some(zone.address))));
-        let routes = mannerly_web::publisher::router(desk);
+        let routes = mannerly_web::publisher::router(desk.clone());
         let service = routes.clone().into_make_service_with_connect_info::<SocketAddr>();
         tokio::spawn(axum::serve(listener, service).into_future());
-        Self { origin, store, zone, routes, folder }
+        Self { origin, store, desk, zone, routes, folder }
     }
 
     /// The status and the body.
@@ -68,6 +69,12 @@ impl Site {
 
     pub(crate) async fn opted_out(&self) -> Vec<String> {
         self.store.opt_outs().await.unwrap().iter().map(|opt_out| opt_out.domain.to_string()).collect()
+    }
+
+    /// Hands in a mail from kari@avis.no, on the operator's word that it is hers.
+    pub(crate) async fn receive(&self, text: &str) {
+        let raw = format!("From: kari@avis.no\r\nSubject: Hallo\r\n\r\n{text}\r\n");
+        self.desk.receive_mail(raw.as_bytes(), Provenance::Vouched, "a.eml").await.unwrap();
     }
 
     /// The link in the first mail that has one.

@@ -37,9 +37,13 @@ impl Visitor {
         self.page.goto(url).await.unwrap();
     }
 
-    pub(crate) async fn fill(&self, label: &str, text: &str) {
+    pub(crate) async fn tick(&self, label: &str) {
         let label = self.page.find_xpath(format!("//label[contains(., '{label}')]")).await.unwrap();
         label.click().await.unwrap();
+    }
+
+    pub(crate) async fn fill(&self, label: &str, text: &str) {
+        self.tick(label).await;
         self.page.evaluate("document.activeElement.select()").await.unwrap();
         self.page.find_element(":focus").await.unwrap().type_str(text).await.unwrap();
     }

@@ -34,6 +34,10 @@ async fn deliver(stack: &TestStack, from: &str, html: &str, dmarc: &str) {
             "action": { "type": "Lambda", "invocationType": "Event" },
         },
     }}]});
+    call(stack, &event).await;
+}
+
+async fn call(stack: &TestStack, event: &Value) {
     let function = stack.function("optout-api");
     let call =
         function.lambda.invoke().function_name(&function.name).payload(event.to_string().into_bytes().into());
@@ -119,6 +123,7 @@ async fn the_form_works_from_start_to_finish_in_chromium() {
     visitor.read_until("TestBot").await;
     visitor.open(&format!("{origin}/optout")).await;
     visitor.fill("Domains", "avis.test").await;
+    visitor.tick("Also remove all that was kept").await;
     visitor.fill("email", &address).await;
     visitor.press_until("We have mailed you a link").await;
 
@@ -129,6 +134,27 @@ async fn the_form_works_from_start_to_finish_in_chromium() {
     visitor.press_until("Your request is done").await;
     assert!(stack.run(&["optout", "list"]).await.contains("a link mailed to the domain"));
     visitor.leave().await;
+}
+
+#[tokio::test]
+async fn a_gray_mail_is_answered_with_a_link_on_which_its_sender_has_all_removed() {
+    let bot = Bot::news(&[], 1, 3).await;
+    bot.crawl().await;
+    let stack = &bot.stack;
+    let (origin, sender) = (public_url(stack).await, format!("{}@paper0.test", stack.name));
+    verify(stack, &sender).await;
+    deliver(stack, &sender, "Please stop crawling paper0.test.", "GRAY").await;
+    assert_eq!(stack.run(&["optout", "list"]).await, "");
+
+    let (visitor, mail) = (Visitor::arrive().await, sent_to(stack, &sender).await.remove(0));
+    visitor.open(mail[mail.find(&origin).unwrap()..].split('\\').next().unwrap()).await;
+    visitor.tick("Opt out, and remove").await;
+    visitor.press_until("We have your confirmation").await;
+    visitor.leave().await;
+    // The schedule's call, which finishes the purge if the visit had no time to.
+    call(stack, &json!({ "source": "aws.events" })).await;
+    assert!(stack.export("articles").await.is_empty());
+    assert!(stack.run(&["optout", "review"]).await.is_empty());
 }
 
 /// The emulator has no receipt rules or lifecycles, so this reads the template.

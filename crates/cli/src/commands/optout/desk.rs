@@ -3,6 +3,7 @@
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
@@ -15,6 +16,9 @@ use url::Url;
 
 use crate::deployment::Deployment;
 use crate::output::printable;
+
+const FINISHING_TIME: Duration = Duration::from_secs(10 * 60);
+const BETWEEN_FINISHES: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub(crate) struct MailArguments {
@@ -73,7 +77,7 @@ impl MailArguments {
     fn desk(&self, store: Store, policy: Option<&Policy>) -> Desk {
         let mut desk = Desk::new(store);
         if let Some(policy) = policy {
-            desk = desk.with_bot(&policy.bot);
+            desk = desk.with_policy(policy);
         }
         if let Some(url) = &self.public_url {
             desk = desk.with_public_url(url.as_str());
@@ -104,12 +108,25 @@ pub(crate) async fn routes(
     }
     let desk = mail.desk(store, Some(&policy)).with_dns(Arc::new(Resolver::new(*dns)));
     let by_mail = mail.mailer().zip(desk.contact().cloned().zip(notify.clone()));
-    let mut routes = mannerly_web::publisher::router(desk.with_notifier(Arc::new(Operator { by_mail })));
+    let desk = desk.with_notifier(Arc::new(Operator { by_mail }));
+    tokio::spawn(keep_finishing(desk.clone()));
+    let mut routes = mannerly_web::publisher::router(desk);
     if *behind_proxy {
         routes = routes.route_layer(Extension(BehindProxy));
     }
     let key = crate::commands::keys::load(deployment).await?;
     Ok(routes.merge(mannerly_web::bot_page::router(policy, key)))
+}
+
+/// Finishes the removals that were cut short, for as long as the server runs.
+async fn keep_finishing(desk: Desk) {
+    let desk = desk.with_time_limit(FINISHING_TIME);
+    loop {
+        if let Err(error) = desk.finish().await {
+            eprintln!("error: cannot finish a publisher's request: {error}");
+        }
+        tokio::time::sleep(BETWEEN_FINISHES).await;
+    }
 }
 
 /// Is told on stderr, and by mail if there is a mailer, a sender and a recipient.

@@ -8,7 +8,7 @@ use mannerly_publisher::limits::MAX_MAIL_BYTES;
 use mannerly_publisher::{Provenance, SesReceipt, is_mail};
 
 use super::desk::MailArguments;
-use super::review::print_outcome;
+use super::request::print_outcome;
 use crate::commands::Rejects;
 use crate::deployment::Deployment;
 use crate::output::{printable, say};
@@ -51,7 +51,7 @@ pub(super) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
     for (name, handled) in &results {
         let again = if handled.is_repeat { " (received before; nothing is done twice)" } else { "" };
         say!("{}{again}", printable(name, 200))?;
-        print_outcome(handled, &desk, &arguments.mail, &mut rejects)?;
+        print_outcome(handled, &desk, &arguments.mail, &mut rejects).await?;
     }
     if matches!(provenance, Provenance::Unknown)
         && results.iter().any(|(_, handled)| !handled.claim.authenticated)

@@ -27,12 +27,15 @@ impl Record for Spending {
     }
 }
 
+fn key(name: &str) -> Key {
+    Key::new(Table::Work, format!("allowance#{}", Fingerprint::of(name)), ONLY)
+}
+
 impl Store {
     /// Uses one of the `limit` that `name` has in the `period` from its first use.
     pub async fn spend_allowance(&self, name: &str, limit: u32, period: Duration) -> Result<Allowance> {
-        let key = Key::new(Table::Work, format!("allowance#{}", Fingerprint::of(name)), ONLY);
         let mut answer = Allowance::Spent { renewed_in: period };
-        self.update(&key, |old: Option<Spending>| {
+        self.update(&key(name), |old: Option<Spending>| {
             let now = self.now();
             let Spending { used, until } = old.unwrap_or(Spending { used: 0, until: now + period });
             if used >= limit {
@@ -44,5 +47,14 @@ impl Store {
         })
         .await?;
         Ok(answer)
+    }
+
+    /// Gives back a use that came to nothing.
+    pub async fn refund_allowance(&self, name: &str) -> Result<()> {
+        let refund = |old: Option<Spending>| {
+            let Spending { used, until } = old?;
+            Some(Spending { used: used.checked_sub(1)?, until })
+        };
+        self.update(&key(name), refund).await.map(drop)
     }
 }

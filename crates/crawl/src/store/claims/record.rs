@@ -3,9 +3,9 @@
 use std::fmt;
 
 use jiff::Timestamp;
-use mannerly_rules::Domain;
 use serde::{Deserialize, Serialize};
-use url::Url;
+
+use super::Ask;
 
 /// 32 hexadecimal digits that cannot be guessed: whoever has them may see the claim's status.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +48,9 @@ pub struct Claim {
     pub subject: String,
     /// The start of what the sender wrote.
     pub message: String,
+    /// All that the sender wrote has been understood, or the operator has read it.
+    #[serde(default)]
+    pub is_read: bool,
     /// Where the whole mail is.
     pub original: Option<String>,
     /// The mail's Message-ID, for a reply to refer to.
@@ -56,6 +59,8 @@ pub struct Claim {
     /// Why it waits for a person.
     pub reasons: Vec<String>,
     pub link: Option<MailedLink>,
+    #[serde(default)]
+    pub link_state: LinkState,
     /// Telling the operator.
     pub notice: Errand,
     /// Answering the sender.
@@ -74,13 +79,30 @@ impl Claim {
             authenticated: false,
             subject: String::new(),
             message: String::new(),
+            is_read: false,
             original: None,
             thread: None,
             asks: Vec::new(),
             reasons: Vec::new(),
             link: None,
+            link_state: LinkState::default(),
             notice: Errand::Unwanted,
             reply: Errand::Unwanted,
+        }
+    }
+
+    /// The sender wrote something that nobody has read.
+    pub fn has_unread_text(&self) -> bool {
+        let has_text = !self.subject.is_empty() || !self.message.is_empty();
+        has_text && !self.is_read && self.state == ClaimState::Waiting
+    }
+
+    /// Adds those of `asks` that it does not have.
+    pub fn add_asks(&mut self, asks: impl IntoIterator<Item = Ask>) {
+        for ask in asks {
+            if !self.asks.iter().any(|had| had.is_same(&ask)) {
+                self.asks.push(ask);
+            }
         }
     }
 }
@@ -100,70 +122,28 @@ pub enum ClaimState {
     Dismissed,
 }
 
-/// One thing that a claim asks for.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Ask {
-    pub target: Target,
-    /// Stored before the ask is carried out, so that a crash between the two can be made good.
-    pub proof: Option<Proof>,
-    pub done_at: Option<Timestamp>,
-}
-
-impl Ask {
-    pub fn new(target: Target, proof: Option<Proof>) -> Self {
-        Self { target, proof, done_at: None }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Target {
-    OptOut(Domain),
-    Takedown(Url),
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OptOut(domain) => write!(f, "opt out {domain}"),
-            Self::Takedown(url) => write!(f, "take down {url}"),
-        }
-    }
-}
-
-/// How the right to ask was verified.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Proof {
-    #[default]
-    Operator,
-    Dmarc,
-    Vouched,
-    Dns,
-    Link,
-    Review,
-}
-
-impl fmt::Display for Proof {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Operator => "the operator",
-            Self::Dmarc => "mail that passed DMARC",
-            Self::Vouched => "mail that the operator vouched for",
-            Self::Dns => "a DNS record",
-            Self::Link => "a link mailed to the domain",
-            Self::Review => "the operator's review",
-        })
-    }
-}
-
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct MailedLink {
     /// Of the link's secret, which is itself never stored.
     pub digest: String,
     pub expires: Timestamp,
+}
+
+/// How far a claim's link has come.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum LinkState {
+    Due,
+    Sending {
+        until: Timestamp,
+    },
+    /// We could not send it.
+    Failed,
+    /// Nothing is left to send: the claim's link was mailed, or it gets none.
+    #[default]
+    Idle,
+    Used,
 }
 
 /// A message that should be sent once, however many workers handle the claim.

@@ -1,10 +1,8 @@
 //! One verb of stopping or removing, and whether its sentence really asks for that.
 
 use super::mention::Mention;
-use super::phrases::{
-    ACTOR, ASIDE, ASKING, HEDGE, LEAD, LIMIT, NEGATION, ON_BEHALF, ONLY_THIS, OPENING, PACE, POLITE, VERB,
-    WARNING, consists_of,
-};
+use super::phrases::{ACTOR, ASKING, COURTESY, LEAD, ON_BEHALF, OPENING, POLITE, VERB, consists_of};
+use super::scope::is_plain_object;
 use super::sentence::{MARK, Sentence, listed_together};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,36 +11,23 @@ pub(super) enum Verb {
     Remove,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stance {
-    Asks,
-    /// Hedged, or put as a question.
-    Doubts,
-    Denies,
-    /// Only speaks of it, as in "our terms say do not crawl".
-    Reports,
-}
-
 #[derive(Debug)]
 pub(super) struct Clause<'a> {
     pub(super) verb: Verb,
-    pub(super) stance: Stance,
+    /// It asks, and has no word that could be a condition or a denial.
+    pub(super) is_request: bool,
     /// From the verb to the next one; the first clause also has what precedes its verb.
     pub(super) words: &'a str,
     pub(super) phrase: &'a str,
     /// What follows the verb's phrase.
     pub(super) object: &'a str,
     pub(super) mentions: &'a [Mention],
-    /// It is a plain "stop", which does not say what.
-    pub(super) is_bare: bool,
 }
 
-pub(super) fn clauses(sentence: &Sentence) -> Vec<Clause<'_>> {
-    let whole = sentence.words.as_str();
-    let words = &whole[..WARNING.find(whole).filter(|w| w.start() > 0).map_or(whole.len(), |w| w.start())];
+/// The clauses in the first `length` bytes of the sentence.
+pub(super) fn clauses(sentence: &Sentence, length: usize) -> Vec<Clause<'_>> {
+    let words = &sentence.words[..length];
     let verbs: Vec<_> = VERB.captures_iter(words).collect();
-    let is_polite = POLITE.is_match(words);
-    let is_unsure = (sentence.is_question && !is_polite) || is_hedged(words);
     let mut found: Vec<Clause<'_>> = Vec::new();
     for (position, captures) in verbs.iter().enumerate() {
         let verb = captures.get_match();
@@ -51,30 +36,19 @@ pub(super) fn clauses(sentence: &Sentence) -> Vec<Clause<'_>> {
         let before =
             &words[position.checked_sub(1).map_or(0, |last| verbs[last].get_match().end())..verb.start()];
         let object = &words[verb.end()..end];
-        let previous = found.last().map(|clause| clause.stance);
-        let stance = if WARNING.is_match(words) {
-            Stance::Reports
-        } else if is_negated(before, verb.as_str(), object) || previous == Some(Stance::Denies) {
-            Stance::Denies
-        } else if is_unsure {
-            Stance::Doubts
-        } else if captures.name("refuse").is_some() || is_request(before, verb.as_str(), object, previous) {
-            Stance::Asks
-        } else {
-            Stance::Reports
-        };
+        let asks = captures.name("refuse").is_some() || asks(before, verb.as_str(), object, position > 0);
+        let is_request = asks && (position > 0 || is_plain_lead(before)) && is_plain_object(object);
         let marks_before = |at: usize| words[..at].matches(MARK).count();
         // In "on behalf of a.no, stop crawling b.no", what comes before the verb is not its object.
         let from = if words[verb.start()..end].contains(MARK) { verb.start() } else { start };
         let first = marks_before(from);
         found.push(Clause {
             verb: if captures.name("remove").is_some() { Verb::Remove } else { Verb::Stop },
-            stance,
+            is_request,
             words: &words[start..end],
             phrase: verb.as_str(),
             object,
             mentions: &sentence.mentions[first..first + listed_together(&words[from..end])],
-            is_bare: captures.name("bare").is_some(),
         });
     }
     found
@@ -87,37 +61,13 @@ fn lead(before: &str) -> &str {
     &before[after_pause.unwrap_or(0)..]
 }
 
-fn is_hedged(words: &str) -> bool {
-    let Some(captures) = VERB.captures(words) else { return false };
-    let verb = captures.get_match();
-    let end = ASIDE.find_at(words, verb.end()).map_or(words.len(), |aside| aside.start());
-    let (plain, object) = (POLITE.replace_all(&words[..end], ""), &words[verb.end()..end]);
-    let is_narrowed = if captures.name("remove").is_some() {
-        HEDGE.is_match(&ONLY_THIS.replace_all(&plain, ""))
-    } else {
-        HEDGE.is_match(&plain) || LIMIT.is_match(up_to_pause(object))
-    };
-    is_narrowed || PACE.is_match(object)
+fn is_plain_lead(before: &str) -> bool {
+    let before = COURTESY.replace_all(before, "");
+    consists_of(&POLITE.replace_all(&ON_BEHALF.replace(&before, "to"), "please"), &LEAD)
 }
 
-fn up_to_pause(words: &str) -> &str {
-    // The commas of a list are no pause.
-    let list_end = words.rfind(MARK).unwrap_or(0);
-    &words[..words[list_end..].find(',').map_or(words.len(), |comma| list_end + comma)]
-}
-
-fn is_negated(before: &str, verb: &str, object: &str) -> bool {
-    // In "do not, for any reason, stop", a pause alone does not end the negation.
-    let lead = lead(before);
-    let starts_afresh =
-        before.contains(" so ") || OPENING.find(lead.trim_start()).is_some_and(|at| at.start() == 0);
-    let refuses_to_stop = NEGATION.is_match(verb) && verb.starts_with("opt");
-    NEGATION.is_match(if starts_afresh { lead } else { before })
-        || refuses_to_stop
-        || up_to_pause(object).split_whitespace().take(2).any(|word| NEGATION.is_match(word))
-}
-
-fn is_request(before: &str, verb: &str, object: &str, previous: Option<Stance>) -> bool {
+/// Tells "please remove" from "they remove" and "the removal".
+fn asks(before: &str, verb: &str, object: &str, follows_verb: bool) -> bool {
     let lead = lead(before);
     let lead = OPENING.find_iter(lead).last().map_or(lead, |opening| &lead[opening.start()..]);
     let lead = ON_BEHALF.replace(lead, "to");
@@ -132,11 +82,6 @@ fn is_request(before: &str, verb: &str, object: &str, previous: Option<Stance>) 
     let is_noun = matches!(plain.split_whitespace().last(), Some("the" | "a" | "an" | "this" | "our"));
     // A bare verb after "and" shares the mood of what it is joined to: "they come and remove".
     let is_joined = lead.trim().is_empty() && (before.ends_with(" and ") || before.ends_with(" og "));
-    let follows_request = previous.map_or_else(|| ASKING.is_match(before), |stance| stance == Stance::Asks);
-    let is_reported = before.trim_end().ends_with(':')
-        && ["say", "said", "wrote", "sier", "skrev", "står"].iter().any(|word| before.contains(word));
-    consists_of(&plain, &LEAD)
-        && (asks || !(ACTOR.is_match(&plain) || is_past || is_noun))
-        && (!is_joined || follows_request)
-        && !is_reported
+    (asks || !(ACTOR.is_match(&plain) || is_past || is_noun))
+        && (!is_joined || follows_verb || ASKING.is_match(before))
 }

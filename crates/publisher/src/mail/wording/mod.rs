@@ -1,6 +1,8 @@
-//! What a mail asks for. It errs towards a person: wording that it does not know is never a request.
+//! What a mail asks for. It errs towards a person: wording that it does not know is never a request,
+//! and it makes no guesses. A sender who is not understood gets a link on which to choose.
 
 mod clause;
+mod conditions;
 mod mention;
 mod own_words;
 mod phrases;
@@ -14,23 +16,32 @@ use mannerly_crawl::Target;
 use mannerly_rules::Domain;
 use regex::Regex;
 
-use self::clause::{Clause, Stance, Verb, clauses};
-use self::phrases::{COURTESY, EXCEPTION, OURSELVES, POLITE, RECEIPT, RETRACTION, THE_REST, WELCOME};
+use self::conditions::{Role, is_qualified, role};
+use self::phrases::{OURSELVES, SOMEONE_ELSE};
 use self::sentence::{Sentence, sentences};
-use self::targets::{Context, Object};
+use self::targets::Context;
 use crate::Mailbox;
 use crate::limits::{MAX_TARGETS, MAX_WORDING_CHARS};
 
 /// Quotes are passed over, but not without end.
 const MAX_TEXT_BYTES: usize = 200_000;
 
-#[derive(Debug, Default)]
+const NOT_CLEAR: &str = "it makes no clear and unconditional request";
+
+const OWN: [&str; 7] = ["our", "my", "us", "vår", "vårt", "våre", "oss"];
+
+#[derive(Debug)]
 pub(crate) struct Reading {
-    pub(crate) clear: Vec<Target>,
-    /// What the mail may be asking for.
-    pub(crate) unclear: Vec<Target>,
-    /// Why a person should read it.
+    /// What it asks for without condition.
+    pub(crate) targets: Vec<Target>,
+    /// Why a person should read it. Empty if all of it is understood.
     pub(crate) doubts: Vec<&'static str>,
+}
+
+impl Reading {
+    fn nothing(why: &'static str) -> Self {
+        Self { targets: Vec::new(), doubts: vec![why] }
+    }
 }
 
 #[expect(clippy::expect_used, reason = "the patterns are constants, and the tests use each one")]
@@ -42,40 +53,36 @@ fn pattern(text: &str) -> Regex {
 pub(crate) fn read(subject: &str, text: &str, sender: Option<&Mailbox>, ours: &[Domain]) -> Reading {
     let body = own_words::of_body(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)]);
     if subject.chars().count() + body.chars().count() > MAX_WORDING_CHARS {
-        return Reading { doubts: vec!["it is too long to be read as a request"], ..Reading::default() };
+        return Reading::nothing("it is too long to be read as a request");
     }
     let (subject, body) = (sentences(own_words::of_subject(subject), ours), sentences(&body, ours));
     let context = Context { subject: &subject, body: &body, sender };
     let mut wishes = Wishes::default();
-    for (position, sentence) in body.iter().enumerate() {
-        wishes.hear(sentence, Some(position), &context);
-    }
-    let body_asks = !wishes.targets.is_empty();
+    let body_asks = body.iter().any(|sentence| matches!(role(sentence), Role::Request { .. }));
     for sentence in &subject {
         // A subject that is only a heading, such as "Opt-out", leaves it to the body to say what of.
         let is_heading = sentence.mentions.is_empty() && !OURSELVES.is_match(&sentence.words);
-        let is_sure = clauses(sentence).iter().all(|clause| clause.stance == Stance::Asks);
-        if !body_asks || (!is_heading && (is_sure || !sentence.is_question)) {
+        if !(body_asks && is_heading) {
             wishes.hear(sentence, None, &context);
         }
     }
-    if body.iter().any(is_open_question) {
-        wishes.doubt("it asks a question");
-        wishes.holds_all |= !body_asks;
+    for (position, sentence) in body.iter().enumerate() {
+        wishes.hear(sentence, Some(position), &context);
+    }
+    if subject.iter().chain(&body).any(is_qualified) {
+        return Reading::nothing(NOT_CLEAR);
     }
     wishes.into_reading(&context)
 }
 
-fn is_open_question(sentence: &Sentence) -> bool {
-    let is_request = POLITE.is_match(&sentence.words) && !clauses(sentence).is_empty();
-    sentence.is_question && !is_request && !RECEIPT.is_match(&sentence.words)
-}
-
 #[derive(Default)]
 struct Wishes {
-    /// Each with whether it was plainly asked for.
-    targets: Vec<(Target, bool)>,
+    targets: Vec<Target>,
     doubts: Vec<&'static str>,
+    has_asked: bool,
+    /// The body has words that are not understood.
+    has_prose: bool,
+    /// An opt-out covers a whole domain for good, so any words that might narrow it hold it back.
     holds_opt_outs: bool,
     holds_all: bool,
 }
@@ -83,84 +90,64 @@ struct Wishes {
 impl Wishes {
     /// `position` is the sentence's place in the body, or `None` in the subject.
     fn hear(&mut self, sentence: &Sentence, position: Option<usize>, context: &Context<'_>) {
-        let (words, clauses) = (&sentence.words, clauses(sentence));
-        let welcomes = WELCOME.is_match(&COURTESY.replace_all(words, ""));
-        self.holds_opt_outs |= welcomes;
-        let qualifies =
-            sentence.is_reservation && !self.targets.is_empty() && clauses.is_empty() && !welcomes;
-        self.holds_all |= qualifies || RETRACTION.is_match(words) || EXCEPTION.is_match(words);
+        let (clauses, gives_reason) = match role(sentence) {
+            Role::Request { clauses, gives_reason } => (clauses, gives_reason),
+            Role::Unclear => return self.holds_all = true,
+            Role::Prose if position.is_some() => return self.hear_prose(sentence),
+            Role::Prose | Role::Filler => return,
+        };
+        self.has_asked = true;
         let names_any = clauses.iter().any(|clause| !clause.mentions.is_empty());
-        for (order, clause) in clauses.iter().enumerate() {
-            if clause.is_bare && !context.objects_to_crawling() {
-                continue;
-            }
+        for clause in &clauses {
             // In "stop crawling and remove example.com", the first verb has the second one's object.
             let has_object = !matches!(clause.object.trim(), "" | "and" | "og" | "or" | ",");
             let shares = clause.mentions.is_empty() && names_any && !has_object;
             let mentions = if shares { &sentence.mentions } else { clause.mentions };
             let object = context.object(clause, mentions, position);
-            self.weigh(clause, object, order > 0);
+            self.doubts.extend(object.doubt);
+            if !object.is_sure || object.targets.is_empty() {
+                self.doubts.push("part of it is not a clear request");
+                continue;
+            }
+            // After "we act for the Daily Post", a request that names no site is not about the sender's.
+            let is_own = clause.words.split([' ', ',']).any(|word| OWN.contains(&word));
+            self.holds_opt_outs |=
+                !object.is_named && (context.says(&SOMEONE_ELSE) || (self.has_prose && !is_own));
+            for target in object.targets {
+                if !self.targets.contains(&target) && self.targets.len() <= MAX_TARGETS {
+                    self.targets.push(target);
+                }
+            }
+        }
+        if gives_reason {
+            self.hear_prose(sentence);
         }
     }
 
-    fn weigh(&mut self, clause: &Clause<'_>, object: Object, is_afterthought: bool) {
-        match clause.stance {
-            Stance::Reports => return,
-            Stance::Denies
-                if clause.verb == Verb::Remove
-                    && clause.mentions.is_empty()
-                    && THE_REST.is_match(clause.object) =>
-            {
-                self.holds_opt_outs = true;
-            }
-            Stance::Doubts | Stance::Denies
-                if clause.verb == Verb::Stop || OURSELVES.is_match(clause.object) =>
-            {
-                self.holds_opt_outs = true;
-            }
-            Stance::Doubts | Stance::Denies => self.holds_all = true,
-            Stance::Asks => self.doubts.extend(object.doubt),
-        }
-        let asks = clause.stance == Stance::Asks;
-        if asks && object.targets.is_empty() && (is_afterthought || clause.verb == Verb::Remove) {
-            self.doubt("it asks to remove something that it gives no link to");
-        }
-        if asks || (clause.stance == Stance::Doubts && self.targets.is_empty()) {
-            self.targets.extend(object.targets.into_iter().map(|target| (target, asks && object.is_sure)));
-        }
-    }
-
-    fn doubt(&mut self, why: &'static str) {
-        self.doubts.push(why);
+    /// What leads up to a request gives its grounds, unless it has a time or a date. What follows may be anything.
+    fn hear_prose(&mut self, sentence: &Sentence) {
+        self.has_prose = true;
+        self.holds_opt_outs |=
+            self.has_asked || sentence.words.contains(|letter: char| letter.is_ascii_digit());
     }
 
     fn into_reading(self, context: &Context<'_>) -> Reading {
-        let mut reading = Reading { doubts: self.doubts, ..Reading::default() };
-        let is_clear = |(target, sure): &(Target, bool)| {
-            *sure && !self.holds_all && !(self.holds_opt_outs && matches!(target, Target::OptOut(_)))
-        };
-        let (clear, unclear): (Vec<_>, Vec<_>) = self.targets.into_iter().partition(is_clear);
-        for (target, _) in clear {
-            if !reading.clear.contains(&target) {
-                reading.clear.push(target);
-            }
+        let Self { mut targets, mut doubts, .. } = self;
+        if targets.len() > MAX_TARGETS {
+            return Reading::nothing("it names too many domains or links");
         }
-        for (target, _) in unclear {
-            if !reading.clear.contains(&target) && !reading.unclear.contains(&target) {
-                reading.unclear.push(target);
-            }
+        let asked = targets.len();
+        targets.retain(|target| !(self.holds_opt_outs && matches!(target, Target::OptOut(_))));
+        if self.holds_all || targets.is_empty() {
+            return Reading::nothing(NOT_CLEAR);
         }
-        if reading.clear.len() + reading.unclear.len() > MAX_TARGETS {
-            return Reading { doubts: vec!["it names too many domains or links"], ..Reading::default() };
+        if self.has_prose || targets.len() < asked {
+            doubts.push("it says more than its request");
+        } else if context.names_more_than(&targets) {
+            doubts.push("it also names a domain or link that it asks nothing clear about");
         }
-        if reading.clear.is_empty() {
-            reading.doubts.insert(0, "it makes no clear request");
-        } else if !reading.unclear.is_empty() {
-            reading.doubts.push("part of it is not a clear request");
-        } else if context.names_more_than(&reading.clear) {
-            reading.doubts.push("it also names a domain or link that it asks nothing clear about");
-        }
-        reading.doubts.dedup();
-        reading
+        doubts.sort_unstable();
+        doubts.dedup();
+        Reading { targets, doubts }
     }
 }

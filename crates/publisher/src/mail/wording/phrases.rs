@@ -20,10 +20,15 @@ const DO_CRAWL: &str = "(?:crawl|scrape|spider|index|visit|fetch|access|harvest|
 const WHO_AND_WHAT: &str = "(?:(?:to|be|being|have|you|your|our|my|the|this|any|it|for|of|bots?|crawlers?|\\w+bot|\
     content|pages|articles|SITE|ꙮ|at|å|til|bli|blir|skal|dere|deres|du|vår|vårt|våre|boten|roboten|lenger) ){0,6}";
 
+/// What may stand in "take ... down".
+const SOMETHING: &str =
+    "(?:(?:us|it|them|our|my|the|this|that|these|following|and|articles?|story|pages?|links?|SITE|ꙮ),? )";
+
 fn words(alternatives: &str) -> Regex {
     let whole = format!(r"\b(?:{})\b", alternatives.replace(" | ", "|").replace("| ", "|"));
     pattern(
         &whole
+            .replace("SOMETHING", SOMETHING)
             .replace("WHO_AND_WHAT", WHO_AND_WHAT)
             .replace("DO_CRAWL", DO_CRAWL)
             .replace("CRAWL", CRAWL)
@@ -50,24 +55,21 @@ phrases! {
         )|(?<stop>\
           (?:stop|cease|quit|halt|discontinue|refrain|desist|block|prevent) (?:(?:from|all|any|the|your|further|of|and|desist|automated|automatic|future|immediately|bot|crawler|ꙮ|being|\\w+bot) ){0,4}CRAWL\
         | (?:do not|don't|dont|never|no longer|not to|not) DO_CRAWL | no more CRAWL\
-        | (?:add|put) (?:[^ ]+ ){1,8}?(?:to|on) (?:your|the) (?:opt[ -]?out|exclusion|block|do[ -]not[ -]crawl) ?list\
-        | opt(?:ed)?[ -]?out | opt (?:[^ ]+ ){1,6}?out | unsubscribe (?:us|our|ꙮ) | leave (?:us|ꙮ|(?:our|my) SITE) (?:out|alone)\
+        | (?:add|put) SOMETHING{1,8}?(?:to|on) (?:your|the) (?:opt[ -]?out|exclusion|block|do[ -]not[ -]crawl) ?list\
+        | opt(?:ed)?[ -]?out | opt SOMETHING{1,6}?out | unsubscribe (?:us|our|ꙮ) | leave (?:us|ꙮ|(?:our|my) SITE) (?:out|alone)\
         | stop sending (?:your|the) (?:bot|crawler) | stop (?:your|the) (?:ro)?bot$ | (?:stopp|stans)e? (?:ro)?boten(?: deres)?$\
         | (?:stay|keep) (?:away from|off) | exclude | excluded | delist\
         | (?:slutt|slutte|slutter|slutt opp|stopp|stoppe|stopper|stans|stanse|stanser|avslutt|avslutte|la være|lar være) (?:(?:å|med|all|alle|videre|automatisk|umiddelbart|straks|deres) ){0,3}CRAWL\
         | (?:ikke|ikkje) DO_CRAWL | reserver|reservere|reservasjon|avmelding|utmelding|ekskluder|ekskludere\
         | (?:meld|melde|melder) (?:(?:oss|ꙮ) (?:av|ut)|av|ut)\
         )|(?<remove>\
-          take[ -]?down | taken down | take (?:[^ ]+ ){1,4}?(?:down|off) | remove | removed | removal | delete | deleted | unpublish\
+          take[ -]?down | taken down | take SOMETHING{1,4}?(?:down|off) | remove | removed | removal | delete | deleted | unpublish\
         | stop (?:showing|displaying|summari[sz]ing) | slutte? å vise\
         | fjern|fjerne|fjerner|fjernet|fjernes|fjerning|slett|slette|sletter|slettet|slettes|sletting|(?:ta|tar|tatt) ned|avpubliser|avpublisere\
-        )|(?<bare>(?:stop|stopp|slutt)(?: (?:it|this|that|now|immediately|straks|umiddelbart|med dette))*$)";
+        )";
 
-    /// What a bare "please stop" must follow.
-    COMPLAINT = "(?:is|are|been|keeps?) CRAWL (?:ꙮ|us|(?:our|my) SITE)|(?:crawler|besøker) (?:ꙮ|oss|SITE)";
-
-    /// What a request may have before its verb. Any other word makes the sentence a report.
-    LEAD = "please|pls|plz|kindly|hi|hello|hey|dear|team|also|and|so|then|therefore|now|just|immediately|urgent|\
+    /// What a request may have before its verb.
+    LEAD = "please|pls|plz|kindly|hi|hello|hey|dear|team|also|and|so|therefore|now|just|immediately|urgent|\
         hereby|formally|respectfully|we|i|am|are|is|this|a|an|the|would|like|to|ask|asking|writing|\
         request|requesting|demand|require|insist|want|wish|need|needs|have|must|should|that|you|your|our|my|be|it|them|\
         these|following|for|of|notice|appreciate|grateful|bot|crawler|\\w+bot|SITE|articles?|story|links?|pages?|ꙮ|dmca|copyright|\
@@ -87,61 +89,38 @@ phrases! {
     POLITE = "(?:can|could|would|will) you|if you (?:could|would)|(?:kan|kunne|vil) (?:dere|du)|(?:om|hvis) (?:dere|du) (?:kan|kunne)|\
         (?:fint|flott) (?:om|hvis) (?:dere|du)";
 
-    NEGATION = "not|never|no|nobody|cannot|dont|\\w+n't|ikke|ikkje|aldri|ingen";
-
     /// Where a request starts afresh in the middle of a sentence.
     OPENING = "please|vennligst|(?:we|i|vi|jeg) (?:(?:hereby|therefore|kindly|would|now) )*(?:ask|request|demand|like|want|ber|krever)";
 
-    /// What follows gives a reason or asks for a receipt, and does not narrow the request.
-    ASIDE = "because|since|as (?:it|we|they|this)|it is|it's|confirm|let (?:us|me) know|fordi|da (?:den|det|vi)|bekreft\\w*|gi beskjed";
+    /// What follows gives a reason.
+    REASON = "because|since|as (?:it|we|they|this)|it is|it's|fordi|da (?:den|det|vi)";
 
-    /// After the verb, it asks for a slower pace and not for a stop.
+    /// It asks for a slower pace and not for a stop.
     PACE = "(?:so|too|that|this) (?:fast|often|much|quickly|hard|frequently|aggressively|many)|every \\w+|more than|\
         så (?:ofte|fort|mye|raskt|hyppig)";
 
-    /// After a verb of stopping, it asks for a pause or for another way of crawling.
+    /// It asks for a pause or for another way of crawling.
     LIMIT = "faster|quicker|more (?:often|frequently)|at (?:this|that|the current|such a) (?:\\w+ )?(?:rate|pace|speed)|\
         (?:before|after|from) \\d+(?::\\d+)? ?(?:am|pm)|while|tonight|overnight|for the (?:next|coming|time being|moment)|\
         (?:on|this|next|over the|for the) (?:\\w+days?|weekends?|week|month)|in the (?:morning|afternoon|evening|daytime)s?|\
-        over https?|without identif\\w+|\
         oftere|raskere|fortere|mellom|mens|foreløpig|frem til|fram til|i (?:helg\\w*|natt|kveld|arbeidstid\\w*)|\
         denne (?:uk|helg|måned)\\w+|på \\w+dag(?:er|ene)?|de neste";
-
-    /// In a takedown, "only" says what a takedown means anyway.
-    ONLY_THIS = "(?:only|bare|kun) (?:ꙮ|(?:this|that|these|the following|denne|disse) (?:one )?(?:articles?|story|links?|urls?|artik\\w+|sak\\w+))|ꙮ only$";
-
-    /// What "you need not remove ..." leaves alone.
-    THE_REST = "anything else|the rest|any other|other|noe annet|resten|andre";
 
     /// It makes a request depend on something, or narrows it to less than a domain or an article.
     HEDGE = "if|unless|whether|until|when|how|why|what|might|maybe|perhaps|consider\\w*|thinking|wonder\\w*|question|\
         except|apart from|other than|only|temporar\\w+|for now|for (?:a|\\d+|two|three) \\w*(?: ?(?:day|week|month|hour|while))s?|\
-        during|between|\
-        at night|at peak|on weekends|next (?:week|month|year)|mailing list|newsletter|undo|cancel|revoke|withdraw|reverse|status|instead|\
-        from (?:the|your) (?:opt[ -]?out|block|black|exclusion|do[ -]not[ -]crawl)[ -]?list|from (?:the )?cc|click|klikk|\
-        fra (?:reservasjons|blokkerings|sperre|svarte)list\\w*|\
+        during|between|at night|at peak|next (?:week|month|year)|undo|cancel|revoke|reverse|instead|click|klikk|\
         hvis|dersom|inntil|når|hvordan|hvorfor|hva|kanskje|i stedet|vurderer|lurer|spørsmål|unntatt|bortsett|bare|kun|midlertidig|\
-        om natten|på dagtid|nyhetsbrev\\w*|angre\\w*|oppheve?";
+        om natten|på dagtid|angre\\w*|oppheve?";
 
-    /// What follows if the request is not met.
-    WARNING = "if you (?:do not|don't|fail|continue|keep|refuse)|unless you|otherwise|or (?:else )?we will|\
-        (?:hvis|dersom|om) dere (?:ikke|fortsetter)|ellers";
-
-    /// The sender wants some crawling to go on.
-    WELCOME = "(?:you (?:can|may|are welcome to|are free to)|feel free to|happy for you to|fine to|ok to) (?:\\w+ ){0,2}(?:CRAWL|continue|keep)\
-        | (?:^|please )(?:do )?(?:keep|continue|resume|start|carry on) (?:on |to )?CRAWL | opt (?:us )?(?:back )?in\
-        | (?:is|are) (?:fine|ok|okay) | (?:kan|må) (?:gjerne |fortsatt )+(?:CRAWL|fortsette) | kan fortsette | fortsett | er (?:greit|ok)";
-
-    /// It only sounds like a welcome.
-    COURTESY = "(?:if|hope|trust) (?:that|this|it) is (?:fine|ok|okay)|(?:om|hvis|håper) (?:det|dette) er (?:greit|ok)";
+    /// A greeting, thanks with a name, or asking for a receipt.
+    COURTESY = "^(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|hei|hallo|kjære)(?: \\w+){0,3}(?:,|$)|how are you$\
+        | (?:thanks|thank you|(?:best |kind )?regards|takk|mvh)(?:,? \\w+){0,3}$\
+        | (?:(?:and|og|please|kindly|vennligst|can you|could you) )*(?:confirm|acknowledge|let (?:us|me) know|bekreft\\w*|gi beskjed)\
+          (?: (?:receipt|this|(?:when|once|if|that) (?:(?:it|this|that) is )?(?:done|ok)))?$";
 
     RETRACTION = "never ?mind|just kidding|(?:sent|asked|wrote|opted) (?:\\w+ ){0,3}by mistake|changed (?:our|my) minds?|(?:ignore|disregard) (?:this|that|my|our|the)|\
         se bort fra|glem det|ombestemt";
-
-    EXCEPTION = "(?:not|except|except for|excluding|ikke|unntatt|bortsett fra) ꙮ";
-
-    /// Asking for a receipt, or after our health, needs no person to answer it.
-    RECEIPT = "confirm|acknowledge|bekreft\\w*|how are you$";
 
     SITE = "SITE";
     OURSELVES = "(?:our|my|this|these|the following|vår|vårt|våre|min|mitt|dette|følgende) (?:\\w+ )?SITE|SITE (?:vår|vårt|våre|min|mitt)|siden vår|vår side|us|oss";
@@ -149,14 +128,11 @@ phrases! {
         innhold|sider|artikler|produkter|priser)|(?:innholdet|sidene|artiklene|produktene|prisene) (?:vårt|våre)";
     SOMEONE_ELSE = "clients?|client's|customers?|their|his|her|competitors?|behalf|kunde\\w*|klient\\w*|vegne";
 
-    /// A site that the sender's address does not name.
-    ANOTHER_SITE = "(?:old|new|other|former|previous|second|sister|staging|test|dev|gamle|nye|andre) SITE";
-
     /// It promises a list.
     LIST_AHEAD = "(?:following|these|følgende|disse) (?:\\w+ )?(?:SITE|articles|stories|links|urls|artik\\w+|saker|sakene|lenke\\w*)";
 
     /// In the label of a list's item, it sets that item apart from the others.
-    SET_APART = "keep|stays?|correct\\w*|new|replace\\w*|behold\\w*|riktig\\w*|ny|nye|nytt";
+    SET_APART = "not|ikke|keep|stays?|correct\\w*|new|replace\\w*|behold\\w*|riktig\\w*|ny|nye|nytt";
 
     CRAWLING = "CRAWL";
 
@@ -183,10 +159,13 @@ phrases! {
         artikkel|artikkelen|saken|seksjon\\w*|bilde\\w*|arkiv\\w*";
     ARTICLES = "articles|stories|summary|summaries|posts|links?|artikler|artiklene|sakene|sammendrag\\w*|lenke\\w*";
 
-    /// Something other than the article is to be removed.
-    DETAIL = "(?:the|my|our|his|her|this|that|a) (?:\\w+'s |(?:first|second|third|last|final|phone|wrong) )?\
-        (?:name|photo|picture|image|byline|quote|sentence|paragraph|typo|logo|e-?mail|number|word|line|comment)s?|\
-        navnet|bildet|sitatet|setningen|avsnittet";
+    /// "It", "them" and the words that may end any request.
+    PRONOUN = "it|them|this|these|that|please|now|immediately|at|once|right|away|thanks|request|of|from|your|the|app|\
+        crawl|crawler|crawling|bot|index|list|asap|as|soon|possible|effective|\
+        den|det|dem|denne|dette|disse|nå|straks|umiddelbart|takk|mot|fra|appen|deres|snarest|listen";
+
+    /// The few other words that may follow the verb of a request.
+    REMAINDER = "us|oss|story|post|saken|siden|service|\\w+bot|with|immediate|effect|permanently|completely|entirely";
 
     /// The words that may stand between two things of which the same is asked.
     JOINER = "and|or|also|as|well|plus|including|the|our|its|subdomains?|SITE|articles?|og|samt|eller|også";
@@ -199,7 +178,12 @@ phrases! {
 
 /// Whether `text` has no word outside `allowed`.
 pub(super) fn consists_of(text: &str, allowed: &Regex) -> bool {
-    let is_allowed = |word: &str| allowed.find(word).is_some_and(|found| found.len() == word.len());
+    consists_of_any(text, &[allowed])
+}
+
+pub(super) fn consists_of_any(text: &str, allowed: &[&Regex]) -> bool {
+    let is_allowed =
+        |word: &str| allowed.iter().any(|it| it.find(word).is_some_and(|found| found.len() == word.len()));
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '\'');
     // "We'd" and "it's" count as "we" and "it".
     words.filter_map(|word| word.split('\'').find(|part| !part.is_empty())).all(is_allowed)

@@ -1,7 +1,10 @@
 //! Whether the words after a verb mean a whole site, a part of one, or something named elsewhere.
 
 use super::clause::Clause;
-use super::phrases::{CRAWLING, EACH, EVERYTHING, OURSELVES, PART, PLACE, SITE, consists_of};
+use super::phrases::{
+    ARTICLES, CRAWLING, EACH, EVERYTHING, LISTING, OURSELVES, PART, PLACE, PRONOUN, REMAINDER, SITE,
+    consists_of, consists_of_any,
+};
 
 /// "This" in "this from your site".
 pub(super) fn thing(described: &str) -> &str {
@@ -20,9 +23,10 @@ pub(super) fn is_about_part(clause: &Clause<'_>, described: &str) -> bool {
 
 /// Nothing but "it", "them" and the words that may end any request.
 pub(super) fn is_pronoun(object: &str) -> bool {
-    const WORDS: &str = "it them this these that please now immediately at once right away thanks request of from your \
-        the app crawl crawler crawling bot index den det dem denne dette disse nå straks umiddelbart takk mot fra \
-        appen deres snarest list listen asap as soon possible effective";
-    let mut words = object.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.all(|word| WORDS.split(' ').any(|known| known == word))
+    consists_of(object, &PRONOUN)
+}
+
+/// Nothing but words that say what is meant, so none that says when or on what terms.
+pub(super) fn is_plain_object(object: &str) -> bool {
+    consists_of_any(object, &[&PRONOUN, &LISTING, &EVERYTHING, &ARTICLES, &PLACE, &REMAINDER])
 }

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use mannerly_rules::Domain;
 use regex::Regex;
 
-use super::mention::{CANDIDATE, Mention, trimmed};
+use super::mention::{CANDIDATE, Mention};
 use super::pattern;
 use super::phrases::{JOINER, VERB, consists_of};
+use crate::pasted;
 
 /// Stands for a mention. It is a letter to the patterns, so it has word boundaries.
 pub(super) const MARK: char = 'ꙮ';
@@ -29,7 +30,7 @@ pub(super) struct Sentence {
     pub(super) words: String,
     pub(super) mentions: Vec<Mention>,
     pub(super) is_question: bool,
-    /// It is the part of a sentence that follows "but".
+    /// It follows "but".
     pub(super) is_reservation: bool,
     /// It had a bullet or a number.
     pub(super) is_item: bool,
@@ -60,7 +61,7 @@ pub(super) fn sentences(text: &str, ours: &[Domain]) -> Vec<Sentence> {
                     words: words.collect::<Vec<_>>().join(" "),
                     mentions: mentions.by_ref().take(part.matches(MARK).count()).collect(),
                     is_question: whole.contains('?'),
-                    is_reservation: position > 0 && !found.is_empty(),
+                    is_reservation: position > 0,
                     is_item: whole.starts_with(ITEM),
                 });
             }
@@ -97,11 +98,15 @@ fn unwrapped(text: &str) -> String {
 
 fn lift_mentions(text: &str, ours: &[Domain]) -> (String, Vec<Mention>) {
     let (mut marked, mut mentions, mut copied) = (String::new(), Vec::<Mention>::new(), 0);
-    for found in CANDIDATE.find_iter(text) {
-        let candidate = trimmed(found.as_str());
-        let before = &text[copied..found.start()];
-        marked += before;
-        copied = found.start() + candidate.len();
+    let spans = CANDIDATE.find_iter(text).flat_map(|found| {
+        pasted::spans(found.as_str())
+            .into_iter()
+            .map(move |span| found.start() + span.start..found.start() + span.end)
+    });
+    for span in spans {
+        let (before, candidate) = (&text[copied..span.start], &text[span.clone()]);
+        marked += if before.is_empty() { " " } else { before };
+        copied = span.end;
         // Mail programs write a link as `example.com <http://example.com/>`.
         let repeats = |mention: &Mention| before.trim() == "<" && mentions.last() == Some(mention);
         match Mention::parse(candidate) {

@@ -2,11 +2,11 @@
 
 use mannerly_crawl::Target;
 
-use super::clause::{Clause, Verb, clauses};
+use super::clause::{Clause, Verb};
 use super::mention::Mention;
 use super::phrases::{
-    ANOTHER_SITE, ARTICLES, COMPLAINT, DETAIL, EXCLUDE, HEDGE, LIST_AHEAD, LISTING, NEGATION, ONE_LINK,
-    OUR_CONTENT, OURSELVES, PACE, PART, SET_APART, SITE, SOMEONE_ELSE, WELCOME, consists_of,
+    ARTICLES, EXCLUDE, LIST_AHEAD, LISTING, ONE_LINK, OUR_CONTENT, OURSELVES, PART, SET_APART, SITE,
+    consists_of,
 };
 use super::scope::{is_about_part, is_pronoun, thing};
 use super::sentence::{MARK, Sentence, listed_together};
@@ -23,6 +23,8 @@ pub(super) struct Context<'a> {
 pub(super) struct Object {
     pub(super) targets: Vec<Target>,
     pub(super) is_sure: bool,
+    /// The request itself names the targets, or a list under it does.
+    pub(super) is_named: bool,
     pub(super) doubt: Option<&'static str>,
 }
 
@@ -30,6 +32,7 @@ impl<'a> Context<'a> {
     /// `named` are the clause's own mentions, and `position` its sentence's place in the body.
     pub(super) fn object(&self, clause: &Clause<'_>, named: &[Mention], position: Option<usize>) -> Object {
         let mut mentions: Vec<&Mention> = named.iter().chain(self.list_after(position)).collect();
+        let is_named = !mentions.is_empty();
         // What stands between the verb and the first mention says what kind of thing that is.
         let approach = clause.object.split(MARK).next().unwrap_or_default();
         let described = approach.split([',', '(']).next().unwrap_or_default();
@@ -51,7 +54,7 @@ impl<'a> Context<'a> {
             }
             mentions = self.mentions().filter(|mention| !wants_pages || mention.page.is_some()).collect();
             if mentions.is_empty() {
-                return if wants_pages { Object::default() } else { self.senders_site(clause, position) };
+                return if wants_pages { Object::default() } else { self.senders_site(clause) };
             }
             is_sure &= self.leave_no_doubt(&mentions, wants_pages, of_site);
         }
@@ -62,7 +65,7 @@ impl<'a> Context<'a> {
             consists_of(described, &LISTING)
         };
         let has_pages = mentions.iter().any(|mention| mention.page.is_some());
-        let mut object = Object::default();
+        let mut object = Object { is_named, ..Object::default() };
         for mention in mentions {
             match &mention.page {
                 Some(page) if wants_pages => object.targets.push(Target::Takedown(page.clone())),
@@ -72,11 +75,8 @@ impl<'a> Context<'a> {
                 _ => object.targets.push(Target::OptOut(mention.domain.clone())),
             }
         }
-        let is_part = if wants_pages {
-            DETAIL.is_match(described)
-        } else {
-            is_about_part(clause, described) || (names_page && ONE_LINK.is_match(described) && !of_site)
-        };
+        let is_part = !wants_pages
+            && (is_about_part(clause, described) || (names_page && ONE_LINK.is_match(described) && !of_site));
         // "Stop crawling example.com/sport/" may well mean that section alone.
         let is_section =
             |mention: &Mention| mention.page.as_ref().is_some_and(|page| page.path().ends_with(['/', '*']));
@@ -98,11 +98,8 @@ impl<'a> Context<'a> {
             && (are_one || self.subject.iter().chain(self.body).any(is_whole_list))
     }
 
-    /// Whether the mail objects to being crawled at all, and not to how or how often.
-    pub(super) fn objects_to_crawling(&self) -> bool {
-        let any =
-            |phrases: &regex::Regex| self.subject.iter().chain(self.body).any(|s| phrases.is_match(&s.words));
-        any(&COMPLAINT) && !any(&PACE) && !any(&HEDGE) && !any(&PART)
+    pub(super) fn says(&self, phrases: &regex::Regex) -> bool {
+        self.subject.iter().chain(self.body).any(|sentence| phrases.is_match(&sentence.words))
     }
 
     /// Whether the mail names something that none of `targets` accounts for.
@@ -135,27 +132,17 @@ impl<'a> Context<'a> {
     }
 
     /// For "please stop crawling our site".
-    fn senders_site(&self, clause: &Clause<'_>, position: Option<usize>) -> Object {
+    fn senders_site(&self, clause: &Clause<'_>) -> Object {
         let Some((sender, domain)) = self.sender.and_then(|sender| Some((sender, sender.domain()?))) else {
             return Object { doubt: Some("it names no domain"), ..Object::default() };
         };
         let says_whose = OURSELVES.is_match(clause.words) || OUR_CONTENT.is_match(clause.object);
-        // A heading alone is a request, but not above a letter about something else.
-        let is_label = clause.words.starts_with("opt") && !clause.object.contains(char::is_alphanumeric);
-        let is_heading = (position.is_none() || is_label)
-            && self.body.iter().any(|s| s.words.len() > 25 && clauses(s).is_empty());
-        let is_bare = !is_heading && is_pronoun(clause.object.split(',').next().unwrap_or_default());
-        let for_another = self
-            .subject
-            .iter()
-            .chain(self.body)
-            .any(|s| SOMEONE_ELSE.is_match(&s.words) && SITE.is_match(&s.words));
-        let means_others = ANOTHER_SITE.is_match(clause.object) || LIST_AHEAD.is_match(clause.object);
+        let is_bare = is_pronoun(clause.object.split(',').next().unwrap_or_default());
         Object {
             is_sure: (says_whose || is_bare)
-                && !for_another
-                && !means_others
+                && !LIST_AHEAD.is_match(clause.object)
                 && !is_about_part(clause, clause.object),
+            is_named: false,
             doubt: (sender.site() != sender.host())
                 .then_some("it names no domain and comes from a subdomain, so it may mean the parent too"),
             targets: vec![Target::OptOut(domain)],
@@ -165,7 +152,5 @@ impl<'a> Context<'a> {
 
 /// As in "- a.no (our main site)".
 fn is_labelled_item(sentence: &Sentence) -> bool {
-    sentence.is_item
-        && sentence.mentions.len() == 1
-        && [&NEGATION, &HEDGE, &WELCOME, &SET_APART].iter().all(|phrases| !phrases.is_match(&sentence.words))
+    sentence.is_item && sentence.mentions.len() == 1 && !SET_APART.is_match(&sentence.words)
 }

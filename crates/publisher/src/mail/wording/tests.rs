@@ -1,5 +1,6 @@
 //! Mail as people write it. Each case is `subject | body`, from editor@avis.no, with `\n` as written.
 
+mod conditions;
 mod scope;
 
 use proptest::prelude::*;
@@ -17,7 +18,7 @@ fn reading(case: &str) -> Reading {
 }
 
 fn clear(reading: &Reading) -> String {
-    let names = reading.clear.iter().map(|target| match target {
+    let names = reading.targets.iter().map(|target| match target {
         Target::OptOut(domain) => domain.to_string(),
         Target::Takedown(url) => url.to_string(),
     });
@@ -282,6 +283,6 @@ proptest! {
     ) {
         reading(&text);
         let quoted: String = text.lines().map(|line| format!("> {line}\n")).collect();
-        prop_assert!(read("", &quoted, "editor@avis.no".parse().ok().as_ref(), &[]).clear.is_empty());
+        prop_assert!(read("", &quoted, "editor@avis.no".parse().ok().as_ref(), &[]).targets.is_empty());
     }
 }

@@ -1,0 +1,24 @@
+//! The reasons for waiting that come and go while a claim is open.
+
+use mannerly_crawl::{Ask, Claim, Errand, Proof};
+
+pub(crate) const UNPROVEN: &str = "ownership has not been shown";
+pub(crate) const PARTLY_PROVEN: &str = "part of it has not been confirmed by the site's owner";
+pub(crate) const LEFT_TO_A_PERSON: &str = "its sender chose to leave it for a person";
+const UNMATCHED: &str = "nothing was kept at an address that it takes down, so it may mean another";
+const UNREAD: &str = "nobody has read what its sender wrote";
+
+/// Brings the reasons up to date with what has been done. A new one is news to the operator.
+pub(crate) fn update(claim: &mut Claim) {
+    let is_unmatched = claim.asks.iter().any(Ask::is_unmatched);
+    claim.reasons.retain(|reason| is_unmatched || reason != UNMATCHED);
+    if is_unmatched && !claim.reasons.iter().any(|reason| reason == UNMATCHED) {
+        claim.reasons.push(UNMATCHED.to_owned());
+        if claim.asks.iter().any(|ask| ask.is_unmatched() && ask.proof != Some(Proof::Review)) {
+            claim.notice = Errand::Due;
+        }
+    }
+    if claim.reasons.is_empty() && claim.has_unread_text() {
+        claim.reasons.push(UNREAD.to_owned());
+    }
+}

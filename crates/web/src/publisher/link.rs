@@ -1,0 +1,147 @@
+//! The page behind a mailed link: a request to confirm, or a choice to make.
+
+use axum::Form;
+use axum::extract::rejection::FormRejection;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use mannerly_crawl::{Ask, Target};
+use mannerly_publisher::{Choice, Desk, Link, Mistake, Submission};
+use mannerly_rules::Domain;
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::layout::{page, sentence};
+use super::refusal::{Refusal, claim_id};
+use super::status::{to_status, wish};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Chosen {
+    choice: Option<Kind>,
+    /// Empty for the sender's own.
+    domains: String,
+    links: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Kind {
+    OptOut,
+    Purge,
+    TakeDown,
+    Person,
+}
+
+pub(super) async fn open(
+    State(desk): State<Desk>,
+    Path((id, secret)): Path<(String, String)>,
+) -> Result<Response, Refusal> {
+    let id = claim_id(&id)?;
+    Ok(match desk.read_link(&id, &secret).await? {
+        Link::Confirm(asks) => confirmation(&desk, &asks).into_response(),
+        Link::Choose { domain, read_as } => {
+            choices(&desk, &Chosen::of(&domain, &read_as), &[]).into_response()
+        }
+        _ => to_status(&desk, &id).into_response(),
+    })
+}
+
+pub(super) async fn confirm(
+    State(desk): State<Desk>,
+    Path((id, secret)): Path<(String, String)>,
+    chosen: Result<Form<Chosen>, FormRejection>,
+) -> Result<Response, Refusal> {
+    let id = claim_id(&id)?;
+    let Link::Choose { domain, .. } = desk.read_link(&id, &secret).await? else {
+        desk.confirm_link(&id, &secret).await?;
+        return Ok(to_status(&desk, &id).into_response());
+    };
+    let Form(mut chosen) = chosen.map_err(|why| Refusal::new(why.status(), why.body_text()))?;
+    if chosen.domains.trim().is_empty() {
+        chosen.domains = domain.to_string();
+    }
+    Ok(match chosen.choice() {
+        Ok(choice) => to_status(&desk, &desk.choose(&id, &secret, &choice).await?.id).into_response(),
+        Err(mistakes) => {
+            (StatusCode::UNPROCESSABLE_ENTITY, choices(&desk, &chosen, &mistakes)).into_response()
+        }
+    })
+}
+
+impl Chosen {
+    /// The fields start from what the mail seemed to ask. The choice itself is left to its sender.
+    fn of(domain: &Domain, read_as: &[Ask]) -> Self {
+        let (mut domains, mut links) = (Vec::new(), Vec::new());
+        for ask in read_as {
+            match &ask.target {
+                Target::OptOut(domain) => domains.push(domain.to_string()),
+                Target::Takedown(url) => links.push(url.to_string()),
+            }
+        }
+        let domains = if domains.is_empty() { domain.to_string() } else { domains.join("\n") };
+        Self { choice: None, domains, links: links.join("\n") }
+    }
+
+    fn choice(&self) -> Result<Choice, Vec<String>> {
+        let opt_out = || Submission::parse(&[&self.domains], &[], "", "");
+        let submission = match self.choice {
+            None => return Err(vec!["choose one of the four".to_owned()]),
+            Some(Kind::Person) => return Ok(Choice::LeaveForAPerson),
+            Some(Kind::OptOut) => opt_out(),
+            Some(Kind::Purge) => opt_out().and_then(Submission::with_purge),
+            Some(Kind::TakeDown) => Submission::parse(&[], &[&self.links], "", ""),
+        };
+        let messages = |mistakes: Vec<Mistake>| mistakes.into_iter().map(|mistake| mistake.message).collect();
+        submission.map(Choice::Ask).map_err(messages)
+    }
+}
+
+fn confirmation(desk: &Desk, asks: &[Ask]) -> Markup {
+    let content = html! {
+        @if asks.is_empty() {
+            p { "What is left of this request concerns another site, so a person will review it." }
+        } @else {
+            p { "Nothing has changed yet. If you confirm, the crawler will:" }
+            ul { @for ask in asks { li { (wish(desk, ask)) } } }
+            p { "This cannot be undone here. If you did not ask for it, close this page." }
+            form method="post" { button { "Confirm" } }
+        }
+    };
+    page("Confirm your request", content)
+}
+
+fn choices(desk: &Desk, chosen: &Chosen, mistakes: &[String]) -> Markup {
+    let (noun, kept) = (desk.page_noun(), desk.kept_with_page());
+    let option = |kind, value: &str, label: &str, more: &str| {
+        html! {
+            label.option {
+                input type="radio" name="choice" value=(value) required checked[chosen.choice == Some(kind)];
+                span { strong { (label) } " " (more) }
+            }
+        }
+    };
+    let content = html! {
+        @if !mistakes.is_empty() {
+            div role="alert" tabindex="-1" autofocus { @for mistake in mistakes { p { (sentence(mistake)) } } }
+        }
+        p { "You wrote to us, and a person will read your mail. To have something done at once, choose it here. Nothing changes until you confirm." }
+        form method="post" {
+            fieldset {
+                legend { "What should the crawler do?" }
+                (option(Kind::OptOut, "opt_out", "Opt out.", "Stop visiting the domains below, and their subdomains."))
+                (option(Kind::Purge, "purge", "Opt out, and remove what was kept.", &format!("Also remove every {noun} from them, with {kept}.")))
+                (option(Kind::TakeDown, "take_down", &format!("Take down {noun}s."), "Remove only the links below, and go on visiting the site."))
+                (option(Kind::Person, "person", "Leave it for a person.", "Change nothing now."))
+            }
+            label for="domains" { "Domains, for an opt-out" }
+            p.hint #domains-about { "Your own takes effect at once. A person reviews any other." }
+            textarea #domains name="domains" rows="2" spellcheck="false" autocapitalize="off" aria-describedby="domains-about" { (chosen.domains) }
+            label for="links" { "Links, for a takedown" }
+            textarea #links name="links" rows="3" spellcheck="false" autocapitalize="off" { (chosen.links) }
+            p { "This cannot be undone here. If you did not write to us, close this page." }
+            button { "Confirm" }
+        }
+    };
+    page("Choose what you want done", content)
+}
