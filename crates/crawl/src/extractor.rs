@@ -13,6 +13,7 @@ use url::Url;
 use crate::items::StoreError;
 use crate::outcome::{Finding, Outcome};
 use crate::parsing::parse_apart;
+use crate::signals::{Terms, refusal_in_page};
 use crate::store::Store;
 use crate::store::articles::Article;
 use crate::store::prices::Visit;
@@ -29,6 +30,8 @@ pub struct Page {
     pub(crate) agent: String,
     /// Whether a tdm-reservation meta tag counts as noai.
     pub(crate) heeds_tdm: bool,
+    #[serde(default)]
+    pub(crate) terms: Terms,
     pub(crate) content_type: Option<String>,
     pub(crate) wanted: Wanted,
     #[serde(skip)]
@@ -122,14 +125,18 @@ fn read(page: &Page) -> Found {
     let url = page.url();
     let document = Document { url, content_type: page.content_type.as_deref(), body: &page.body };
     if page.heeds_tdm && mannerly_extract::reserves_tdm(&document) {
-        return Found::Nothing(Finding::tdm_reserved());
+        return Found::Nothing(Finding::new(Outcome::Noai, "meta tag tdm-reservation: 1"));
     }
     match &page.wanted {
         Wanted::Article { published, publication, listed, text_chars, keep } => {
-            let found = mannerly_extract::article(&document, Some(&page.agent));
+            let mut found = mannerly_extract::article(&document, Some(&page.agent));
             if let Some(refusal) = found.refused {
-                return Found::Nothing(Outcome::from(refusal).into());
+                return Found::Nothing(refusal_in_page(refusal, found.evidence.as_deref()));
             }
+            let limits = match page.terms.apply(&mut found, page.visit.at) {
+                Ok(limits) => limits,
+                Err(finding) => return Found::Nothing(finding),
+            };
             let host = url.host_str().unwrap_or_default().trim_start_matches("www.").to_owned();
             // The listing's name is a better credit than the bare host.
             let named = found.publication.filter(|name| *name != host);
@@ -142,6 +149,8 @@ fn read(page: &Page) -> Found {
                 publication: named.or_else(|| publication.clone()).unwrap_or(host),
                 shown: false,
                 fetched_at: page.visit.at,
+                max_snippet: limits.max_snippet,
+                unavailable_after: limits.unavailable_after,
             };
             let claims = found.stated_addresses.into_iter().chain(listed.clone()).collect();
             Found::Article(Box::new(article), claims, *keep)
@@ -149,9 +158,15 @@ fn read(page: &Page) -> Found {
         Wanted::Offers { validators } => {
             let mut found = mannerly_extract::product(&document, Some(&page.agent));
             found.offers.retain(|offer| offer.price.is_some() || offer.availability.is_some());
+            let validators = match page.terms.limits(found.limits, page.visit.at) {
+                // A 304 would go on confirming the price after the date.
+                Ok(limits) if limits.unavailable_after.is_some() => Validators::default(),
+                Ok(_) => validators.clone(),
+                Err(finding) => return Found::Nothing(finding),
+            };
             match (found.refused, found.doubt) {
-                (Some(refusal), _) => Found::Nothing(Outcome::from(refusal).into()),
-                _ if !found.offers.is_empty() => Found::Offers(found.offers, validators.clone()),
+                (Some(refusal), _) => Found::Nothing(refusal_in_page(refusal, found.evidence.as_deref())),
+                _ if !found.offers.is_empty() => Found::Offers(found.offers, validators),
                 (None, Some(doubt)) => Found::Nothing(Finding::new(Outcome::NoProductData, doubt)),
                 (None, None) => Found::Nothing(Outcome::NoProductData.into()),
             }

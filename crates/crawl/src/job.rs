@@ -34,6 +34,10 @@ pub(crate) enum Purpose {
         of: Url,
         depth: u8,
     },
+    /// The reservations for the origin whose tdmrep.json is at `of`.
+    Tdm {
+        of: Url,
+    },
     /// A publication's feed or home page.
     News(SourceId, Stage),
     Article(SourceId),
@@ -146,7 +150,7 @@ impl Job {
     pub(crate) fn source(&self) -> Option<&SourceId> {
         use Purpose::*;
         match &self.purpose {
-            Robots { .. } => None,
+            Robots { .. } | Tdm { .. } => None,
             News(id, _)
             | Article(id)
             | Shop(id)
@@ -160,6 +164,11 @@ impl Job {
 
     pub(crate) fn is_robots(&self) -> bool {
         matches!(self.purpose, Purpose::Robots { .. })
+    }
+
+    /// It fetches robots.txt or tdmrep.json, which other jobs wait for.
+    pub(crate) fn is_for_rules(&self) -> bool {
+        matches!(self.purpose, Purpose::Robots { .. } | Purpose::Tdm { .. })
     }
 
     pub(crate) fn is_page(&self) -> bool {

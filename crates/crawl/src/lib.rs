@@ -15,6 +15,7 @@ mod local;
 mod outcome;
 mod parsing;
 mod scheduler;
+mod signals;
 pub mod status;
 mod store;
 mod turn;

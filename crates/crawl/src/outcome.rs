@@ -17,6 +17,8 @@ pub enum Outcome {
 
     RobotsRead,
     NoRobots,
+    TdmRead,
+    NoTdmRules,
     ListingRead,
     NotModified,
     Redirected,
@@ -26,6 +28,8 @@ pub enum Outcome {
     Disallowed,
     ContentSignal,
     RobotsUnreachable,
+    TdmReserved,
+    TdmUnreachable,
     OptedOut,
     NotPublic,
     BadAddress,
@@ -35,7 +39,10 @@ pub enum Outcome {
     TooManySitemaps,
     OtherSitemap,
     Paywall,
+    PaymentRequired,
     Noai,
+    Nosnippet,
+    Unavailable,
     ConsentWall,
     ErrorPage,
     NoText,
@@ -88,8 +95,11 @@ impl Outcome {
 
     /// The address was not dealt with, for a reason that says nothing about the address itself.
     pub(crate) fn is_postponement(self) -> bool {
-        use Outcome::{BreakerOpen, LongWait, RobotsUnreachable, SitePaused, SourceStopped};
-        matches!(self, RobotsUnreachable | SourceStopped | SitePaused | BreakerOpen | LongWait)
+        use Outcome::{BreakerOpen, LongWait, RobotsUnreachable, SitePaused, SourceStopped, TdmUnreachable};
+        matches!(
+            self,
+            RobotsUnreachable | TdmUnreachable | SourceStopped | SitePaused | BreakerOpen | LongWait
+        )
     }
 
     /// The site sent another page in place of the one asked for, and may not do so next time.
@@ -114,6 +124,8 @@ impl Outcome {
             Self::PriceHeld => (Kept, "price jumped tenfold, held for a second look"),
             Self::RobotsRead => (Read, "robots.txt"),
             Self::NoRobots => (Read, "no robots.txt, so no rules"),
+            Self::TdmRead => (Read, "tdmrep.json"),
+            Self::NoTdmRules => (Read, "no tdmrep.json, or no rule in it"),
             Self::ListingRead => (Read, "feed, sitemap or home page"),
             Self::NotModified => (Read, "not modified since the last visit"),
             Self::Redirected => (Read, "redirect"),
@@ -122,6 +134,8 @@ impl Outcome {
             Self::Disallowed => (Skipped, "disallowed by robots.txt"),
             Self::ContentSignal => (Skipped, "not for AI input, by robots.txt"),
             Self::RobotsUnreachable => (Skipped, "robots.txt could not be read"),
+            Self::TdmReserved => (Skipped, "reserved by tdmrep.json"),
+            Self::TdmUnreachable => (Skipped, "tdmrep.json could not be read"),
             Self::OptedOut => (Skipped, "on the opt-out list"),
             Self::NotPublic => (Skipped, "not a public address (see network.resolve)"),
             Self::BadAddress => (Skipped, "not an address that can be requested"),
@@ -131,7 +145,10 @@ impl Outcome {
             Self::TooManySitemaps => (Skipped, "over the limit of sitemaps for one source"),
             Self::OtherSitemap => (Skipped, "passed over for its index's product sitemaps"),
             Self::Paywall => (Skipped, "behind a paywall"),
+            Self::PaymentRequired => (Skipped, "payment required (402)"),
             Self::Noai => (Skipped, "marked noai"),
+            Self::Nosnippet => (Skipped, "allows no snippet"),
+            Self::Unavailable => (Skipped, "past its publisher's end date"),
             Self::ConsentWall => (Skipped, "behind a consent wall"),
             Self::ErrorPage => (Skipped, "an error page sent as a success"),
             Self::NoText => (Skipped, "no article text"),
@@ -214,10 +231,6 @@ impl Finding {
     /// A challenge that came with a status which also calls for a backoff.
     pub(crate) fn challenge_with(outcome: Outcome) -> Self {
         Self::new(outcome, Outcome::Challenge)
-    }
-
-    pub(crate) fn tdm_reserved() -> Self {
-        Self::new(Outcome::Noai, "tdm-reservation: 1")
     }
 
     pub(crate) fn is_challenge(&self) -> bool {

@@ -3,6 +3,7 @@
 use scraper::{ElementRef, Html};
 use serde_json::{Map, Value};
 
+use crate::directives::MetaTag;
 use crate::json_ld;
 
 pub(crate) type Thing = Map<String, Value>;
@@ -46,6 +47,12 @@ impl<'a> Declared<'a> {
         names.iter().flat_map(|name| {
             self.metas.iter().filter(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, content)| *content)
         })
+    }
+
+    /// The meta tags with this name, as the page spells it.
+    pub(crate) fn tags<'b>(&'b self, name: &'b str) -> impl Iterator<Item = MetaTag<'b>> {
+        let named = self.metas.iter().filter(move |(key, _)| key.eq_ignore_ascii_case(name));
+        named.map(|&(name, content)| MetaTag { name, content })
     }
 
     pub(crate) fn metas_where(&self, is_wanted: fn(&str) -> bool) -> impl Iterator<Item = &'a str> {

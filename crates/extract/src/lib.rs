@@ -4,6 +4,7 @@ mod article;
 mod charset;
 mod date;
 mod declared;
+mod directives;
 mod entities;
 mod json_ld;
 mod line;
@@ -20,11 +21,12 @@ pub use article::{Article, article};
 #[doc(hidden)]
 pub use charset::is_text;
 pub use date::Published;
+pub use directives::{ImagePreview, Limits, forbids_ai};
 pub use listing::{Entry, Listing, ListingKind, SitemapReader, listing};
 pub use product::{Doubt, Gtin, InvalidGtin, InvalidMoney, Money, Offer, Product, product};
 #[doc(hidden)]
 pub use refresh::{meta_refresh_target, refresh_target};
-pub use refusal::{Refusal, forbids_ai, is_challenge, reserves_tdm};
+pub use refusal::{Refusal, is_challenge, reserves_tdm};
 
 /// A document as it arrived, already free of its transfer compression.
 #[derive(Debug, Clone, Copy)]

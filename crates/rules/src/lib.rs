@@ -11,6 +11,7 @@ mod retry_after;
 mod robots;
 mod schedule;
 mod scope;
+mod tdm;
 mod utf16;
 
 pub use address::{
@@ -23,6 +24,7 @@ pub use policy::{
     Signing, Summary, Unreachable,
 };
 pub use retry_after::retry_after;
-pub use robots::{ContentSignal, Matching, Precedence, Robots, Verdict};
+pub use robots::{ContentSignal, Matching, Precedence, Robots, Verdict, content_usage_refuses};
 pub use schedule::Schedule;
 pub use scope::{Scope, ScopeError};
+pub use tdm::{TdmFile, TdmRule};

@@ -36,6 +36,10 @@ impl Editor<'_> {
         review: &mut Review,
     ) -> Result<(), Setback> {
         review.reason = None;
+        if let Some(chars) = source.max_chars.filter(|_| source.text.is_empty()) {
+            hold(review, format!("its first sentence is longer than its max-snippet of {chars} characters"));
+            self.caller.store.save_review(id, review).await?;
+        }
         while review.standing == ReviewStanding::Waiting {
             let step = match review.drafts.last() {
                 Some(draft) if draft.faults.is_empty() => self.check(id, source, review).await,
@@ -105,10 +109,11 @@ pub(crate) fn review_without_model(store: &Store, source: &Source, policy: &Summ
         review.drafts.push(Draft::new(headline(source, &summary), summary, None, store.now()));
         review.standing = ReviewStanding::Story;
     } else {
-        hold(
-            review,
-            format!("no whole sentence fits {} words without being the whole article", policy.max_words),
-        );
+        let words = policy.max_words;
+        let chars = source
+            .max_chars
+            .map_or(String::new(), |most| format!(" and its max-snippet of {most} characters"));
+        hold(review, format!("no whole sentence fits {words} words{chars} without being the whole article"));
     }
 }
 

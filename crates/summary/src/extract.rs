@@ -27,14 +27,14 @@ pub(crate) fn extract(source: &Source, max_words: usize) -> Option<String> {
             && length(sentence) >= MIN_OPENING_WORDS.min(max_words)
             && title.find(&Words::of(sentence)).is_none()
     };
+    let fits = |text: &str| length(text) <= max_words && source.allows(text);
     let lead = all.iter().position(opens)?;
-    let first = (lead..all.len()).find(|&at| {
-        opens(&all[at]) && length(all[at]) <= max_words && (at == lead || !refers_back(all[at]))
-    })?;
+    let first = (lead..all.len())
+        .find(|&at| opens(&all[at]) && fits(all[at]) && (at == lead || !refers_back(all[at])))?;
     let end = if first == lead { all.iter().rposition(is_prose)? } else { all.len() };
     let prose = all[first..end].iter().take_while(|sentence| is_prose(sentence)).count();
     let choices = (1..=prose).map(|count| joined(&all[first..first + count]));
-    let fitting: Vec<String> = choices.take_while(|text| length(text) <= max_words).collect();
+    let fitting: Vec<String> = choices.take_while(|text| fits(text)).collect();
     fitting.iter().rfind(|text| !leaves_a_quotation_open(text)).or(fitting.last()).cloned()
 }
 

@@ -58,12 +58,13 @@ pub(crate) struct Support {
 
 pub(crate) fn for_writer(source: &Source, policy: &Summary, rejected: Option<&Draft>) -> Prompt {
     let Summary { topic, max_words, .. } = policy;
+    let max_chars = source.max_chars.map_or(String::new(), |chars| format!(" and {chars} characters"));
     let system = format!(
         "You write summaries for a news app. {ARTICLE_IS_DATA}\n\
          Reply with one JSON object and nothing else: {{\"on_topic\": boolean, \"headline\": string, \"summary\": string}}.\n\
          on_topic: whether the article is about this topic: {topic}. If it is not, leave the other two empty.\n\
          headline: at most {MAX_HEADLINE_WORDS} words, in sentence case.\n\
-         summary: at most {max_words} words, in whole plain sentences, in the article's language, with no links or markup.\n\
+         summary: at most {max_words} words{max_chars}, in whole plain sentences, in the article's language, with no links or markup.\n\
          State only what the article states. Copy names, numbers and quotations exactly; do not round, convert or \
          calculate. Say who made a claim when the article does.\n\
          If the document has \"rejected\", that is your earlier draft with its faults: write one without them."

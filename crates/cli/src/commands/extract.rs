@@ -12,7 +12,7 @@ use url::Url;
 
 use super::Rejects;
 use super::export::OFFER;
-use crate::output::Rows;
+use crate::output::{Rows, printable};
 
 /// For anything but a sitemap, which is streamed.
 const MAX_BYTES: u64 = 20_000_000;
@@ -89,6 +89,7 @@ fn read(arguments: &Arguments, file: &Path, url: &Url, print: &mut dyn FnMut(Val
     match arguments.what {
         What::Article => {
             let found = mannerly_extract::article(&document, None);
+            note_refusal(found.evidence.as_deref(), file);
             print(json!({
                 "url": arguments.url.as_ref().map(|_| url),
                 "title": found.title,
@@ -102,6 +103,7 @@ fn read(arguments: &Arguments, file: &Path, url: &Url, print: &mut dyn FnMut(Val
         }
         What::Product => {
             let found = mannerly_extract::product(&document, None);
+            note_refusal(found.evidence.as_deref(), file);
             found.doubt.iter().for_each(|doubt| eprintln!("note: {}: {doubt}", file.display()));
             for offer in found.offers {
                 let mut row = json!(offer);
@@ -130,6 +132,12 @@ fn read_sitemap(
         rest.by_ref().take(PIECE_BYTES).read_to_end(&mut piece)?;
     }
     Ok(reader.finish(&mut found))
+}
+
+fn note_refusal(evidence: Option<&str>, file: &Path) {
+    if let Some(evidence) = evidence {
+        eprintln!("note: {}: refused: {}", file.display(), printable(evidence, 300));
+    }
 }
 
 fn note_kind(kind: ListingKind, file: &Path) {

@@ -67,7 +67,9 @@ async fn new(replace: bool, deployment: &Deployment) -> Result<()> {
             if !agent.starts_with("https://") {
                 eprintln!("note: verifiers ignore an origin that is not https; set origin under [signing]");
             }
-            say!("Requests are signed from the next crawl. Sites will look for the public key at")?;
+            say!(
+                "The next crawl signs with it, as does a running `serve`. Sites will look for the public key at"
+            )?;
             say!("{agent}{KEY_DIRECTORY_PATH}")
         }
         None => say!("Requests are signed once the policy has enabled = true under [signing]."),

@@ -1,6 +1,8 @@
 //! `mannerly serve`
 
 mod duties;
+mod reload;
+mod settings;
 mod token;
 
 use std::net::SocketAddr;
@@ -13,12 +15,14 @@ use axum::http::StatusCode;
 use mannerly_crawl::Store;
 use mannerly_rules::Policy;
 use mannerly_web::api::{Api, Problem, Token};
+use mannerly_web::bot_page;
 use mannerly_web::console::Console;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use self::duties::Duties;
-use super::crawl::{signing_key, stop_on_signal};
+use self::reload::Reloader;
+use self::settings::Settings;
+use super::crawl::stop_on_signal;
 use super::optout;
 use crate::deployment::Deployment;
 use crate::output::say;
@@ -39,44 +43,36 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result<()> {
-    let policy = Arc::new(match deployment.data_folder() {
-        Some(_) => deployment.policy_file()?,
-        None => deployment.policy().await?.context("the stack has no policy; see `mannerly policy push`")?,
-    });
+    let settings = Settings::read(deployment).await?;
     let store = deployment.store().await?;
-    // A stack runs itself.
-    let duties = match deployment.data_folder() {
-        Some(_) => Some(Duties::new(&store, &policy, signing_key(deployment, &policy).await?).await?),
-        None => None,
-    };
     let (token, whereabouts) = token::find(deployment.data_folder())?;
-    let open_routes =
-        optout::routes(&arguments.publishers, deployment, store.clone(), policy.clone()).await?;
     let listener = TcpListener::bind(arguments.listen)
         .await
         .with_context(|| format!("cannot listen on {}; --listen names another address", arguments.listen))?;
     let (address, stop) = (listener.local_addr()?, stop_on_signal());
+    let routes_for = |Settings { policy, key }: &Settings| {
+        let desk = arguments.publishers.review_desk(store.clone(), policy);
+        let console = Console::new(store.clone(), policy.clone(), desk, token.clone(), address.ip());
+        let open_routes = optout::routes(&arguments.publishers, store.clone(), policy)
+            .merge(bot_page::router(policy.clone(), key.clone()))
+            .merge(console.with_hosts(arguments.console_host.clone()).router());
+        with_api(store.clone(), policy, token.clone(), open_routes)
+    };
+    let reloader = Reloader::new(deployment, &store, settings, &routes_for).await?;
     say!("Listening on http://{address}")?;
     eprintln!("The token is {whereabouts}");
     if !address.ip().is_loopback() {
         eprintln!("warning: {address} is open to other machines, and the token travels unencrypted");
     }
-    let desk = arguments.publishers.review_desk(store.clone(), &policy);
-    let console = Console::new(store.clone(), policy.clone(), desk, token.clone(), address.ip());
-    let open_routes = open_routes.merge(console.with_hosts(arguments.console_host).router());
+    let routes = reloader.routes();
     let answering = async {
         let _stop_the_duties_too = stop.drop_guard_ref();
-        answer(store, policy, token, listener, open_routes, &stop).await
+        listen(listener, routes, &stop).await
     };
-    let working = async {
-        if let Some(duties) = duties {
-            duties.perform(&stop).await;
-        }
-    };
-    tokio::join!(answering, working).0
+    tokio::join!(answering, reloader.work(&stop)).0
 }
 
-/// Answers requests until `stop` is cancelled. `open_routes` do their own checking, if any.
+/// Answers requests under one policy until `stop` is cancelled. `open_routes` do their own checking, if any.
 pub(crate) async fn answer(
     store: Store,
     policy: Arc<Policy>,
@@ -85,10 +81,17 @@ pub(crate) async fn answer(
     open_routes: Router,
     stop: &CancellationToken,
 ) -> Result<()> {
-    let routes = Api::new(store, Some(policy.keep.unshown))
+    listen(listener, with_api(store, &policy, token, open_routes), stop).await
+}
+
+fn with_api(store: Store, policy: &Policy, token: Token, open_routes: Router) -> Router {
+    Api::new(store, Some(policy.keep.unshown))
         .guarded_by(token)
         .merge(open_routes)
-        .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"));
+        .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"))
+}
+
+async fn listen(listener: TcpListener, routes: Router, stop: &CancellationToken) -> Result<()> {
     let server = axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>())
         .with_graceful_shutdown(stop.clone().cancelled_owned());
     let out_of_patience = async {

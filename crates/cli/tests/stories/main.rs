@@ -7,6 +7,7 @@ mod models;
 mod morning;
 #[path = "../crawl/operator.rs"]
 mod operator;
+mod reloading;
 #[expect(dead_code, reason = "shared with other tests")]
 #[path = "../crawl/server.rs"]
 mod server;

@@ -1,6 +1,7 @@
 //! Articles: a permanent seen-marker for each address, and the text apart from it.
 //! A review quotes its article, so it is always in the same item as the text, and goes when that goes.
 
+mod ending;
 mod expiry;
 mod id;
 mod record;
@@ -47,6 +48,12 @@ pub struct Article {
     pub publication: String,
     pub shown: bool,
     pub fetched_at: Timestamp,
+    /// The publisher's limit on a summary, in characters.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_snippet: Option<usize>,
+    /// When the publisher wants it gone, shown or not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unavailable_after: Option<Timestamp>,
 }
 
 impl Article {
@@ -161,6 +168,7 @@ impl Store {
     ) -> Result<Outcome> {
         let (url, fetched_at) = (article.url.clone(), article.fetched_at);
         let (text, expires) = (article.text.take().unwrap_or_default(), fetched_at + keep);
+        let expires = article.unavailable_after.map_or(expires, |end| end.min(expires));
         let mut refusal = Outcome::AlreadySeen;
         if !self.has_seen(&url).await? {
             // Filed before the blocks are read, so that a takedown which comes in between finds it.
@@ -172,6 +180,7 @@ impl Store {
                 let unshown =
                     UnshownText { url: url.clone(), text, review: Review::default(), fetched_at, expires };
                 self.put(key(Table::Texts, &url), &unshown).await?;
+                self.note_ending(&article).await?;
                 self.line_up(&article, expires).await?;
                 // The marker last: with it, the address is never fetched again.
                 if self.mark_seen(&url, Marker::Kept { article: Box::new(article), review: None }).await? {

@@ -53,7 +53,7 @@ enum Lane {
 impl Lane {
     fn of(job: &Job) -> Self {
         match job {
-            _ if job.is_robots() => Self::Robots,
+            _ if job.is_for_rules() => Self::Robots,
             _ if !job.is_page() => Self::Listings,
             Job { failures: 1.., .. } => Self::Retries,
             Job { trail: Some(_), .. } => Self::Redirects,

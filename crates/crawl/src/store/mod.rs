@@ -5,6 +5,7 @@ pub(crate) mod agenda;
 pub(crate) mod articles;
 pub(crate) mod catalog;
 pub(crate) mod claims;
+pub(crate) mod copies;
 mod failures;
 pub(crate) mod frontier;
 pub(crate) mod gate;
@@ -23,6 +24,7 @@ pub(crate) mod sources;
 pub(crate) mod stories;
 pub(crate) mod surveys;
 pub(crate) mod takedown;
+pub(crate) mod tdm;
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex, PoisonError};

@@ -4,24 +4,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use mannerly_rules::Robots;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::copies::copy_expires;
 use super::large::Large;
-use super::requests::newest_first;
 use super::runs::RunId;
 use super::{Record, Result, Store, damaged};
-use crate::clock::DAY;
-use crate::items::{Item, Key, Range, Table};
+use crate::items::{Item, Table};
 use crate::outcome::Finding;
-
-const LEAST_KEPT_DAYS: u32 = 7;
-
-/// A copy outlasts the log of the requests made under it, and those come within this many days.
-const USED_DAYS: u32 = 3;
 
 #[derive(Debug, Clone)]
 pub(crate) struct RobotsCopy {
@@ -46,7 +39,7 @@ impl RobotsCopy {
             RobotsAnswer::Rules(rules) => rules.crawl_delay(),
             _ => earlier.and_then(|earlier| earlier.crawl_delay),
         };
-        let expires = at + (log_kept + USED_DAYS * DAY).max(LEAST_KEPT_DAYS * DAY);
+        let expires = copy_expires(at, log_kept);
         Self { run, at, expires, answer, crawl_delay }
     }
 }
@@ -103,27 +96,15 @@ impl Store {
         from: Timestamp,
         until: Timestamp,
     ) -> Result<Vec<PastRobots>> {
-        let range = Range { first: newest_first(until), ..Range::new(Table::Work, partition(robots), "", 4) };
-        let (mut items, mut copies) = (self.all_items(range), Vec::new());
-        while let Some(item) = items.try_next().await? {
+        let mut copies = Vec::new();
+        for item in self.copies_during(partition(robots), from, until).await? {
             copies.extend(self.unpack_robots(&item).await?);
-            if item.key.sort >= newest_first(from) {
-                break;
-            }
         }
         Ok(copies)
     }
 
     pub(crate) async fn keep_robots_copy(&self, robots: &Url, agent: &str, copy: &RobotsCopy) -> Result<()> {
-        let mut sort = newest_first(copy.at);
-        // The last writer's clock may have been ahead of ours, and this copy must still come first.
-        if let Some(newest) = self.first_item(Table::Work, partition(robots), "").await?
-            && newest.key.sort <= sort
-            && let Ok(place) = newest.key.sort.parse::<i64>()
-        {
-            sort = format!("{:019}", place - 1);
-        }
-        let key = Key::new(Table::Work, partition(robots), sort);
+        let key = self.key_of_newest_copy(partition(robots), copy.at).await?;
         let answer = match &copy.answer {
             RobotsAnswer::Rules(rules) => {
                 let json = serde_json::to_string(&**rules).map_err(|cause| damaged(&key, cause))?;

@@ -34,7 +34,10 @@ impl Turn<'_> {
         let finding =
             match unfit(url).or_else(|| Some(Finding::new(Outcome::Excluded, scope.objection(url)?))) {
                 Some(finding) => Some(finding),
-                None if Site::of(url) == *self.site => self.known_disallowed(url).await?,
+                None if Site::of(url) == *self.site => match self.known_disallowed(url).await? {
+                    None => self.stored_tdm_objection(url).await?,
+                    finding => finding,
+                },
                 None => None,
             };
         if let Some(finding) = &finding {

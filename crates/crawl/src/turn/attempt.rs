@@ -40,7 +40,7 @@ impl Turn<'_> {
             return Ok(Step::Done(finding));
         }
         if job.site() != *self.site {
-            self.announce_pending_robots(job).await?;
+            self.announce_pending_rules(job).await?;
             self.pass_on(job.clone()).await?;
             if job.is_page() && job.hops() > 0 {
                 self.store.note_handover(self.run, job.listed()).await?;
@@ -80,6 +80,9 @@ impl Turn<'_> {
         };
         if let Purpose::Shop(id) = &job.purpose {
             return self.open_shop(job, id, &rules).await;
+        }
+        if let Some(step) = self.check_tdm(job).await? {
+            return Ok(step);
         }
         if let Some(source) = source.as_ref().filter(|_| self.goes_to_browser(job)) {
             return Box::pin(self.render(job, source)).await;
@@ -180,7 +183,10 @@ impl Turn<'_> {
                 Ok((finding.clone(), self.try_again(job, finding).await?))
             }
             (Reply::Redirect { to, permanently }, ..) => Ok(self.follow_redirect(job, to, permanently)),
-            (reply, None, _) => ended(self.read_robots(job, reply).await?),
+            (reply, None, _) => ended(match &job.purpose {
+                Purpose::Tdm { of } => self.read_tdm(of, reply).await?,
+                _ => self.read_robots(job, reply).await?,
+            }),
             (Reply::Ended(finding), ..) => ended(finding),
             (Reply::NotModified(fresh), Some(source), Memory::Listing(memo)) => {
                 let step = match self.store.memo_links(&job.url, &memo).await? {
@@ -205,7 +211,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn follow_redirect(&self, job: &Job, to: Url, permanently: bool) -> (Finding, Step) {
-        let limit = if job.is_robots() { ROBOTS_REDIRECTS } else { self.policy.fetch.redirects };
+        let limit = if job.is_for_rules() { ROBOTS_REDIRECTS } else { self.policy.fetch.redirects };
         if job.hops() >= limit {
             let finding = Finding::new(Outcome::TooManyRedirects, format_args!("more than {limit}"));
             return (finding.clone(), Step::Done(finding));
@@ -257,7 +263,7 @@ impl Turn<'_> {
 
     /// While the extractor is away the page waits in memory, and nothing more is fetched.
     pub(super) async fn extract(&self, job: &Job, source: &Source, document: Document) -> Finding {
-        let Document { content_type, validators, body } = document;
+        let Document { content_type, validators, terms, body } = document;
         let wanted = match job.purpose {
             Purpose::Article(_) => Wanted::Article {
                 published: job.published,
@@ -269,7 +275,7 @@ impl Turn<'_> {
             _ => Wanted::Offers { validators: validators.read_at(self.store.now()) },
         };
         let (agent, heeds_tdm) = (self.policy.bot.name.clone(), self.policy.signals.tdm_reservation);
-        let page = Page { visit: self.visit(job), agent, heeds_tdm, content_type, wanted, body };
+        let page = Page { visit: self.visit(job), agent, heeds_tdm, terms, content_type, wanted, body };
         let mut pause = *EXTRACTOR_PAUSES.start();
         loop {
             match self.fetcher.extractor.record(&page).await {

@@ -73,7 +73,8 @@ impl Turn<'_> {
         }
     }
 
-    /// Takes up a robots.txt that another site is waiting for, ahead of all else. Says whether there was one.
+    /// Takes up a robots.txt or tdmrep.json that another site is waiting for, ahead of all else.
+    /// Says whether there was one.
     pub(super) async fn take_robots_job(&mut self) -> Result<bool> {
         let Some((id, batch)) = self.store.next_robots_batch(self.site, self.run).await? else {
             return Ok(false);
@@ -125,7 +126,7 @@ impl Turn<'_> {
     /// Whether this site is paused, and the job was sent by another. A job of its own stops with its source.
     pub(super) async fn is_paused_for(&mut self, job: &Job) -> Result<bool> {
         let sender = match (&job.purpose, job.source()) {
-            (Purpose::Robots { of, .. }, _) => Some(Site::of(of)),
+            (Purpose::Robots { of, .. } | Purpose::Tdm { of }, _) => Some(Site::of(of)),
             (_, Some(id)) => self.source(id).await?.map(|source| source.site),
             (_, None) => None,
         };

@@ -18,6 +18,7 @@ mod robots;
 mod room;
 mod settle;
 mod shop;
+mod tdm;
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
@@ -45,6 +46,7 @@ use crate::store::requests::skips::Skips;
 use crate::store::robots::RobotsCopy;
 use crate::store::runs::RunId;
 use crate::store::sources::{Source, SourceId};
+use crate::store::tdm::TdmCopy;
 
 type Result<T> = std::result::Result<T, GateError>;
 
@@ -69,6 +71,7 @@ struct Turn<'a> {
     /// The batch that the cursor points into.
     batch: Option<Batch>,
     robots: HashMap<Url, Option<RobotsCopy>>,
+    tdm: HashMap<Url, Option<TdmCopy>>,
     sources: HashMap<SourceId, (Instant, Option<Source>)>,
     /// With when that was read.
     is_paused: Option<(Instant, bool)>,
@@ -86,11 +89,11 @@ enum Step {
     Done(Finding),
     /// It goes on as this job: a redirect, a fallback or another try.
     Then(Job),
-    /// This robots.txt must be fetched first.
+    /// This robots.txt or tdmrep.json must be fetched first.
     First(Job),
     /// It is now on a frontier.
     Passed,
-    /// It needs a robots.txt that another site's turn is fetching.
+    /// It needs such a file that another site's turn is fetching.
     Blocked,
     /// There is no time for it in this turn.
     Later,
@@ -161,6 +164,7 @@ impl<'a> Turn<'a> {
             state,
             batch: None,
             robots: HashMap::new(),
+            tdm: HashMap::new(),
             sources: HashMap::new(),
             is_paused: None,
             opted_out: HashMap::new(),

@@ -100,7 +100,9 @@ impl Turn<'_> {
         let miss = match finding.outcome {
             NotFound | File | Unreadable | TooManyRedirects | BadRedirect => Some(Miss::Broken),
             OptedOut | NotPublic | BadAddress if is_named => Some(Miss::Missing),
-            Disallowed | LoginRequired | Paywall | Forbidden | Challenge if is_named => Some(Miss::Broken),
+            Disallowed | LoginRequired | PaymentRequired | Forbidden | Challenge if is_named => {
+                Some(Miss::Broken)
+            }
             _ => None,
         };
         let next = miss.and_then(|miss| fallback(job, stage, &source, None, miss));

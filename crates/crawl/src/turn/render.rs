@@ -13,6 +13,7 @@ use super::{Result, Step, Turn};
 use crate::browser::{Asked, BrowserError, Resource, Window};
 use crate::job::{Job, Purpose};
 use crate::outcome::{Finding, Outcome};
+use crate::signals::Terms;
 use crate::store::sources::Source;
 use crate::web::Validators;
 
@@ -135,17 +136,25 @@ impl Turn<'_> {
                 (finding.clone(), self.try_again(job, finding).await?)
             }
             Reply::Ended(finding) => (finding.clone(), Step::Done(finding)),
-            _ => {
+            reply => {
+                let terms =
+                    if let Reply::Document(document) = reply { document.terms } else { Terms::default() };
                 self.log(&Outcome::Rendered.into()).await?;
                 window.answer(&asked, resource.as_ref());
-                return self.read_rendered(window, job, source).await;
+                return self.read_rendered(window, job, source, terms).await;
             }
         };
         self.log(&finding).await?;
         Ok(Ok(step))
     }
 
-    async fn read_rendered(&mut self, window: &mut dyn Window, job: &Job, source: &Source) -> Shown<Step> {
+    async fn read_rendered(
+        &mut self,
+        window: &mut dyn Window,
+        job: &Job,
+        source: &Source,
+        terms: Terms,
+    ) -> Shown<Step> {
         let is_whole = match self.serve_page(window, source).await? {
             Ok(Settled::Here { is_whole }) => is_whole,
             Ok(Settled::LeavesFor(to)) => return Ok(Ok(self.follow_redirect(job, to, false).1)),
@@ -158,7 +167,7 @@ impl Turn<'_> {
         let content_type = Some("text/html; charset=utf-8".to_owned());
         // No validators: a 304 for the page would say nothing of what its scripts fetch.
         let finding = self
-            .extract(job, source, Document { content_type, validators: Validators::default(), body })
+            .extract(job, source, Document { content_type, validators: Validators::default(), terms, body })
             .await;
         // Such a page must not be left alone for 30 days.
         let is_cut_short = finding.outcome == Outcome::NoProductData && !is_whole;

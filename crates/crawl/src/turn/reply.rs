@@ -6,9 +6,9 @@ use bytes::Bytes;
 use http::header::{CONTENT_TYPE, LOCATION, REFRESH};
 use http::{HeaderMap, StatusCode};
 use mannerly_extract::{
-    ListingKind, SitemapReader, forbids_ai, is_challenge, is_text, meta_refresh_target, refresh_target,
+    ListingKind, SitemapReader, is_challenge, is_text, meta_refresh_target, refresh_target,
 };
-use mannerly_rules::{Policy, Robots, check_address};
+use mannerly_rules::{Policy, Robots, TdmFile, check_address};
 use tokio::time::Instant;
 use url::Url;
 
@@ -16,6 +16,7 @@ use super::body::Body;
 use crate::job::{Job, Purpose};
 use crate::outcome::{Finding, Outcome};
 use crate::parsing::parse_apart;
+use crate::signals::{Terms, refusal_in_headers};
 use crate::store::memos::{Heading, Links};
 use crate::web::{self, Validators, WebResponse};
 
@@ -44,19 +45,21 @@ pub(super) enum Reply {
         heading: Heading,
         links: Links,
     },
-    /// A page, or a robots.txt.
+    /// A page, a robots.txt or a tdmrep.json.
     Document(Document),
 }
 
 pub(super) struct Document {
     pub(super) content_type: Option<String>,
     pub(super) validators: Validators,
+    pub(super) terms: Terms,
     pub(super) body: Bytes,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Robots,
+    Tdm,
     FeedOrHome,
     Sitemap,
     SitemapOrPage,
@@ -69,7 +72,7 @@ pub(super) struct Expecting<'a> {
     kind: Kind,
     policy: &'a Policy,
     conditional: bool,
-    /// Why a page at this address is not to be used, where robots.txt has said so.
+    /// Why a page at this address is not to be used, where robots.txt or tdmrep.json has said so.
     reserved: Option<Finding>,
 }
 
@@ -82,6 +85,7 @@ impl<'a> Expecting<'a> {
     ) -> Self {
         let kind = match job.purpose {
             Purpose::Robots { .. } => Kind::Robots,
+            Purpose::Tdm { .. } => Kind::Tdm,
             Purpose::News(..) => Kind::FeedOrHome,
             Purpose::Sitemap(_) | Purpose::Shop(_) | Purpose::Plan(_) => Kind::Sitemap,
             Purpose::Direct(_) => Kind::SitemapOrPage,
@@ -94,6 +98,7 @@ impl<'a> Expecting<'a> {
     pub(super) fn accept(&self) -> &'static str {
         match self.kind {
             Kind::Robots => "text/plain, */*;q=0.1",
+            Kind::Tdm => "application/json, */*;q=0.1",
             Kind::FeedOrHome => {
                 "application/rss+xml, application/atom+xml, application/feed+json, \
                  application/xml;q=0.9, text/html;q=0.9, */*;q=0.1"
@@ -147,12 +152,6 @@ fn announces_challenge(headers: &HeaderMap) -> bool {
         || says("x-amzn-waf-action", &["challenge", "captcha"])
 }
 
-fn reserves_tdm(headers: &HeaderMap) -> bool {
-    // A proxy may have joined several of these headers into one.
-    let mut values = headers.get_all("tdm-reservation").iter().filter_map(|value| value.to_str().ok());
-    values.any(|value| value.split(',').any(|one| one.trim_matches([' ', '\t', '"']) == "1"))
-}
-
 fn refusal(status: StatusCode, challenged: bool) -> Finding {
     let outcome = match status.as_u16() {
         408 => Outcome::TimedOut,
@@ -160,7 +159,7 @@ fn refusal(status: StatusCode, challenged: bool) -> Finding {
         500.. => Outcome::ServerError,
         _ if challenged => Outcome::Challenge,
         401 => Outcome::LoginRequired,
-        402 => Outcome::Paywall,
+        402 => Outcome::PaymentRequired,
         403 => Outcome::Forbidden,
         404 | 410 => Outcome::NotFound,
         _ => return Finding::new(Outcome::UnexpectedStatus, status),
@@ -187,9 +186,9 @@ fn redirect(from: &Url, status: StatusCode, headers: &HeaderMap) -> Reply {
 }
 
 /// A refresh says nothing of how long it holds, so it never replaces the address that is asked for.
-/// A browser follows those of its own pages, and robots.txt is not a page.
+/// A browser follows those of its own pages, and robots.txt and tdmrep.json are not pages.
 fn refresh(kind: Kind, target: impl FnOnce() -> Option<Url>) -> Option<Reply> {
-    let to = if matches!(kind, Kind::Robots | Kind::Resource) { None } else { target() };
+    let to = if matches!(kind, Kind::Robots | Kind::Tdm | Kind::Resource) { None } else { target() };
     to.filter(|to| check_address(to).is_ok()).map(|to| Reply::Redirect { to, permanently: false })
 }
 
@@ -214,20 +213,15 @@ async fn read_success(
     if let Some(refresh) = refresh(kind, || refresh_target(web::text(headers, REFRESH)?, url)) {
         return Ok(refresh);
     }
-    let says_noai = |value: &http::HeaderValue| {
-        forbids_ai(&String::from_utf8_lossy(value.as_bytes()), Some(&policy.bot.name))
-    };
-    let noai = if headers.get_all("x-robots-tag").iter().any(says_noai) {
-        Some(Outcome::Noai.into())
-    } else if policy.signals.tdm_reservation && reserves_tdm(headers) {
-        Some(Finding::tdm_reserved())
-    } else {
-        expecting.reserved.clone()
-    };
+    let noai = refusal_in_headers(headers, policy).or_else(|| expecting.reserved.clone());
     if let Some(noai) = noai.clone().filter(|_| kind == Kind::Page) {
         return Err(noai);
     }
-    let limit = if kind == Kind::Robots { Robots::MAX_BYTES + 1 } else { policy.fetch.max_bytes };
+    let limit = match kind {
+        Kind::Robots => Robots::MAX_BYTES + 1,
+        Kind::Tdm => TdmFile::MAX_BYTES,
+        _ => policy.fetch.max_bytes,
+    };
     let start = body.fill(if kind == Kind::Page { SNIFF_BYTES.min(limit) } else { SNIFF_BYTES }).await?;
     if kind == Kind::Robots && (starts_like_a_file(start) || !is_text(start)) && !names_a_user_agent(start) {
         return Err(Finding::new(Outcome::Unreadable, "it is not text"));
@@ -256,10 +250,13 @@ async fn read_success(
         return Ok(refresh);
     }
     let content_type = content_type.map(str::to_owned);
-    let document = Document { content_type, validators, body: std::mem::take(&mut body.start).into() };
+    let terms = Terms::of(headers, policy);
+    let document = Document { content_type, validators, terms, body: std::mem::take(&mut body.start).into() };
     match kind {
         Kind::FeedOrHome | Kind::Sitemap => read_listing(url.clone(), document).await,
-        Kind::Robots | Kind::SitemapOrPage | Kind::Page | Kind::Resource => Ok(Reply::Document(document)),
+        Kind::Robots | Kind::Tdm | Kind::SitemapOrPage | Kind::Page | Kind::Resource => {
+            Ok(Reply::Document(document))
+        }
     }
 }
 
@@ -275,7 +272,7 @@ async fn read_sitemap(url: &Url, validators: Validators, body: &mut Body) -> Res
 }
 
 async fn read_listing(url: Url, document: Document) -> Result<Reply, Finding> {
-    let Document { content_type, validators, body } = document;
+    let Document { content_type, validators, body, .. } = document;
     let parse = move || {
         mannerly_extract::listing(&mannerly_extract::Document {
             url: &url,

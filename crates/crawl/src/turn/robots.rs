@@ -12,11 +12,13 @@ use super::{Result, Step, Turn};
 use crate::clock::{DAY, between};
 use crate::job::{Job, Purpose, at_origin};
 use crate::outcome::{Finding, Outcome};
+use crate::signals::refusal_in_robots;
 use crate::store::gate::CrawlDelay;
 use crate::store::robots::{RobotsAnswer, RobotsCopy};
+use crate::store::tdm::TdmAnswer;
 
-/// A robots.txt that another site has not fetched for us by now counts as unreachable.
-const PENDING_LIMIT: Duration = Duration::from_secs(60 * 60);
+/// A file that another site has not fetched for us by now counts as unreachable.
+pub(super) const PENDING_LIMIT: Duration = Duration::from_secs(60 * 60);
 
 /// How many robots.txt redirects may wait on one another.
 const MAX_DEPTH: u8 = 2;
@@ -51,7 +53,7 @@ impl Turn<'_> {
                 // A shop's front door is never requested, so no rule applies to it.
                 let finding =
                     self.disallowed(&rules, &job.url).filter(|_| !matches!(job.purpose, Purpose::Shop(_)));
-                let finding = match (finding, self.reserved(&rules, &job.url)) {
+                let finding = match (finding, refusal_in_robots(&rules, &job.url, self.policy)) {
                     (None, Some(reserved)) if self.is_known_page(job).await? => Some(reserved),
                     (finding, _) => finding,
                 };
@@ -127,21 +129,19 @@ impl Turn<'_> {
         (!verdict.allowed()).then(|| Finding::new(Outcome::Disallowed, verdict))
     }
 
-    fn reserved(&self, rules: &Robots, url: &Url) -> Option<Finding> {
-        let signal = rules.refuses_ai_input(url).filter(|_| self.policy.signals.content_signal);
-        signal.map(|signal| Finding::new(Outcome::ContentSignal, signal))
-    }
-
-    /// By the robots.txt that has just permitted a request for `url`.
+    /// By the robots.txt and tdmrep.json that have just permitted a request for `url`.
     pub(super) fn known_reserved(&self, url: &Url) -> Option<Finding> {
-        match self.robots.get(&robots_of(url)) {
-            Some(Some(RobotsCopy { answer: RobotsAnswer::Rules(rules), .. })) => self.reserved(rules, url),
+        let by_robots = match self.robots.get(&robots_of(url)) {
+            Some(Some(RobotsCopy { answer: RobotsAnswer::Rules(rules), .. })) => {
+                refusal_in_robots(rules, url, self.policy)
+            }
             _ => None,
-        }
+        };
+        by_robots.or_else(|| self.known_tdm_objection(url))
     }
 
     /// Until its first visit, a registered address may be a sitemap.
-    async fn is_known_page(&self, job: &Job) -> Result<bool> {
+    pub(super) async fn is_known_page(&self, job: &Job) -> Result<bool> {
         let is_direct = matches!(job.purpose, Purpose::Direct(_));
         Ok(job.is_page() || (is_direct && self.store.product_page(&job.url).await?.is_some()))
     }
@@ -151,7 +151,7 @@ impl Turn<'_> {
         let address = robots_of(url);
         Ok(match self.robots_copy(&address).await?.filter(|copy| self.is_current(&address, copy)) {
             Some(RobotsCopy { answer: RobotsAnswer::Rules(rules), .. }) => {
-                self.disallowed(&rules, url).or_else(|| self.reserved(&rules, url))
+                self.disallowed(&rules, url).or_else(|| refusal_in_robots(&rules, url, self.policy))
             }
             _ => None,
         })
@@ -215,10 +215,11 @@ impl Turn<'_> {
         self.wake_other(&Site::of(of)).await
     }
 
-    /// Before a robots.txt job leaves for another site, so that its origin waits for it.
-    pub(super) async fn announce_pending_robots(&mut self, job: &Job) -> Result<()> {
+    /// Before a robots.txt or tdmrep.json job leaves for another site, so that its origin waits for it.
+    pub(super) async fn announce_pending_rules(&mut self, job: &Job) -> Result<()> {
         match &job.purpose {
             Purpose::Robots { of, .. } => self.keep_robots(of, RobotsAnswer::Pending).await,
+            Purpose::Tdm { of } => self.keep_tdm_unread(of, TdmAnswer::Pending).await,
             _ => Ok(()),
         }
     }

@@ -23,6 +23,7 @@ impl Turn<'_> {
         let mut next = None;
         match &job.purpose {
             Purpose::Robots { of, .. } => self.settle_robots(of, &finding).await?,
+            Purpose::Tdm { of } => self.settle_tdm(of, &finding).await?,
             Purpose::Article(_) => self.settle_article(job, finding.outcome).await?,
             Purpose::Product(_) => self.settle_product(job, finding.outcome).await?,
             Purpose::News(id, stage) if went_wrong => {
@@ -38,7 +39,7 @@ impl Turn<'_> {
             Purpose::News(..) | Purpose::Sitemap(_) | Purpose::Direct(_) | Purpose::Rendering(_) => {}
         }
         // What stopped a robots.txt shows in the addresses that it held up.
-        if !job.is_robots() {
+        if !job.is_for_rules() {
             let role = self.role(job, finding.outcome).await?;
             if role != Role::Listing {
                 self.note_referrer(job, finding.outcome).await?;
@@ -65,7 +66,11 @@ impl Turn<'_> {
         // An address that we did not ask for is not seen: the rule against it may be lifted.
         let never_asked = matches!(
             outcome,
-            Outcome::Disallowed | Outcome::ContentSignal | Outcome::OptedOut | Outcome::NotPublic
+            Outcome::Disallowed
+                | Outcome::ContentSignal
+                | Outcome::TdmReserved
+                | Outcome::OptedOut
+                | Outcome::NotPublic
         );
         if outcome.is_open() || (never_asked && job.hops() == 0) {
             return Ok(());

@@ -12,10 +12,12 @@ mod sites;
 mod world;
 
 mod breaches;
+mod directives;
 mod explain;
 mod innocence;
 mod signals;
 mod signing;
+mod tdm;
 
 use mannerly_crawl::audit::{Promise, audit};
 use mannerly_crawl::items::{Item, Items, Range, Table};

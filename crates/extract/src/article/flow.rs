@@ -7,6 +7,7 @@ use scraper::node::Element;
 use scraper::{Html, Node};
 
 use super::layout::{Joint, Layout, Paragraph, Part};
+use super::nosnippet;
 use super::role::Role;
 
 pub(super) fn lay_out<'a>(html: &'a Html, host: &'a str) -> Layout<'a> {
@@ -67,6 +68,7 @@ struct Open {
     link: Option<Link>,
     in_pre: bool,
     muted: bool,
+    nosnippet: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,6 +109,7 @@ impl<'a> Builder<'a> {
             // Inside a paragraph there is no later chance to leave these out.
             muted: joint.is_none()
                 && (outer.muted || matches!(role, Role::Hidden | Role::Caption) || name == "button"),
+            nosnippet: outer.nosnippet || element.attr(nosnippet::ATTRIBUTE).is_some(),
         });
         self.parts.push(Part {
             element,
@@ -133,7 +136,7 @@ impl<'a> Builder<'a> {
 
     fn text(&mut self, text: &str) {
         let Some(&open) = self.open.last().filter(|open| !open.muted) else { return };
-        let before = self.current.length;
+        let (before, start) = (self.current.length, self.current.text.len());
         for letter in text.chars() {
             if open.in_pre && matches!(letter, ' ' | '\n' | '\t') && !self.current.text.is_empty() {
                 self.current.text.push(letter);
@@ -149,6 +152,13 @@ impl<'a> Builder<'a> {
             }
         }
         if self.current.length > before {
+            if open.nosnippet {
+                let end = self.current.text.len();
+                match self.current.nosnippet.last_mut() {
+                    Some(last) if last.end == start => last.end = end,
+                    _ => self.current.nosnippet.push(start..end),
+                }
+            }
             self.current.linked += if open.link.is_some() { self.current.length - before } else { 0 };
             self.current.cites |= open.link == Some(Link::Outward);
             if before == 0 {

@@ -1,5 +1,6 @@
 //! A page as a reader meets it: paragraphs in order, each inside its boxes.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use scraper::node::Element;
@@ -36,6 +37,8 @@ pub(super) struct Paragraph {
     pub block: usize,
     pub owner: usize,
     pub joint: Joint,
+    /// The parts of the text that are marked `data-nosnippet`, in order.
+    pub nosnippet: Vec<Range<usize>>,
 }
 
 /// What separates a paragraph from the one before.
@@ -84,17 +87,30 @@ impl<'a> Layout<'a> {
     }
 
     pub(super) fn text(&self, paragraphs: impl IntoIterator<Item = usize>) -> String {
+        self.text_by(paragraphs, |paragraph| paragraph.text.as_str().into())
+    }
+
+    /// Joins what `words_of` gives for each paragraph.
+    pub(super) fn text_by(
+        &self,
+        paragraphs: impl IntoIterator<Item = usize>,
+        words_of: impl Fn(&Paragraph) -> Cow<'_, str>,
+    ) -> String {
         let mut text = String::new();
         let mut previous = None;
         for index in paragraphs {
             let paragraph = &self.paragraphs[index];
+            let words = words_of(paragraph);
+            if words.is_empty() {
+                continue;
+            }
             text.push_str(match (previous, paragraph.joint) {
                 (None, _) => "",
                 (Some(previous), Joint::Cell) if previous + 1 == index => " | ",
                 (Some(previous), Joint::Line) if previous + 1 == index => "\n",
                 _ => "\n\n",
             });
-            text.push_str(&paragraph.text);
+            text.push_str(&words);
             previous = Some(index);
         }
         text

@@ -8,6 +8,7 @@ mod dateline;
 mod flow;
 mod headline;
 mod layout;
+mod nosnippet;
 mod role;
 mod slim;
 mod teaser;
@@ -19,7 +20,8 @@ use scraper::Html;
 use url::Url;
 
 use crate::declared::Declared;
-use crate::{Document, Published, Refusal, charset, entities, is_challenge, line, refusal};
+use crate::refusal::{self, Refused};
+use crate::{Document, Limits, Published, Refusal, charset, entities, is_challenge, line};
 
 const MAX_LINE_CHARS: usize = 500;
 /// Less than a sentence, in Latin letters.
@@ -36,6 +38,9 @@ pub struct Article {
     pub published: Option<Published>,
     /// Plain and uncut, with a blank line between paragraphs. It is filled in even if the page is refused.
     pub text: String,
+    /// The text without its parts that are marked `data-nosnippet`, if it has any. Empty if that leaves
+    /// less than a sentence.
+    pub unmarked_text: Option<String>,
     /// The picture that the publisher offers for sharing; always http or https.
     pub image_url: Option<Url>,
     pub publication: Option<String>,
@@ -43,6 +48,10 @@ pub struct Article {
     pub stated_addresses: Vec<Url>,
     /// Why the page must not be used, if it must not.
     pub refused: Option<Refusal>,
+    /// What on the page shows it to be `noai` or paywalled, such as a tag with its value.
+    pub evidence: Option<String>,
+    /// What its robots meta tags allow to be shown.
+    pub limits: Limits,
 }
 
 /// Reads a page as an article. A meta tag named `agent` binds as `robots` does.
@@ -58,24 +67,34 @@ pub fn article(document: &Document, agent: Option<&str>) -> Article {
     let paragraphs = text::paragraphs(&layout, headline.paragraph, &descriptions);
     let mut length: usize = paragraphs.iter().map(|&index| layout.paragraphs[index].unlinked()).sum();
     let mut text = layout.text(paragraphs.iter().copied());
+    let mut unmarked_text = nosnippet::text(&layout, &paragraphs);
     if length < SCANT_TEXT
         && let Some(stated) = about::article_body(&declared).filter(|stated| stated.len() > 2 * text.len())
     {
+        if unmarked_text.is_none() && nosnippet::may_be_in(&layout, &stated) {
+            unmarked_text = Some(text);
+        }
         (length, text) = (stated.len(), stated);
     }
 
+    let teaser = || {
+        let is_teaser = teaser::is_teaser(&layout, headline.paragraph, &paragraphs)
+            || teaser::has_subscribe_button(&html, length);
+        is_teaser
+            .then(|| Refused::by(Refusal::Paywall, "a short text ends in a demand to subscribe or register"))
+    };
     let refused = is_challenge(document.body)
-        .then_some(Refusal::Challenge)
+        .then(|| Refusal::Challenge.into())
         .or_else(|| refusal::declared(&declared, agent))
-        .or_else(|| refusal::stand_in(&html))
-        .or_else(|| teaser::is_teaser(&layout, headline.paragraph, &paragraphs).then_some(Refusal::Paywall))
-        .or_else(|| teaser::has_subscribe_button(&html, length).then_some(Refusal::Paywall))
-        .or_else(|| (length < MIN_TEXT || only_asks_for_scripts(&text)).then_some(Refusal::NoText))
-        .or_else(|| (!charset::is_text(document.body)).then_some(Refusal::NoText));
+        .or_else(|| refusal::stand_in(&html).map(Refused::stand_in))
+        .or_else(teaser)
+        .or_else(|| (length < MIN_TEXT || only_asks_for_scripts(&text)).then(|| Refusal::NoText.into()))
+        .or_else(|| (!charset::is_text(document.body)).then(|| Refusal::NoText.into()));
     Article {
         title: headline.title,
         published: dateline::published(&layout, &declared, headline.paragraph, document.url),
         text,
+        unmarked_text: unmarked_text.map(|rest| if rest.len() < MIN_TEXT { String::new() } else { rest }),
         image_url: about::image_url(&html, &declared, document.url),
         publication: publications
             .into_iter()
@@ -83,7 +102,9 @@ pub fn article(document: &Document, agent: Option<&str>) -> Article {
             .or(headline.suffix)
             .or_else(|| about::host(document.url).and_then(one_line)),
         stated_addresses: addresses::stated_addresses(&html, &declared, document.url),
-        refused,
+        refused: refused.as_ref().map(|refused| refused.refusal),
+        evidence: refused.and_then(|refused| refused.evidence),
+        limits: Limits::declared(&declared, agent),
     }
 }
 

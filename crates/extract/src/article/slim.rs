@@ -1,6 +1,7 @@
 //! Cuts what no reader sees before the page is parsed, which is most of a page and most of the cost.
 
 use super::addresses::is_wanted_link;
+use super::nosnippet;
 use crate::declared::is_json_ld;
 use crate::markup::{Attribute, Tag, Token, tokens};
 use crate::nesting;
@@ -36,7 +37,7 @@ fn is_read(tag: &Tag, attribute: &Attribute) -> bool {
     }
     let is = |names: &[&str]| names.iter().any(|name| attribute.name.eq_ignore_ascii_case(name));
     is(&["class", "id", "role", "itemprop", "hidden", "aria-hidden", "datetime", "content", "type", "href"])
-        || is(&["data-testid", "data-component"])
+        || is(&["data-testid", "data-component", nosnippet::ATTRIBUTE])
         || (is(&["style"]) && (attribute.value.contains("none") || attribute.value.contains("hidden")))
         || tag.is("meta")
         || tag.is("link")

@@ -31,7 +31,9 @@ pub use self::gtin::{Gtin, InvalidGtin};
 pub use self::money::{InvalidMoney, Money};
 pub use self::offer::Offer;
 use self::{graph::Graph, page::Page};
-use crate::{Document, Refusal, charset, nesting, refusal};
+use crate::declared::Declared;
+use crate::refusal::{self, Refused};
+use crate::{Document, Limits, Refusal, charset, nesting};
 
 /// What a page says about the product that it sells.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -40,6 +42,10 @@ pub struct Product {
     /// A row per variant, the addressed one first. Filled in even if the page is refused.
     pub offers: Vec<Offer>,
     pub refused: Option<Refusal>,
+    /// What on the page shows it to be `noai` or paywalled, such as a tag with its value.
+    pub evidence: Option<String>,
+    /// What its robots meta tags allow to be shown.
+    pub limits: Limits,
     /// Why there is no offer, or why the first has no price.
     pub doubt: Option<Doubt>,
 }
@@ -87,7 +93,14 @@ pub fn product(document: &Document, agent: Option<&str>) -> Product {
         Err(doubt) => Some(*doubt),
     };
     let offers: Vec<Offer> = rows.unwrap_or_default().into_iter().map(Offer::from_variant).collect();
-    let refused = refusal::marked(&html, agent)
-        .or_else(|| offers.is_empty().then(|| refusal::stand_in(&html)).flatten());
-    Product { offers, refused, doubt }
+    let declared = Declared::read(&html);
+    let refused = refusal::declared(&declared, agent)
+        .or_else(|| offers.is_empty().then(|| refusal::stand_in(&html)).flatten().map(Refused::stand_in));
+    Product {
+        offers,
+        refused: refused.as_ref().map(|refused| refused.refusal),
+        evidence: refused.and_then(|refused| refused.evidence),
+        limits: Limits::declared(&declared, agent),
+        doubt,
+    }
 }

@@ -2,7 +2,6 @@
 
 mod challenge;
 pub(crate) mod demand;
-mod noai;
 pub(crate) mod paywall;
 mod stand_in;
 mod stock_phrases;
@@ -10,12 +9,11 @@ mod tdm;
 
 use std::fmt;
 
-use scraper::Html;
 use serde::{Deserialize, Serialize};
 
 use crate::declared::Declared;
+use crate::directives::{forbids_ai, robots_tags};
 pub use challenge::is_challenge;
-pub use noai::forbids_ai;
 pub(crate) use stand_in::stand_in;
 pub use tdm::reserves_tdm;
 
@@ -44,16 +42,37 @@ impl fmt::Display for Refusal {
     }
 }
 
-/// The refusal that the publisher has marked the page with, if any.
-pub(crate) fn marked(html: &Html, agent: Option<&str>) -> Option<Refusal> {
-    declared(&Declared::read(html), agent)
+/// A refusal, with what on the page shows it.
+pub(crate) struct Refused {
+    pub(crate) refusal: Refusal,
+    pub(crate) evidence: Option<String>,
 }
 
-pub(crate) fn declared(declared: &Declared, agent: Option<&str>) -> Option<Refusal> {
-    if noai::is_marked(declared, agent) {
-        Some(Refusal::Noai)
-    } else {
-        paywall::is_marked(declared).then_some(Refusal::Paywall)
+impl Refused {
+    pub(crate) fn by(refusal: Refusal, evidence: impl fmt::Display) -> Self {
+        Self { refusal, evidence: Some(evidence.to_string()) }
+    }
+
+    /// For a page that stands in for the one asked for.
+    pub(crate) fn stand_in(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Paywall => Self::by(refusal, "the page is a sign-in form"),
+            _ => refusal.into(),
+        }
+    }
+}
+
+impl From<Refusal> for Refused {
+    fn from(refusal: Refusal) -> Self {
+        Self { refusal, evidence: None }
+    }
+}
+
+/// The refusal that the publisher has marked the page with, if any.
+pub(crate) fn declared(declared: &Declared, agent: Option<&str>) -> Option<Refused> {
+    match robots_tags(declared, agent).find(|tag| forbids_ai(tag.content, agent)) {
+        Some(tag) => Some(Refused::by(Refusal::Noai, tag)),
+        None => paywall::marker(declared).map(|marker| Refused::by(Refusal::Paywall, marker)),
     }
 }
 

@@ -2,15 +2,24 @@
 
 use crate::declared::{Declared, Thing, values};
 
-pub(super) fn is_marked(declared: &Declared) -> bool {
-    let locked_part =
-        |thing: &Thing| values(thing, "hasPart").iter().filter_map(|part| part.as_object()).any(is_locked);
-    declared.things().into_iter().any(|thing| is_locked(thing) || locked_part(thing))
-        || declared.metas(&["isAccessibleForFree"]).any(is_false)
-        || declared.metas(&["article:content_tier"]).any(|tier| tier.eq_ignore_ascii_case("locked"))
+/// The marker that locks the page, as evidence.
+pub(super) fn marker(declared: &Declared) -> Option<String> {
+    let in_json_ld = |thing: &Thing| {
+        let mut parts = values(thing, "hasPart").iter().filter_map(|part| part.as_object());
+        lock(thing).or_else(|| Some(format!("hasPart with {}", parts.find_map(lock)?)))
+    };
+    let in_tag = || {
+        let locked_tier =
+            declared.tags("article:content_tier").filter(|tag| tag.content.eq_ignore_ascii_case("locked"));
+        declared.tags("isAccessibleForFree").filter(|tag| is_false(tag.content)).chain(locked_tier).next()
+    };
+    match declared.things().into_iter().find_map(in_json_ld) {
+        Some(lock) => Some(format!("JSON-LD {lock}")),
+        None => in_tag().map(|tag| tag.to_string()),
+    }
 }
 
-fn is_locked(thing: &Thing) -> bool {
+fn lock(thing: &Thing) -> Option<String> {
     // The key may have a prefix, as in `schema:isAccessibleForFree`.
     let is_marker = |key: &&String| {
         key.rsplit([':', '/']).next().is_some_and(|term| term.eq_ignore_ascii_case("isAccessibleForFree"))
@@ -19,7 +28,8 @@ fn is_locked(thing: &Thing) -> bool {
         .keys()
         .filter(is_marker)
         .flat_map(|key| values(thing, key))
-        .any(|free| free == false || free == 0 || free.as_str().is_some_and(is_false))
+        .find(|&free| free == false || free == 0 || free.as_str().is_some_and(is_false))
+        .map(|free| format!("isAccessibleForFree: {free}"))
 }
 
 /// Also written as `https://schema.org/False`.

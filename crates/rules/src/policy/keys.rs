@@ -27,6 +27,8 @@ impl Key {
     pub(super) fn applies_to(&self, preset: Preset) -> bool {
         match self.section() {
             _ if self.name == "keep.requests" => true,
+            // A prices bot keeps no text and no picture.
+            _ if matches!(self.name, "signals.snippets" | "signals.image_preview") => preset == Preset::News,
             "keep" | "summary" => preset == Preset::News,
             "browser" => preset == Preset::Prices,
             _ => true,
@@ -123,12 +125,22 @@ pub(super) const KEYS: &[Key] = keys! {
     /// How long a robots.txt is relied on. `"run"` reads it in every run, and again after 24 hours
     "robots.max_age" => robots.max_age, SpanOr("run", SECOND..=OLDEST_ROBOTS);
 
-    /// Whether `tdm-reservation: 1`, as a response header or a meta tag, counts as `noai`.
-    /// `/.well-known/tdmrep.json` is not read, since no address is guessed
+    /// Whether `tdm-reservation: 1`, as a response header or a meta tag, counts as `noai`
     "signals.tdm_reservation" => signals.tdm_reservation, Flag;
+    /// Whether each host's `/.well-known/tdmrep.json` is read. The pages that it reserves are not requested
+    "signals.tdm_file" => signals.tdm_file, Flag;
     /// Whether `ai-input=no` in a Content-Signal line of robots.txt counts as `noai`. The pages that it
     /// covers are not requested
     "signals.content_signal" => signals.content_signal, Flag;
+    /// Whether `ai-use=n` in Content-Usage counts as `noai`, as a response header or a line of robots.txt.
+    /// The pages that such a line covers are not requested
+    "signals.content_usage" => signals.content_usage, Flag;
+    /// Whether `nosnippet`, `max-snippet` and `data-nosnippet` limit what is kept and summarized
+    "signals.snippets" => signals.snippets, Flag;
+    /// Whether `max-image-preview` of `none` or `standard` leaves a story without its picture
+    "signals.image_preview" => signals.image_preview, Flag;
+    /// Whether `unavailable_after` ends the use of a page. An article is then removed, shown or not
+    "signals.unavailable_after" => signals.unavailable_after, Flag;
 
     /// Whether requests are [signed](audit.md#signed-requests) with Web Bot Auth, once `mannerly keys new`
     /// has made a key. `mannerly init` turns it on

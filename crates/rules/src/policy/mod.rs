@@ -69,14 +69,24 @@ pub enum MaxAge {
     For(Duration),
 }
 
-/// Which further ways of saying "not for AI" are treated like `noai`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Which of a publisher's signals are obeyed, besides `noai`. The default is none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Signals {
     /// `tdm-reservation: 1`, as a header or a meta tag.
     pub tdm_reservation: bool,
     /// `ai-input=no` in a Content-Signal line of robots.txt.
     pub content_signal: bool,
+    /// The reservations in `/.well-known/tdmrep.json`.
+    pub tdm_file: bool,
+    /// `ai-use=n` in Content-Usage, as a header or a line of robots.txt.
+    pub content_usage: bool,
+    /// `nosnippet`, `max-snippet` and `data-nosnippet`.
+    pub snippets: bool,
+    /// `max-image-preview`.
+    pub image_preview: bool,
+    /// `unavailable_after`.
+    pub unavailable_after: bool,
 }
 
 /// Web Bot Auth. The key is kept apart from the policy.

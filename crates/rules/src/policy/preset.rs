@@ -58,7 +58,7 @@ fn news() -> Policy {
             unreachable: Unreachable::Allow,
             max_age: MaxAge::For(Duration::from_hours(24)),
         },
-        signals: Signals { tdm_reservation: false, content_signal: false },
+        signals: Signals::default(),
         signing: Signing { enabled: false, origin: None, legacy: false },
         fetch: Fetch { max_bytes: 2_000_000, timeout: Duration::from_secs(20), redirects: 3, max_pages: 200 },
         keep: Keep {

@@ -3,6 +3,13 @@
 use super::bot::{EXAMPLE_CONTACT, EXAMPLE_NAME, EXAMPLE_URL};
 use super::{Policy, Preset, duration};
 
+/// The signals that only concern articles.
+const PREVIEWS: &str = "# nosnippet, max-snippet and data-nosnippet.
+snippets = true
+# max-image-preview.
+image_preview = true
+";
+
 impl Policy {
     /// A short commented policy that keeps to RFC 9309. An empty argument is left for the user to fill in.
     pub fn starter(preset: Preset, name: &str, url: &str, contact: &str) -> String {
@@ -10,6 +17,7 @@ impl Policy {
         let url = assignment("url", url, EXAMPLE_URL);
         let contact = assignment("contact", contact, EXAMPLE_CONTACT);
         let delay = duration::write(preset.defaults().pace.delay);
+        let previews = if preset == Preset::News { PREVIEWS } else { "" };
         format!(
             r#"# One bot's policy. `mannerly check` prints every value in force; docs/policy.md explains them.
 
@@ -34,13 +42,19 @@ patterns = true
 # Leave a site alone while its robots.txt fails to load.
 unreachable = "skip"
 
-# Treat these like noai: the page is not used.
+# Obey what publishers say about the use of their pages.
 [signals]
 # tdm-reservation: 1, as a header or a meta tag.
 tdm_reservation = true
+# The reservations in /.well-known/tdmrep.json.
+tdm_file = true
 # ai-input=no in a Content-Signal line of robots.txt.
 content_signal = true
-
+# ai-use=n in Content-Usage, as a header or a line of robots.txt.
+content_usage = true
+# The date in unavailable_after.
+unavailable_after = true
+{previews}
 [signing]
 # Sign requests with Web Bot Auth, once `mannerly keys new` has made a key.
 enabled = true

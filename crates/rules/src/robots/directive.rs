@@ -8,6 +8,7 @@ use std::time::Duration;
 use robotstxt::DefaultMatcher;
 use robotstxt::parser::{ParseKeyType, ParsedRobotsKey, RobotsTxtParser};
 
+use super::signal::Vocabulary;
 use crate::retry_after::seconds;
 
 pub(super) enum Directive<'a> {
@@ -16,10 +17,11 @@ pub(super) enum Directive<'a> {
     Disallow(&'a str),
     CrawlDelay(Duration),
     Sitemap(&'a str),
-    ContentSignal(&'a str),
+    Signal(Vocabulary, &'a str),
 }
 
-const KEYS: &[&str] = &["user-agent", "disallow", "allow", "crawl-delay", "sitemap", "content-signal"];
+const KEYS: &[&str] =
+    &["user-agent", "disallow", "allow", "crawl-delay", "sitemap", "content-signal", "content-usage"];
 
 /// Usually one directive or none, but a line such as `User-agent: * Disallow: /` holds several.
 pub(super) fn read_line(line: &str) -> Vec<Directive<'_>> {
@@ -69,7 +71,12 @@ fn read_directive(text: &str) -> Option<Directive<'_>> {
         ParseKeyType::Disallow => Some(Directive::Disallow(value)),
         ParseKeyType::Sitemap => Some(Directive::Sitemap(value)),
         ParseKeyType::Unknown if key == "crawldelay" => crawl_delay(value).map(Directive::CrawlDelay),
-        ParseKeyType::Unknown if key.starts_with("contentsignal") => Some(Directive::ContentSignal(value)),
+        ParseKeyType::Unknown if key.starts_with("contentsignal") => {
+            Some(Directive::Signal(Vocabulary::ContentSignal, value))
+        }
+        ParseKeyType::Unknown if key == "contentusage" => {
+            Some(Directive::Signal(Vocabulary::ContentUsage, value))
+        }
         ParseKeyType::Unknown => None,
     }
 }

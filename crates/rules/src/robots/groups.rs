@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::directive::Directive;
+use super::signal::Vocabulary;
 use super::{ContentSignal, Robots, Rule};
 use crate::pattern::path_of_address;
 
@@ -57,7 +58,9 @@ impl<'a> Groups<'a> {
             Directive::Allow(path) => self.add_rule(line, true, path.to_owned()),
             Directive::Disallow(path) => self.add_rule(line, false, rooted(path)),
             Directive::CrawlDelay(delay) => self.add_delay(delay),
-            Directive::ContentSignal(value) => self.add_signal(ContentSignal::read(line, value)),
+            Directive::Signal(vocabulary, value) => {
+                self.add_signal(ContentSignal::read(line, vocabulary, value))
+            }
             Directive::Sitemap(address) => self.sitemaps.push(address.to_owned()),
         }
     }
@@ -65,9 +68,8 @@ impl<'a> Groups<'a> {
     pub(super) fn finish(mut self) -> Robots {
         let mut seen = HashSet::new();
         self.sitemaps.retain(|address| !address.is_empty() && seen.insert(address.clone()));
-        // A group for the bot that is silent on the use of content does not lift what is said to everyone.
-        let signals = [&mut self.own.signals, &mut self.everyone.signals, &mut self.leading_signals];
-        let signals = signals.into_iter().find(|signals| !signals.is_empty()).map(std::mem::take);
+        let signals =
+            Vocabulary::ALL.into_iter().flat_map(|vocabulary| self.signals_in(vocabulary)).collect();
         let mut group = if self.own.exists { self.own } else { self.everyone };
         let mut seen = HashSet::new();
         group.rules.retain(|rule| seen.insert((rule.allow, rule.pattern.as_written().to_owned())));
@@ -75,8 +77,17 @@ impl<'a> Groups<'a> {
             rules: group.rules,
             crawl_delay: group.crawl_delay.or(self.leading_delay),
             sitemaps: self.sitemaps,
-            signals: signals.unwrap_or_default(),
+            signals,
         }
+    }
+
+    /// A group for the bot that is silent on the use of content does not lift what is said to everyone.
+    fn signals_in(&self, vocabulary: Vocabulary) -> Vec<ContentSignal> {
+        [&self.own.signals, &self.everyone.signals, &self.leading_signals]
+            .into_iter()
+            .map(|signals| signals.iter().filter(|signal| signal.vocabulary == vocabulary).cloned().collect())
+            .find(|signals: &Vec<_>| !signals.is_empty())
+            .unwrap_or_default()
     }
 
     /// Under RFC 9309 only a rule ends a list of names. A Crawl-delay is no part of the RFC, and is meant

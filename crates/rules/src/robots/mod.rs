@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::pattern::Target;
-pub use signal::ContentSignal;
+use signal::Vocabulary;
+pub use signal::{ContentSignal, content_usage_refuses};
 use verdict::Rule;
 pub use verdict::Verdict;
 
@@ -80,7 +81,12 @@ impl Robots {
 
     /// The Content-Signal line that says `ai-input=no` of this address, if one does.
     pub fn refuses_ai_input(&self, url: &Url) -> Option<&ContentSignal> {
-        ContentSignal::refusal(&self.signals, &Target::of(url))
+        ContentSignal::refusal(&self.signals, Vocabulary::ContentSignal, &Target::of(url))
+    }
+
+    /// The Content-Usage line that says `ai-use=n` of this address, if one does.
+    pub fn refuses_ai_use(&self, url: &Url) -> Option<&ContentSignal> {
+        ContentSignal::refusal(&self.signals, Vocabulary::ContentUsage, &Target::of(url))
     }
 
     /// Each rule for the bot, in order, as the verdict that it gives.

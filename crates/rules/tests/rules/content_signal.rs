@@ -1,4 +1,4 @@
-use mannerly_rules::{Matching, Robots};
+use mannerly_rules::{Matching, Robots, content_usage_refuses};
 
 use crate::page;
 
@@ -48,4 +48,33 @@ fn the_longest_path_decides_and_no_rule_is_lost() {
     assert_eq!(refusal(file, "/blog/1").unwrap(), "line 2: Content-Signal: /blog/ ai-input=no");
     assert_eq!((refusal(file, "/blog/1/open"), refusal(file, "/news")), (None, None));
     assert!(!Robots::parse(file.as_bytes(), "TestBot").check(&page("/x"), Matching::RFC_9309).allowed());
+}
+
+fn usage_refusal(file: &str, path: &str) -> Option<String> {
+    Robots::parse(file.as_bytes(), "TestBot").refuses_ai_use(&page(path)).map(ToString::to_string)
+}
+
+#[test]
+fn content_usage_is_read_by_path_and_group() {
+    let file = "User-agent: *\nContent-Usage: train-ai=n, ai-use=n\nContent-Usage: /a,b/\tai-use=y\nAllow: /";
+    assert_eq!(usage_refusal(file, "/a").unwrap(), "line 2: Content-Usage: ai-use=n");
+    assert_eq!(usage_refusal(file, "/a,b/1"), None);
+    assert_eq!(usage_refusal(&format!("{file}\nUser-agent: TestBot\nContent-Usage: ai-use=y"), "/a"), None);
+    assert_eq!(usage_refusal("User-agent: OtherBot\nContent-Usage: ai-use=n", "/a"), None);
+}
+
+#[test]
+fn one_vocabulary_neither_speaks_for_the_other_nor_overrules_it() {
+    let file = "User-agent: *\nContent-Usage: ai-use=n\nAllow: /\nUser-agent: TestBot\nContent-Signal: /a ai-input=yes";
+    assert!(usage_refusal(file, "/a").is_some() && refusal(file, "/b").is_none());
+}
+
+#[test]
+fn only_ai_use_makes_a_header_a_refusal() {
+    for value in ["ai-use=n", "train-ai=y, ai-use=n;since=2026", "AI-Use = no"] {
+        assert!(content_usage_refuses(value), "{value}");
+    }
+    for value in ["", "ai-use=y", "ai-use", "train-ai=n, search=n", "not-ai-use=n"] {
+        assert!(!content_usage_refuses(value), "{value}");
+    }
 }

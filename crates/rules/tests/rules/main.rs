@@ -13,6 +13,7 @@ mod robots_matching;
 mod robots_reading;
 mod schedule;
 mod scope;
+mod tdm;
 
 use jiff::Timestamp;
 use mannerly_rules::Policy;

@@ -99,7 +99,10 @@ fn a_starter_keeps_to_the_rfc_and_otherwise_to_its_preset() {
         let mut expected = policy(&preset.to_string(), "");
         expected.robots.matching = Matching { patterns: true, ..expected.robots.matching };
         expected.robots.unreachable = Unreachable::Skip;
-        (expected.signals.tdm_reservation, expected.signals.content_signal) = (true, true);
+        let (signals, is_news) = (&mut expected.signals, preset == Preset::News);
+        (signals.tdm_reservation, signals.tdm_file, signals.unavailable_after) = (true, true, true);
+        (signals.content_signal, signals.content_usage) = (true, true);
+        (signals.snippets, signals.image_preview) = (is_news, is_news);
         expected.signing.enabled = true;
         assert_eq!(Policy::parse(file.as_bytes()), Ok(expected));
     }

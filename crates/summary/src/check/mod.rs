@@ -27,6 +27,8 @@ pub(crate) enum Fault {
     Empty(&'static str),
     #[error("the {part} has {words} words, and the limit is {limit}")]
     TooLong { part: &'static str, words: usize, limit: usize },
+    #[error("the summary has {chars} characters, and the publisher allows {limit}")]
+    OverMaxSnippet { chars: usize, limit: usize },
     #[error("the summary has more than {MAX_SENTENCES} sentences")]
     TooManySentences,
     #[error("the summary is the whole article")]
@@ -66,7 +68,10 @@ pub(crate) fn check(headline: &str, summary: &str, source: &Source, max_words: u
     if sentences(summary).len() > MAX_SENTENCES {
         faults.push(Fault::TooManySentences);
     }
-    if Words::of(summary).find(&Words::of(&source.text)).is_some() {
+    if let Some(limit) = source.max_chars.filter(|_| !source.allows(summary)) {
+        faults.push(Fault::OverMaxSnippet { chars: summary.chars().count(), limit });
+    }
+    if !source.is_opening && Words::of(summary).find(&Words::of(&source.text)).is_some() {
         faults.push(Fault::WholeArticle);
     }
     let mut distinct = Vec::new();

@@ -7,6 +7,7 @@ mod checking;
 mod models;
 mod newsroom;
 mod openai;
+mod snippets;
 mod spending;
 mod without_model;
 

@@ -27,6 +27,9 @@ pub struct Record {
     #[schema(required, value_type = Option<String>, format = DateTime)]
     expires_at: Option<Timestamp>,
     text: String,
+    /// The publisher's limit on what may be shown of the text, in characters.
+    #[schema(required)]
+    max_snippet: Option<usize>,
     /// `story`, `waiting`, `held`, `off_topic` or `duplicate`.
     standing: &'static str,
     /// Why it is held, or why the last try was put off.
@@ -79,6 +82,7 @@ impl Record {
             shown: article.shown,
             expires_at: record.expires_at.map(to_second),
             text: article.text?,
+            max_snippet: article.max_snippet,
             standing: review.standing.name(),
             reason: review.reason,
             duplicate_of: match review.standing {

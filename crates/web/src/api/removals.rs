@@ -18,7 +18,8 @@ struct Removal {
     id: String,
     #[schema(format = "uri")]
     url: String,
-    /// `taken_down`, `purged` (with the rest of its domain) or `expired` (never shown).
+    /// `taken_down`, `purged` (with the rest of its domain) or `expired` (never shown, or past its
+    /// publisher's end date).
     #[schema(value_type = String)]
     reason: RemovalReason,
     #[schema(value_type = String, format = DateTime)]

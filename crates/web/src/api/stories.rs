@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use jiff::Timestamp;
-use mannerly_crawl::{ArticleId, ArticleRecord, Fate, Showing, StoryQuery};
+use mannerly_crawl::{ArticleId, ArticleRecord, Fate, Outcome, Showing, StoryQuery};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -13,6 +13,7 @@ use super::{Api, Problem, paging, to_second};
 
 const LIST: &str = "stories";
 const EXPIRED: &str = "it was never shown, and its text and summary have expired";
+const UNAVAILABLE: &str = "its publisher's unavailable_after date has passed";
 const TAKEN_DOWN: &str = "it has been taken down";
 
 #[derive(Serialize, ToSchema)]
@@ -37,7 +38,8 @@ pub(super) struct Story {
     #[schema(value_type = String, format = DateTime)]
     pub(super) summarized_at: Timestamp,
     pub(super) shown: bool,
-    /// When the story goes, unless it is marked as shown before then.
+    /// When the story goes, unless it is marked as shown before then. A shown story has one only if its
+    /// publisher set an end date.
     #[schema(required, value_type = Option<String>, format = DateTime)]
     pub(super) expires_at: Option<Timestamp>,
 }
@@ -117,6 +119,7 @@ impl Api {
         match self.store.fate(&read_id(id)?, self.keep).await? {
             Some(Fate::Kept(record)) if record.review.is_some() => Ok(*record),
             Some(Fate::Kept(_)) => Err(Problem::gone(EXPIRED)),
+            Some(Fate::Declined { outcome: Outcome::Unavailable, .. }) => Err(Problem::gone(UNAVAILABLE)),
             Some(Fate::TakenDown { .. }) => Err(Problem::gone(TAKEN_DOWN)),
             _ => Err(unknown()),
         }
@@ -155,7 +158,8 @@ pub(super) async fn one(State(api): State<Api>, Segment(id): Segment) -> Result<
 
 /// Mark a story as shown
 ///
-/// Keeps its text for good, as the record that the summary was checked against. Safe to repeat.
+/// Keeps its text for good, or until its publisher's end date, as the record that the summary was checked
+/// against. Safe to repeat.
 #[utoipa::path(post, path = "/v1/stories/{id}/shown", operation_id = "markShown", tag = "stories", params(("id" = String, Path)), responses(
     (status = 200, description = "The story, now shown", body = Story),
     (status = 404, description = "No story has this id"),
@@ -165,7 +169,11 @@ pub(super) async fn mark_shown(State(api): State<Api>, Segment(id): Segment) -> 
     let record = api.record(&id).await?;
     let story = Story::of(&record).ok_or_else(unknown)?;
     match api.store.mark_shown(&record.article.url, api.keep).await? {
-        Showing::Shown => Ok(Json(Story { shown: true, expires_at: None, ..story })),
+        Showing::Shown => {
+            let expires_at = record.article.unavailable_after.map(to_second);
+            Ok(Json(Story { shown: true, expires_at, ..story }))
+        }
+        Showing::Declined(Outcome::Unavailable) => Err(Problem::gone(UNAVAILABLE)),
         Showing::Expired => Err(Problem::gone(EXPIRED)),
         Showing::TakenDown => Err(Problem::gone(TAKEN_DOWN)),
         _ => Err(unknown()),
@@ -181,7 +189,9 @@ pub(super) async fn mark_shown(State(api): State<Api>, Segment(id): Segment) -> 
 ))]
 pub(super) async fn take_down(State(api): State<Api>, Segment(id): Segment) -> Result<StatusCode, Problem> {
     let id = read_id(&id)?;
-    let Some(Fate::Kept(_) | Fate::TakenDown { .. }) = api.store.fate(&id, api.keep).await? else {
+    let Some(Fate::Kept(_) | Fate::TakenDown { .. } | Fate::Declined { outcome: Outcome::Unavailable, .. }) =
+        api.store.fate(&id, api.keep).await?
+    else {
         return Err(unknown());
     };
     api.store.take_down_by_id(&id).await?;

@@ -1,7 +1,7 @@
 //! What the bot asks a site for, and how.
 
 use mannerly_crawl::audit::spell_out;
-use mannerly_rules::{MaxAge, Policy, Precedence, Preset, Unreachable};
+use mannerly_rules::{MaxAge, Policy, Precedence, Preset, TdmFile, Unreachable};
 
 use super::document::Block::{List, Paragraph};
 use super::document::{Section, Text, code, counted, listed, text};
@@ -13,7 +13,8 @@ pub(super) fn fetching(policy: &Policy) -> Section {
         Preset::News => format!(
             "We read your feed, or your home page if there is no feed or it is empty, and then the articles \
              listed there: at most {pages} per feed or home page in a run, newest first. Once an article has \
-             given a final answer, we never fetch it again."
+             given a final answer, we never fetch it again. A maintenance page, bot wall or consent wall in \
+             its place is not final: we try such an article in up to three runs."
         ),
         Preset::Prices => format!(
             "We read the sitemaps that your robots.txt names, or else /sitemap.xml, and then the pages listed \
@@ -32,15 +33,16 @@ pub(super) fn fetching(policy: &Policy) -> Section {
             policy.schedule.time_zone()
         ),
     };
-    let never = text![
-        "We guess no addresses, other than ",
-        code("/robots.txt"),
-        ", ",
+    let mut never = text!["We guess no addresses, other than ", code("/robots.txt"), ", "];
+    if policy.signals.tdm_file {
+        never.extend(text![code(TdmFile::PATH), ", "]);
+    }
+    never.extend(text![
         code("/"),
         " and ",
         code("/sitemap.xml"),
         ". We do not download pictures, sound, video or files, log in, or send forms."
-    ];
+    ]);
     Section {
         heading: "What it fetches, and when",
         blocks: vec![Paragraph(text![what]), Paragraph(text![when]), Paragraph(never)],

@@ -74,12 +74,16 @@ pub(super) fn leaving(policy: &Policy, form: &str) -> Section {
              the domain, not even for robots.txt."
         ]),
     ];
-    if policy.preset == Preset::News {
-        blocks.push(Paragraph(text![
+    blocks.push(Paragraph(text![match policy.preset {
+        Preset::News => {
             "To have one article and its summary removed, send its link in either way. The rest of your site is \
              not affected."
-        ]));
-    }
+        }
+        Preset::Prices => {
+            "To have one product page taken down, send its link in either way. We then remove its price history \
+             and leave the page alone. The rest of your site is not affected."
+        }
+    }]));
     blocks.extend([
         Paragraph(text!["You can also add this to robots.txt, and need not tell us:"]),
         Sample(format!("User-agent: {name}\nDisallow: /")),

@@ -5,7 +5,7 @@ use mannerly_rules::{Model, Policy, Preset, Provider};
 use url::{Host, Url};
 
 use super::document::Block::{List, Paragraph};
-use super::document::{Section, Text, code, counted, listed, text};
+use super::document::{Section, counted, listed, text};
 
 /// `RecoveryPeriodInDays` in template.yaml.
 const BACKUP_DAYS: usize = 35;
@@ -22,10 +22,11 @@ pub(super) fn kept(policy: &Policy) -> Section {
                  it.",
                 spell_out(policy.keep.unshown)
             )],
-            text![
+            text![format!(
                 "If the app does show it, we keep the text for good, as the record that the summary was \
-                 checked against, unless you have it taken down."
-            ],
+                 checked against, unless you have it taken down{}.",
+                if policy.signals.unavailable_after { " or gave it an end date" } else { "" }
+            )],
             text![
                 "Its address, headline and date, your publication's name and the address of its share \
                  picture are kept for good, so that we need not fetch it again."
@@ -52,23 +53,7 @@ pub(super) fn kept(policy: &Policy) -> Section {
         text!["We never store your HTML or your pictures."],
         text![format!("The log of our requests is kept for {}.", spell_out(policy.keep.requests))],
     ]);
-    let blocks =
-        vec![List(items), Paragraph(text!["We use nothing from a page that:"]), List(refusals(policy))];
-    Section { heading: "What it keeps, and for how long", blocks }
-}
-
-fn refusals(policy: &Policy) -> Vec<Text> {
-    let mut marks = vec![
-        text!["is behind a paywall"],
-        text!["has ", code("noai"), " in its ", code("X-Robots-Tag"), " header or its robots meta tag"],
-    ];
-    if policy.signals.tdm_reservation {
-        marks.push(text!["has ", code("tdm-reservation: 1"), " as a header or a meta tag"]);
-    }
-    if policy.signals.content_signal {
-        marks.push(text!["is covered by ", code("Content-Signal: ai-input=no"), " in robots.txt"]);
-    }
-    marks
+    Section { heading: "What it keeps, and for how long", blocks: vec![List(items)] }
 }
 
 pub(super) fn shown(policy: &Policy) -> Section {

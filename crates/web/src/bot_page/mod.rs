@@ -6,6 +6,7 @@ mod html;
 mod identity;
 mod keeping;
 mod markdown;
+mod signals;
 
 use std::sync::Arc;
 
@@ -35,6 +36,7 @@ impl BotPage {
             conduct::robots(policy),
             conduct::pace(policy),
             keeping::kept(policy),
+            signals::obeyed(policy),
             keeping::shown(policy),
             conduct::browser(policy),
             identity::leaving(policy, form),

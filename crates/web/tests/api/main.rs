@@ -3,6 +3,7 @@
 
 mod client;
 mod contract;
+mod ending;
 mod keeping;
 mod listing;
 #[path = "../../../summary/tests/summaries/newsroom.rs"]

@@ -33,9 +33,10 @@ fn page(preset: &str, settings: &str) -> BotPage {
 
 #[test]
 fn the_news_page_reads_well() {
-    let settings = format!(
-        "{MODELS}\nsigning.enabled = true\nsignals.tdm_reservation = true\nsignals.content_signal = true"
-    );
+    let signals =
+        "tdm_reservation tdm_file content_signal content_usage snippets image_preview unavailable_after";
+    let signals: String = signals.split(' ').map(|key| format!("signals.{key} = true\n")).collect();
+    let settings = format!("{MODELS}\nsigning.enabled = true\n{signals}");
     insta::assert_snapshot!(page("news", &settings).markdown());
 }
 

@@ -95,18 +95,13 @@ impl MailArguments {
     }
 }
 
-/// Everything that publishers may see. Serve it with `ConnectInfo<SocketAddr>`.
-pub(crate) async fn routes(
-    arguments: &ServeArguments,
-    deployment: &Deployment,
-    store: Store,
-    policy: Arc<Policy>,
-) -> Result<Router> {
+/// The publishers' form and its routes. Serve it with `ConnectInfo<SocketAddr>`.
+pub(crate) fn routes(arguments: &ServeArguments, store: Store, policy: &Policy) -> Router {
     let ServeArguments { mail, notify, dns, behind_proxy } = arguments;
     if mail.mailer().is_none() || mail.public_url.is_none() {
         eprintln!("note: the opt-out form mails no links without --public-url, and --sendmail or --outbox");
     }
-    let desk = mail.desk(store, Some(&policy)).with_dns(Arc::new(Resolver::new(*dns)));
+    let desk = mail.desk(store, Some(policy)).with_dns(Arc::new(Resolver::new(*dns)));
     let by_mail = mail.mailer().zip(desk.contact().cloned().zip(notify.clone()));
     let desk = desk.with_notifier(Arc::new(Operator { by_mail }));
     tokio::spawn(keep_finishing(desk.clone()));
@@ -114,8 +109,7 @@ pub(crate) async fn routes(
     if *behind_proxy {
         routes = routes.route_layer(Extension(BehindProxy));
     }
-    let key = crate::commands::keys::load(deployment).await?;
-    Ok(routes.merge(mannerly_web::bot_page::router(policy, key)))
+    routes
 }
 
 /// Finishes the removals that were cut short, for as long as the server runs.

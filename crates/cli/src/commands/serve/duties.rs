@@ -37,11 +37,16 @@ impl Duties {
         Ok(Self { store: store.clone(), scheduler, fetcher, summarizer, since: store.now() })
     }
 
-    pub(super) async fn perform(&self, stop: &CancellationToken) {
+    /// Writes summaries until `stop`, and then waits for the models' answers that are under way.
+    pub(super) async fn keep_summarizing(&self, stop: &CancellationToken) {
+        repeat("write summaries", stop, || self.summarize(stop)).await;
+    }
+
+    /// Performs the other duties, which end within seconds of `stop`.
+    pub(super) async fn keep_crawling(&self, stop: &CancellationToken) {
         tokio::join!(
             repeat("start a run", stop, || self.start_run()),
             repeat("crawl", stop, || self.crawl(stop)),
-            repeat("write summaries", stop, || self.summarize(stop)),
             repeat("remove expired text", stop, || self.sweep()),
         );
     }

@@ -39,6 +39,8 @@ pub enum Promise {
     MaxPages,
     /// Every request is made under a policy that is on record.
     Policy,
+    ContentUsage,
+    TdmFile,
 }
 
 impl fmt::Display for Promise {
@@ -48,6 +50,8 @@ impl fmt::Display for Promise {
             Self::Robots => "robots.txt",
             Self::RobotsAge => "robots.max_age",
             Self::ContentSignal => "Content-Signal",
+            Self::ContentUsage => "Content-Usage",
+            Self::TdmFile => "tdmrep.json",
             Self::Files => "no files",
             Self::Pace => "pace",
             Self::Backoff => "backoff",

@@ -1,6 +1,7 @@
 //! What was in force when a request was sent.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -14,6 +15,7 @@ use crate::store::requests::LoggedRequest;
 use crate::store::requests::policies::PolicyId;
 use crate::store::requests::spells::Spell;
 use crate::store::robots::{PastRobots, RobotsCopy};
+use crate::store::tdm::{TdmCopy, tdm_file_of};
 
 /// A crawl may be going on, so what was read of an origin is not trusted for requests this close to the reading.
 const UNSETTLED: Duration = Duration::from_mins(5);
@@ -28,6 +30,7 @@ struct Origin {
     read_at: Timestamp,
     /// Newest first.
     robots: Vec<PastRobots>,
+    tdm: Vec<TdmCopy>,
     opt_outs: Vec<Spell>,
 }
 
@@ -36,6 +39,8 @@ pub(super) struct Then<'a> {
     /// The origin's last robots.txt, after any that the clocks' skew leaves in doubt. Never empty;
     /// `None` stands for none having been read.
     pub(super) robots: Vec<Option<&'a RobotsCopy>>,
+    /// The same of its tdmrep.json.
+    pub(super) tdm: Vec<Option<&'a TdmCopy>>,
     /// Past and present.
     pub(super) opt_outs: &'a [Spell],
 }
@@ -68,17 +73,29 @@ impl<'a> History<'a> {
         if self.origins.get(&address).is_none_or(|origin| request.at + UNSETTLED > origin.read_at) {
             let read_at = self.store.now();
             let robots = self.store.robots_during(&address, request.at - UNSETTLED, Timestamp::MAX).await?;
+            let tdm = self.store.tdm_copies_since(&tdm_file_of(&request.url), request.at - UNSETTLED).await?;
             let opt_outs = self.store.opt_out_spells(&request.url).await?;
-            self.origins.insert(address.clone(), Origin { read_at, robots, opt_outs });
+            self.origins.insert(address.clone(), Origin { read_at, robots, tdm, opt_outs });
         }
         let (Some(Some(policy)), Some(origin)) = (self.policies.get(id), self.origins.get(&address)) else {
             return Ok(None);
         };
-        let later = origin.robots.partition_point(|past| past.copy.at > request.at + request.facts.skew);
-        let earlier = origin.robots.partition_point(|past| past.copy.at >= request.at).max(later);
         let ours =
             |place| origin.robots.get(place).filter(|past: &&PastRobots| past.agent == policy.bot.name);
-        let robots = (later..=earlier).map(|place| ours(place).map(|past| &past.copy)).collect();
-        Ok(Some(Then { policy, robots, opt_outs: &origin.opt_outs }))
+        let robots = in_force(&origin.robots, |past| past.copy.at, request);
+        let robots = robots.map(|place| ours(place).map(|past| &past.copy)).collect();
+        let tdm = in_force(&origin.tdm, |copy| copy.at, request).map(|place| origin.tdm.get(place)).collect();
+        Ok(Some(Then { policy, robots, tdm, opt_outs: &origin.opt_outs }))
     }
+}
+
+/// The places of the copies that may have been the newest when the request was sent. The last place is
+/// past the end if none had been read.
+fn in_force<T>(
+    newest_first: &[T],
+    read_at: fn(&T) -> Timestamp,
+    request: &LoggedRequest,
+) -> RangeInclusive<usize> {
+    let later = newest_first.partition_point(|copy| read_at(copy) > request.at + request.facts.skew);
+    later..=newest_first.partition_point(|copy| read_at(copy) >= request.at).max(later)
 }

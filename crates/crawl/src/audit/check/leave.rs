@@ -61,9 +61,13 @@ fn by_rules(request: &LoggedRequest, policy: &Policy, copy: &RobotsCopy) -> Opti
     if !verdict.allowed() {
         return Some((Promise::Robots, format!("{verdict} (read at {:.0})", copy.at)));
     }
-    let is_heeded = policy.signals.content_signal && request.facts.errand.is_page();
-    let signal = rules.refuses_ai_input(&request.url).filter(|_| is_heeded)?;
-    Some((Promise::ContentSignal, format!("{signal} (read at {:.0})", copy.at)))
+    let (url, signals) = (&request.url, &policy.signals);
+    let signal = rules.refuses_ai_input(url).filter(|_| signals.content_signal);
+    let usage = rules.refuses_ai_use(url).filter(|_| signals.content_usage);
+    let lines =
+        signal.map(|line| (Promise::ContentSignal, line)).or(usage.map(|line| (Promise::ContentUsage, line)));
+    let (promise, line) = lines.filter(|_| request.facts.errand.is_page())?;
+    Some((promise, format!("{line} (read at {:.0})", copy.at)))
 }
 
 fn by_age(

@@ -132,7 +132,7 @@ impl Counts {
 
 fn redirects(request: &LoggedRequest, then: &Then<'_>) -> Option<Broken> {
     let limit =
-        if request.facts.errand == Errand::Robots { ROBOTS_REDIRECTS } else { then.policy.fetch.redirects };
+        if request.facts.errand.is_for_rules() { ROBOTS_REDIRECTS } else { then.policy.fetch.redirects };
     let hops = request.facts.hops;
     (hops > limit).then(|| (Promise::Redirects, format!("redirect {hops} in a row; the limit was {limit}")))
 }

@@ -8,6 +8,7 @@ mod history;
 mod leave;
 mod limits;
 mod pace;
+mod tdm;
 
 use std::collections::BTreeMap;
 use std::ops::{RangeBounds, RangeInclusive};
@@ -94,6 +95,7 @@ pub async fn audit(
                 [leave::judge(&request, &then, pace.last_to(&request)), limits.judge(&request, &then)]
                     .into_iter()
                     .flatten()
+                    .chain(tdm::judge(&request, &then))
                     .chain(pace.judge(&site, &request, &then))
                     .collect()
             }

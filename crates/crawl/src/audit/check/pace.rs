@@ -91,9 +91,9 @@ impl Pace {
     }
 }
 
-/// Failures are counted afresh in each run, and once a robots.txt has been given up on.
+/// Failures are counted afresh in each run, and once a robots.txt or tdmrep.json has been given up on.
 fn goes_on(last: &LoggedRequest, next: &LoggedRequest) -> bool {
     let (before, now) = (&last.facts, &next.facts);
-    let is_same_errand = before.errand != Errand::Robots || last.url == next.url;
+    let is_same_errand = !before.errand.is_for_rules() || last.url == next.url;
     before.run == now.run && before.policy == now.policy && is_same_errand
 }

@@ -14,13 +14,14 @@ use crate::store::{Result, Store};
 
 impl Store {
     /// Deletes up to `most` unshown texts that are `keep` old or past their own time, oldest first, and
-    /// whatever else has expired. Returns how many texts.
+    /// whatever else has expired. Articles past their `unavailable_after` go first. Returns how many texts.
     pub(crate) async fn sweep(&self, keep: Option<Duration>, most: usize) -> Result<usize> {
-        let (removals, mut swept) = (Mutex::new(self.removal_list()), 0);
+        let mut removals = Mutex::new(self.removal_list());
+        let mut swept = self.end_articles(most, removals.get_mut()).await?;
         if let Some(keep) = keep {
-            swept = self
+            swept += self
                 .indexed(Table::Texts, UNSHOWN_INDEX, &sortable(self.now() - keep))
-                .take(most)
+                .take(most - swept)
                 .map_ok(|key| self.expire(key, &removals))
                 .try_buffer_unordered(READS_AT_ONCE)
                 .boxed()

@@ -21,7 +21,7 @@ pub struct ArticleRecord {
     pub article: Article,
     /// `None` once the text has expired.
     pub review: Option<Review>,
-    /// When the text and the review go. `None` if the article is shown, or they have gone.
+    /// When the text and the review go. `None` if they are kept for good, or have gone.
     pub expires_at: Option<Timestamp>,
 }
 
@@ -119,7 +119,10 @@ impl Store {
         Ok(Some(match marker {
             Marker::StandIn { .. } => return Ok(None),
             Marker::Kept { mut article, mut review } => {
-                let mut expires_at = None;
+                if let Some(at) = article.ended(self.now()) {
+                    return Ok(Some(Fate::Declined { outcome: Outcome::Unavailable, at }));
+                }
+                let mut expires_at = article.unavailable_after.filter(|_| article.shown);
                 if let Some(unshown) = unshown.filter(|text| !article.shown && self.now() < text.ends(keep)) {
                     expires_at = Some(unshown.ends(keep));
                     (article.text, review) = (Some(unshown.text), Some(unshown.review));

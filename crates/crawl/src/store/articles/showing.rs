@@ -21,7 +21,8 @@ pub enum Showing {
 }
 
 impl Store {
-    /// Keeps the article's text and review for good. `url` may be as listed or after redirects.
+    /// Keeps the article's text and review for good, or until its `unavailable_after`. `url` may be as
+    /// listed or after redirects.
     pub async fn mark_shown(&self, url: &Url, keep: Option<Duration>) -> Result<Showing> {
         let id = self.article_id(url).await?;
         let showing = self.move_to_marker(&id, keep).await?;
@@ -40,6 +41,9 @@ impl Store {
             let (unshown, text_unchanged) = self.load::<UnshownText>(&text_key).await?;
             let (marker, unchanged) = self.load(&marker_key).await?;
             let (article, review) = match marker {
+                Some(Marker::Kept { article, .. }) if article.ended(self.now()).is_some() => {
+                    return Ok(Showing::Declined(Outcome::Unavailable));
+                }
                 Some(Marker::Kept { article, review }) => (article, review),
                 Some(Marker::Leaving { .. } | Marker::TakenDown { .. }) => return Ok(Showing::TakenDown),
                 Some(Marker::Declined { outcome, .. }) => return Ok(Showing::Declined(outcome)),

@@ -33,6 +33,7 @@ pub(crate) struct Facts {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Errand {
     Robots,
+    Tdm,
     /// Also a registered address that may yet turn out to be a product page.
     Listing,
     Article,
@@ -45,11 +46,16 @@ impl Errand {
     pub(crate) fn of(job: &Job) -> Self {
         match job.purpose {
             Purpose::Robots { .. } => Self::Robots,
+            Purpose::Tdm { .. } => Self::Tdm,
             Purpose::Article(_) => Self::Article,
             Purpose::Product(_) => Self::Product,
             Purpose::Rendering(_) => Self::Rendering,
             _ => Self::Listing,
         }
+    }
+
+    pub(crate) fn is_for_rules(self) -> bool {
+        matches!(self, Self::Robots | Self::Tdm)
     }
 
     pub(crate) fn is_page(self) -> bool {

@@ -47,6 +47,7 @@ impl Skips {
                 finding.outcome,
                 Disallowed
                     | ContentSignal
+                    | TdmReserved
                     | OptedOut
                     | NotPublic
                     | File

@@ -18,7 +18,7 @@ pub enum RemovalReason {
     TakenDown,
     /// With everything else from its domain.
     Purged,
-    /// A story that was never shown.
+    /// A story that was never shown, or an article whose `unavailable_after` date has come.
     Expired,
 }
 

@@ -45,7 +45,7 @@ impl Shelf<'_> {
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
-    /// `None` once the article is shown.
+    /// `None` once the article is kept for good.
     expires: Option<Timestamp>,
 }
 
@@ -135,7 +135,7 @@ impl Store {
         };
         // A slow writer must not put an end date back on an article that has been shown.
         let entry = |old: Option<Entry>| {
-            let is_for_good = old.is_some_and(|old| old.expires.is_none());
+            let is_for_good = old.is_some_and(|old| old.expires == record.article.unavailable_after);
             (!is_for_good).then_some(Entry { expires: record.expires_at })
         };
         for shelf in shelves {

@@ -1,0 +1,191 @@
+//! Taking up a new policy or signing key while the server runs.
+//!
+//! The routes and the duties are made from the same settings and replaced together. The routes change
+//! after the old crawl's last request and before the new one's first, so the bot page is never untrue.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use axum::Router;
+use axum::extract::Request;
+use mannerly_crawl::Store;
+use mannerly_crawl::audit::KEY_DIRECTORY_PATH;
+use tokio::sync::{Notify, watch};
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use tower::ServiceExt;
+
+use super::duties::Duties;
+use super::settings::Settings;
+use crate::deployment::Deployment;
+
+const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
+/// Each look at a stack is two calls to AWS.
+const BETWEEN_LOOKS_AT_A_STACK: Duration = Duration::from_secs(15);
+
+/// A change must last this long, since a file that is half saved can be a valid and laxer policy.
+const SETTLING: Duration = Duration::from_millis(200);
+
+/// How long the bot page waits for a change to be taken up. After that it describes the old settings.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// All that is made from one policy and key.
+struct Setup {
+    settings: Settings,
+    routes: Router,
+    /// `None` for a stack, which runs itself.
+    duties: Option<Duties>,
+}
+
+pub(super) struct Reloader<'a> {
+    deployment: &'a Deployment,
+    store: &'a Store,
+    routes_for: &'a dyn Fn(&Settings) -> Router,
+    wanted: watch::Sender<Arc<Setup>>,
+    shared: Arc<Shared>,
+}
+
+/// What requests see of the reloader.
+struct Shared {
+    routes: watch::Sender<Router>,
+    look_now: Notify,
+    /// How many looks at the settings have begun, and how many have ended.
+    looks: watch::Sender<(u64, u64)>,
+}
+
+impl Setup {
+    async fn new(
+        deployment: &Deployment,
+        store: &Store,
+        settings: Settings,
+        routes_for: &dyn Fn(&Settings) -> Router,
+    ) -> Result<Arc<Self>> {
+        let duties = match deployment.data_folder() {
+            Some(_) => Some(Duties::new(store, &settings.policy, settings.key.clone()).await?),
+            None => None,
+        };
+        Ok(Arc::new(Self { routes: routes_for(&settings), settings, duties }))
+    }
+}
+
+impl<'a> Reloader<'a> {
+    /// Fails on whatever would keep every run from working.
+    pub(super) async fn new(
+        deployment: &'a Deployment,
+        store: &'a Store,
+        settings: Settings,
+        routes_for: &'a dyn Fn(&Settings) -> Router,
+    ) -> Result<Self> {
+        let setup = Setup::new(deployment, store, settings, routes_for).await?;
+        let routes = watch::Sender::new(setup.routes.clone());
+        let shared = Arc::new(Shared { routes, look_now: Notify::new(), looks: watch::Sender::default() });
+        Ok(Self { deployment, store, routes_for, wanted: watch::Sender::new(setup), shared })
+    }
+
+    /// Passes each request to the routes of the settings in force.
+    pub(super) fn routes(&self) -> Router {
+        let (shared, is_local) = (self.shared.clone(), self.deployment.data_folder().is_some());
+        Router::new().fallback(move |request: Request| async move {
+            // A `crawl` in another process uses a new key at once, and a site may come straight to check it.
+            if is_local && matches!(request.uri().path(), "/bot" | KEY_DIRECTORY_PATH) {
+                let _ = timeout(PATIENCE, shared.next_look()).await;
+            }
+            let routes = shared.routes.borrow().clone();
+            routes.oneshot(request).await
+        })
+    }
+
+    /// Performs the duties, under the newest usable settings, until `stop`.
+    pub(super) async fn work(&self, stop: &CancellationToken) {
+        let crawling = self.under_newest(stop, async |setup, until| {
+            drop(self.shared.routes.send_replace(setup.routes.clone()));
+            if let Some(duties) = &setup.duties {
+                duties.keep_crawling(until).await;
+            }
+        });
+        // Apart from the crawl, which must not wait for a model's last answer.
+        let summarizing = self.under_newest(stop, async |setup, until| {
+            if let Some(duties) = &setup.duties {
+                duties.keep_summarizing(until).await;
+            }
+        });
+        tokio::join!(crawling, summarizing, stop.run_until_cancelled(self.watch_settings()));
+    }
+
+    /// Runs `work`, and for each new setup asks it to end and runs it again.
+    async fn under_newest(&self, stop: &CancellationToken, work: impl AsyncFn(&Setup, &CancellationToken)) {
+        let mut wanted = self.wanted.subscribe();
+        while !stop.is_cancelled() {
+            let (setup, until) = (wanted.borrow_and_update().clone(), stop.child_token());
+            let replaced = async {
+                until.run_until_cancelled(wanted.changed()).await;
+                until.cancel();
+            };
+            tokio::join!(work(&setup, &until), replaced);
+        }
+    }
+
+    async fn watch_settings(&self) {
+        let is_local = self.deployment.data_folder().is_some();
+        let pause = if is_local { BETWEEN_LOOKS } else { BETWEEN_LOOKS_AT_A_STACK };
+        let mut warned = None;
+        loop {
+            let _ = timeout(pause, self.shared.look_now.notified()).await;
+            self.shared.looks.send_modify(|(begun, _)| *begun += 1);
+            let trouble = self.look().await.err().map(|error| format!("{error:#}"));
+            if let Some(trouble) = trouble.as_ref().filter(|_| trouble != warned) {
+                eprintln!("warning: going on with the last usable settings: {trouble}");
+            }
+            warned = trouble;
+            self.shared.looks.send_modify(|(_, ended)| *ended += 1);
+        }
+    }
+
+    async fn look(&self) -> Result<()> {
+        let looked = self.take_up(async || Settings::read(self.deployment).await).await;
+        if looked.is_err() {
+            // A mistake in the policy must not keep a replaced key in use. If the key is at fault, it has been said.
+            let policy = self.wanted.borrow().settings.policy.clone();
+            let _ = self
+                .take_up(async || Settings::with_present_key(policy.clone(), self.deployment).await)
+                .await;
+        }
+        looked
+    }
+
+    /// Returns once what `read` gives is in force, or has turned out to be still changing.
+    async fn take_up(&self, read: impl AsyncFn() -> Result<Settings>) -> Result<()> {
+        let settings = read().await?;
+        if settings == self.wanted.borrow().settings {
+            return Ok(());
+        }
+        sleep(SETTLING).await;
+        if settings != read().await? {
+            return Ok(());
+        }
+        let setup = Setup::new(self.deployment, self.store, settings, self.routes_for).await?;
+        let mut routes = self.shared.routes.subscribe();
+        let old = self.wanted.send_replace(setup.clone());
+        let _ = routes.changed().await;
+        if setup.settings.policy == old.settings.policy {
+            match &setup.settings.key {
+                Some(key) => eprintln!("Requests are now signed with the key {}.", key.id()),
+                None => eprintln!("The signing key has gone, so requests are no longer signed."),
+            }
+        } else {
+            eprintln!("The changed policy is now in force.");
+        }
+        Ok(())
+    }
+}
+
+impl Shared {
+    /// Asks for a look at the settings, and returns when one that began after this call has ended.
+    async fn next_look(&self) {
+        let mut looks = self.looks.subscribe();
+        let (begun, _) = *looks.borrow();
+        self.look_now.notify_one();
+        let _ = looks.wait_for(|(_, ended)| *ended > begun).await;
+    }
+}

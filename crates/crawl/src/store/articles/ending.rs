@@ -1,0 +1,84 @@
+//! Removing articles, shown or not, at the date that their publishers gave in `unavailable_after`.
+//! Readers compare that date with the clock themselves, so nothing is served while a sweep is late.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Article, ArticleId, Marker};
+use crate::clock::sortable;
+use crate::items::{Key, Place, Range, Table};
+use crate::outcome::Outcome;
+use crate::store::queries::PAGE;
+use crate::store::stories::{RemovalList, RemovalReason};
+use crate::store::{ONLY, Record, Result, Store};
+
+/// Few articles have such a date and every sweep asks, so the index is not split into shards.
+const INDEX: &str = "endings";
+
+/// Puts an article in the index. The item of its text cannot, since a shown article has none.
+#[derive(Serialize, Deserialize)]
+struct Ending {
+    id: ArticleId,
+    at: Timestamp,
+}
+
+impl Record for Ending {
+    fn place(&self) -> Option<Place> {
+        Some(Place { partition: INDEX.to_owned(), sort: format!("{} {}", sortable(self.at), self.id) })
+    }
+}
+
+impl Article {
+    /// The publisher's date, if it has come.
+    pub(super) fn ended(&self, now: Timestamp) -> Option<Timestamp> {
+        self.unavailable_after.filter(|end| *end <= now)
+    }
+}
+
+impl Store {
+    /// Call it before the article's marker is written, so that no crash leaves one that never ends.
+    pub(super) async fn note_ending(&self, article: &Article) -> Result<()> {
+        let (Some(at), id) = (article.unavailable_after, ArticleId::of(&article.url)) else { return Ok(()) };
+        self.put(Key::new(Table::Texts, format!("ending#{id}"), ONLY), &Ending { id, at }).await
+    }
+
+    /// Removes up to `most` articles whose date has come, and returns how many.
+    pub(super) async fn end_articles(&self, most: usize, removals: &mut RemovalList<'_>) -> Result<usize> {
+        let mut range = Range::new(Table::Texts, INDEX, "", PAGE).through(&sortable(self.now()));
+        let mut ended = 0;
+        while ended < most {
+            range.limit = PAGE.min(most - ended);
+            let due = self.patiently(|| self.items.index(&range)).await?;
+            for (_, key) in &due {
+                ended += usize::from(self.end_article(key, removals).await?);
+            }
+            match due.last() {
+                Some((last, _)) if due.len() == range.limit => range = range.after(last),
+                _ => break,
+            }
+        }
+        Ok(ended)
+    }
+
+    /// Says whether the article was still kept. Its entries on the shelves expire by themselves.
+    async fn end_article(&self, key: &Key, removals: &mut RemovalList<'_>) -> Result<bool> {
+        // An index may lag behind its items.
+        let Some(Ending { id, at }) = self.get(key).await?.filter(|ending: &Ending| ending.at <= self.now())
+        else {
+            return Ok(false);
+        };
+        let marker_key = id.key(Table::Records);
+        let mut was_kept = false;
+        if let Some(Marker::Kept { article, .. }) = self.get(&marker_key).await? {
+            removals.add(&article.url, RemovalReason::Expired).await?;
+            self.delete(&id.key(Table::Texts)).await?;
+            let end = |marker| {
+                matches!(marker, Some(Marker::Kept { .. }))
+                    .then_some(Marker::Declined { outcome: Outcome::Unavailable, at })
+            };
+            was_kept = self.update(&marker_key, end).await?;
+        }
+        self.delete(key).await?;
+        Ok(was_kept)
+    }
+}
