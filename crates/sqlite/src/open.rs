@@ -50,33 +50,33 @@ pub(crate) fn open(folder: &Path) -> Result<Connection, StoreError> {
 }
 
 fn prepare(db: &mut Connection) -> Result<(), StoreError> {
-    let is_new = check(db)?;
+    let found = format_of(db)?;
     // secure_delete zeroes what is deleted. Temporary files could hold copies, so there are none.
     let settings = format!(
         "PRAGMA page_size = {PAGE_BYTES}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
          PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000;"
     );
     db.execute_batch(&settings).map_err(explain)?;
-    if is_new {
+    // An older Mannerly would not heed what this one stores, such as a takedown's blocks, so it must refuse the file.
+    if found != Some(FORMAT) {
         let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate).map_err(explain)?;
-        if check(&transaction)? {
-            let marks = format!("PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT};");
-            transaction.execute_batch(&format!("{SCHEMA}{marks}")).map_err(explain)?;
-        }
+        let schema = if format_of(&transaction)?.is_none() { SCHEMA } else { "" };
+        let marks = format!("PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT};");
+        transaction.execute_batch(&format!("{schema}{marks}")).map_err(explain)?;
         transaction.commit().map_err(explain)?;
     }
     Ok(())
 }
 
-/// Says whether the file is still empty.
-fn check(db: &Connection) -> Result<bool, StoreError> {
+/// `None` while the file is still empty.
+fn format_of(db: &Connection) -> Result<Option<u32>, StoreError> {
     let marks = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                  FROM pragma_application_id, pragma_user_version";
     let marks: (i32, u32, u32) = db.query_row(marks, [], |row| row.try_into()).map_err(explain)?;
     match marks {
-        (0, 0, 0) => Ok(true),
+        (0, 0, 0) => Ok(None),
         (APPLICATION, found, _) if found > FORMAT => Err(StoreError::Newer { found }),
-        (APPLICATION, ..) => Ok(false),
+        (APPLICATION, found, _) => Ok(Some(found)),
         _ => Err(StoreError::Failed(format!("{FILE} is another program's database"))),
     }
 }

@@ -29,6 +29,16 @@ fn a_newer_or_foreign_file_is_refused_and_left_alone() {
 }
 
 #[test]
+fn an_older_file_is_marked_so_that_the_version_which_wrote_it_refuses_it() {
+    let folder = tempfile::tempdir().unwrap();
+    drop(Sqlite::open(folder.path()).unwrap());
+    let db = rusqlite::Connection::open(folder.path().join("mannerly.db")).unwrap();
+    db.execute_batch("PRAGMA user_version = 1").unwrap();
+    drop(Sqlite::open(folder.path()).unwrap());
+    assert_eq!(db.query_row("PRAGMA user_version", [], |row| row.get(0)), Ok(FORMAT));
+}
+
+#[test]
 fn many_can_open_a_new_store_at_once() {
     let folder = tempfile::tempdir().unwrap();
     std::thread::scope(|scope| {

@@ -9,7 +9,7 @@ use anyhow::Result;
 use mannerly_crawl::Store;
 use mannerly_rules::Domain;
 
-pub(crate) use self::desk::{ServeArguments, routes};
+pub(crate) use self::desk::ServeArguments;
 use super::Rejects;
 use crate::deployment::Deployment;
 use crate::output::{Table, counted, say};

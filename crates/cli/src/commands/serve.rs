@@ -20,7 +20,7 @@ use mannerly_web::console::Console;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use self::reload::Reloader;
+use self::reload::{Front, Reloader};
 use self::settings::Settings;
 use super::crawl::stop_on_signal;
 use super::optout;
@@ -50,15 +50,19 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
         .await
         .with_context(|| format!("cannot listen on {}; --listen names another address", arguments.listen))?;
     let (address, stop) = (listener.local_addr()?, stop_on_signal());
-    let routes_for = |Settings { policy, key }: &Settings| {
-        let desk = arguments.publishers.review_desk(store.clone(), policy);
-        let console = Console::new(store.clone(), policy.clone(), desk, token.clone(), address.ip());
-        let open_routes = optout::routes(&arguments.publishers, store.clone(), policy)
+    let publishers = &arguments.publishers;
+    let front_for = |Settings { policy, key }: &Settings| {
+        let review = publishers.review_desk(store.clone(), policy);
+        let console = Console::new(store.clone(), policy.clone(), review, token.clone(), address.ip());
+        let desk = publishers.public_desk(store.clone(), policy);
+        let open_routes = publishers
+            .routes(desk.clone())
             .merge(bot_page::router(policy.clone(), key.clone()))
             .merge(console.with_hosts(arguments.console_host.clone()).router());
-        with_api(store.clone(), policy, token.clone(), open_routes)
+        Front { routes: with_api(store.clone(), policy, token.clone(), open_routes), desk }
     };
-    let reloader = Reloader::new(deployment, &store, settings, &routes_for).await?;
+    let reloader = Reloader::new(deployment, &store, settings, &front_for).await?;
+    publishers.note_missing_mail();
     say!("Listening on http://{address}")?;
     eprintln!("The token is {whereabouts}");
     if !address.ip().is_loopback() {

@@ -3,12 +3,10 @@
 
 mod check;
 mod explain;
-mod signals;
 mod signing;
 mod wording;
 
 pub use check::{Breach, Promise, SiteAudit, audit};
 pub use explain::{Explanation, Happening, explain};
-pub use signals::{SignalNote, signals_for};
 pub use signing::{KEY_DIRECTORY_PATH, KeyError, SigningKey};
 pub use wording::spell_out;

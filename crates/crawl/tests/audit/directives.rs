@@ -1,7 +1,7 @@
 //! What a page's headers and tags say of its use, and the evidence for each refusal.
 
 use futures_util::TryStreamExt;
-use mannerly_crawl::audit::{Promise, signals_for};
+use mannerly_crawl::audit::{Promise, explain};
 use mannerly_crawl::items::{Condition, Items, Table};
 use mannerly_crawl::{Article, Outcome};
 
@@ -154,10 +154,10 @@ async fn an_end_date_is_read_in_each_usual_form() {
 #[tokio::test(start_paused = true)]
 async fn an_article_that_has_ended_is_explained_and_not_fetched_again() {
     let world = crawled(ON, article().header("x-robots-tag", "unavailable_after: 2030-02-02")).await;
-    let notes = async || signals_for(&world.store, Some(&world.policy), &url("a.test/1")).await.unwrap();
-    assert!(notes().await[0].text.contains("removed at 2030-02-02T00:00:00Z"));
+    let told = async || explain(&world.store, Some(&world.policy), &url("a.test/1")).await.unwrap();
+    assert!(told().await.verdict.contains("removed at 2030-02-02T00:00:00Z"));
     world.crawl_after(DAY).await;
-    assert_eq!(notes().await[0].obstacle, Some(Outcome::Unavailable));
+    assert_eq!(told().await.outcome, Some(Outcome::Unavailable));
     assert!(world.kept().await.is_empty() && !world.sites.paths("a.test").contains(&"/1".to_owned()));
 }
 
@@ -216,8 +216,8 @@ async fn content_usage_in_robots_txt_holds_a_page_back_until_it_is_lifted_and_is
     world.publication("a.test", &["/free", "/mine/1"], "User-agent: *\nContent-Usage: /mine/ ai-use=n").await;
     assert_eq!(world.crawl().await[&Outcome::ContentSignal], 1);
     assert_eq!(world.sites.paths("a.test"), ["/robots.txt", "/feed", "/free"]);
-    let notes = signals_for(&world.store, Some(&world.policy), &url("a.test/mine/1")).await.unwrap();
-    assert_eq!(notes[0].text, "robots.txt keeps it from AI use: line 2: Content-Usage: /mine/ ai-use=n.");
+    let told = explain(&world.store, Some(&world.policy), &url("a.test/mine/1")).await.unwrap();
+    assert!(told.verdict.ends_with("AI input: line 2: Content-Usage: /mine/ ai-use=n."), "{told:?}");
 
     world.sites.serve("a.test/robots.txt", ok(""));
     world.crawl_after(2 * DAY).await;

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use mannerly_crawl::Outcome;
-use mannerly_crawl::audit::{Promise, signals_for};
+use mannerly_crawl::audit::{Promise, explain};
 use mannerly_crawl::items::{Condition, Items, Table};
 use tokio_util::sync::CancellationToken;
 
@@ -34,9 +34,9 @@ async fn it_is_read_once_at_the_pace_and_what_it_reserves_waits_until_that_is_li
     assert_eq!(world.crawl().await[&Outcome::TdmReserved], 1);
     assert_eq!(world.sites.paths("a.test"), ["/robots.txt", PATH, "/feed", "/free"]);
     assert_eq!(world.sites.waits("a.test"), [2, 2, 2]);
-    let notes = signals_for(&world.store, Some(&world.policy), &url("a.test/mine/1")).await.unwrap();
-    assert_eq!(notes[0].obstacle, Some(Outcome::TdmReserved));
-    assert!(notes[0].text.ends_with("reserves it: location /mine/ has tdm-reservation 1."), "{notes:?}");
+    let told = explain(&world.store, Some(&world.policy), &url("a.test/mine/1")).await.unwrap();
+    assert_eq!(told.outcome, Some(Outcome::TdmReserved));
+    assert!(told.verdict.ends_with("reserves it: location /mine/ has tdm-reservation 1."), "{told:?}");
 
     world.sites.serve(FILE, status(404));
     world.crawl_again().await;

@@ -3,7 +3,6 @@
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
@@ -16,9 +15,6 @@ use url::Url;
 
 use crate::deployment::Deployment;
 use crate::output::printable;
-
-const FINISHING_TIME: Duration = Duration::from_secs(10 * 60);
-const BETWEEN_FINISHES: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub(crate) struct MailArguments {
@@ -63,6 +59,27 @@ impl ServeArguments {
     pub(crate) fn review_desk(&self, store: Store, policy: &Policy) -> Desk {
         self.mail.desk(store, Some(policy))
     }
+
+    /// The desk that takes publishers' requests, and tells the operator of them.
+    pub(crate) fn public_desk(&self, store: Store, policy: &Policy) -> Desk {
+        let desk = self.review_desk(store, policy).with_dns(Arc::new(Resolver::new(self.dns)));
+        let by_mail = self.mail.mailer().zip(desk.contact().cloned().zip(self.notify.clone()));
+        desk.with_notifier(Arc::new(Operator { by_mail }))
+    }
+
+    /// The publishers' form and its routes. Serve it with `ConnectInfo<SocketAddr>`.
+    pub(crate) fn routes(&self, desk: Desk) -> Router {
+        let routes = mannerly_web::publisher::router(desk);
+        if self.behind_proxy { routes.route_layer(Extension(BehindProxy)) } else { routes }
+    }
+
+    pub(crate) fn note_missing_mail(&self) {
+        if self.mail.mailer().is_none() || self.mail.public_url.is_none() {
+            eprintln!(
+                "note: the opt-out form mails no links without --public-url, and --sendmail or --outbox"
+            );
+        }
+    }
 }
 
 impl MailArguments {
@@ -92,34 +109,6 @@ impl MailArguments {
             None
         });
         Ok(self.desk(deployment.store().await?, policy.as_ref()))
-    }
-}
-
-/// The publishers' form and its routes. Serve it with `ConnectInfo<SocketAddr>`.
-pub(crate) fn routes(arguments: &ServeArguments, store: Store, policy: &Policy) -> Router {
-    let ServeArguments { mail, notify, dns, behind_proxy } = arguments;
-    if mail.mailer().is_none() || mail.public_url.is_none() {
-        eprintln!("note: the opt-out form mails no links without --public-url, and --sendmail or --outbox");
-    }
-    let desk = mail.desk(store, Some(policy)).with_dns(Arc::new(Resolver::new(*dns)));
-    let by_mail = mail.mailer().zip(desk.contact().cloned().zip(notify.clone()));
-    let desk = desk.with_notifier(Arc::new(Operator { by_mail }));
-    tokio::spawn(keep_finishing(desk.clone()));
-    let mut routes = mannerly_web::publisher::router(desk);
-    if *behind_proxy {
-        routes = routes.route_layer(Extension(BehindProxy));
-    }
-    routes
-}
-
-/// Finishes the removals that were cut short, for as long as the server runs.
-async fn keep_finishing(desk: Desk) {
-    let desk = desk.with_time_limit(FINISHING_TIME);
-    loop {
-        if let Err(error) = desk.finish().await {
-            eprintln!("error: cannot finish a publisher's request: {error}");
-        }
-        tokio::time::sleep(BETWEEN_FINISHES).await;
     }
 }
 

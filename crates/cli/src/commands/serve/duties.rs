@@ -8,6 +8,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use mannerly_crawl::audit::SigningKey;
 use mannerly_crawl::{Fetcher, RunEnd, Scheduler, Store, work_through};
+use mannerly_publisher::Desk;
 use mannerly_rules::Policy;
 use mannerly_summary::{Halt, Summarizer};
 use tokio_util::sync::CancellationToken;
@@ -18,23 +19,32 @@ use crate::output::counted;
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(30);
 const OVER_BUDGET: Duration = Duration::from_secs(15 * 60);
+const FINISHING_TIME: Duration = Duration::from_secs(10 * 60);
+const BETWEEN_FINISHES: Duration = Duration::from_secs(10);
 
 pub(super) struct Duties {
     store: Store,
     scheduler: Scheduler,
     fetcher: Arc<Fetcher>,
     summarizer: Summarizer,
+    desk: Desk,
     since: Timestamp,
 }
 
 impl Duties {
     /// Fails on whatever would keep every run from working.
-    pub(super) async fn new(store: &Store, policy: &Arc<Policy>, key: Option<SigningKey>) -> Result<Self> {
+    pub(super) async fn new(
+        store: &Store,
+        policy: &Arc<Policy>,
+        key: Option<SigningKey>,
+        desk: Desk,
+    ) -> Result<Self> {
         let scheduler = Scheduler::new(store.clone(), policy.clone());
         scheduler.check_preset().await?;
         let fetcher = Arc::new(local_fetcher(store, policy)?.with_signing_key(key));
         let summarizer = Summarizer::new(store.clone(), policy.clone());
-        Ok(Self { store: store.clone(), scheduler, fetcher, summarizer, since: store.now() })
+        let desk = desk.with_time_limit(FINISHING_TIME);
+        Ok(Self { store: store.clone(), scheduler, fetcher, summarizer, desk, since: store.now() })
     }
 
     /// Writes summaries until `stop`, and then waits for the models' answers that are under way.
@@ -48,6 +58,7 @@ impl Duties {
             repeat("start a run", stop, || self.start_run()),
             repeat("crawl", stop, || self.crawl(stop)),
             repeat("remove expired text", stop, || self.sweep()),
+            repeat("finish a publisher's request", stop, || self.finish_requests(stop)),
         );
     }
 
@@ -79,6 +90,13 @@ impl Duties {
         if tally.halt == Some(Halt::OverBudget) {
             stop.run_until_cancelled(tokio::time::sleep(OVER_BUDGET)).await;
         }
+        Ok(())
+    }
+
+    /// Goes on with the removals that were cut short. They may be cut short again anywhere.
+    async fn finish_requests(&self, stop: &CancellationToken) -> Result<()> {
+        stop.run_until_cancelled(self.desk.finish()).await.transpose()?;
+        stop.run_until_cancelled(tokio::time::sleep(BETWEEN_FINISHES)).await;
         Ok(())
     }
 

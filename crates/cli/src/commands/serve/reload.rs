@@ -11,6 +11,7 @@ use axum::Router;
 use axum::extract::Request;
 use mannerly_crawl::Store;
 use mannerly_crawl::audit::KEY_DIRECTORY_PATH;
+use mannerly_publisher::Desk;
 use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -30,6 +31,12 @@ const SETTLING: Duration = Duration::from_millis(200);
 /// How long the bot page waits for a change to be taken up. After that it describes the old settings.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+/// What meets the public: the routes, and the desk behind the publishers' form.
+pub(super) struct Front {
+    pub(super) routes: Router,
+    pub(super) desk: Desk,
+}
+
 /// All that is made from one policy and key.
 struct Setup {
     settings: Settings,
@@ -41,7 +48,7 @@ struct Setup {
 pub(super) struct Reloader<'a> {
     deployment: &'a Deployment,
     store: &'a Store,
-    routes_for: &'a dyn Fn(&Settings) -> Router,
+    front_for: &'a dyn Fn(&Settings) -> Front,
     wanted: watch::Sender<Arc<Setup>>,
     shared: Arc<Shared>,
 }
@@ -59,13 +66,14 @@ impl Setup {
         deployment: &Deployment,
         store: &Store,
         settings: Settings,
-        routes_for: &dyn Fn(&Settings) -> Router,
+        front_for: &dyn Fn(&Settings) -> Front,
     ) -> Result<Arc<Self>> {
+        let Front { routes, desk } = front_for(&settings);
         let duties = match deployment.data_folder() {
-            Some(_) => Some(Duties::new(store, &settings.policy, settings.key.clone()).await?),
+            Some(_) => Some(Duties::new(store, &settings.policy, settings.key.clone(), desk).await?),
             None => None,
         };
-        Ok(Arc::new(Self { routes: routes_for(&settings), settings, duties }))
+        Ok(Arc::new(Self { routes, settings, duties }))
     }
 }
 
@@ -75,12 +83,12 @@ impl<'a> Reloader<'a> {
         deployment: &'a Deployment,
         store: &'a Store,
         settings: Settings,
-        routes_for: &'a dyn Fn(&Settings) -> Router,
+        front_for: &'a dyn Fn(&Settings) -> Front,
     ) -> Result<Self> {
-        let setup = Setup::new(deployment, store, settings, routes_for).await?;
+        let setup = Setup::new(deployment, store, settings, front_for).await?;
         let routes = watch::Sender::new(setup.routes.clone());
         let shared = Arc::new(Shared { routes, look_now: Notify::new(), looks: watch::Sender::default() });
-        Ok(Self { deployment, store, routes_for, wanted: watch::Sender::new(setup), shared })
+        Ok(Self { deployment, store, front_for, wanted: watch::Sender::new(setup), shared })
     }
 
     /// Passes each request to the routes of the settings in force.
@@ -164,7 +172,7 @@ impl<'a> Reloader<'a> {
         if settings != read().await? {
             return Ok(());
         }
-        let setup = Setup::new(self.deployment, self.store, settings, self.routes_for).await?;
+        let setup = Setup::new(self.deployment, self.store, settings, self.front_for).await?;
         let mut routes = self.shared.routes.subscribe();
         let old = self.wanted.send_replace(setup.clone());
         let _ = routes.changed().await;

@@ -4,6 +4,7 @@ mod obstacles;
 mod past;
 mod record;
 mod sequel;
+mod signals;
 
 use jiff::Timestamp;
 use mannerly_rules::Policy;

@@ -6,7 +6,8 @@ use url::Url;
 
 use super::Statement;
 use crate::job::at_origin;
-use crate::outcome::Outcome;
+use crate::outcome::{Finding, Outcome};
+use crate::signals::refusal_in_robots;
 use crate::store::robots::RobotsAnswer;
 use crate::store::{Result, Store};
 
@@ -38,6 +39,10 @@ pub(super) async fn survey(store: &Store, policy: Option<&Policy>, url: &Url) ->
         outlook.block(Outcome::File, "Its address is that of a picture, sound, video or file.".to_owned());
     }
     outlook.robots(store, policy, url).await?;
+    if let Some(policy) = policy.filter(|policy| policy.signals.tdm_file) {
+        outlook.tdm_file(store, policy, url).await?;
+    }
+    outlook.article_limits(store, url).await?;
     outlook.sources(store, url).await?;
     if store.is_paused().await? {
         outlook.notes.push("Crawling is paused.".to_owned());
@@ -46,7 +51,7 @@ pub(super) async fn survey(store: &Store, policy: Option<&Policy>, url: &Url) ->
 }
 
 impl Outlook {
-    fn block(&mut self, outcome: Outcome, text: String) {
+    pub(super) fn block(&mut self, outcome: Outcome, text: String) {
         self.obstacles.push(Statement::new(outcome, text));
     }
 
@@ -71,12 +76,9 @@ impl Outlook {
                         format!("robots.txt, as read at {at:.0}, disallows it: {verdict}."),
                     );
                 }
-                let is_heeded = policy.is_some_and(|policy| policy.signals.content_signal);
-                if let Some(signal) = rules.refuses_ai_input(url).filter(|_| is_heeded) {
-                    self.block(
-                        Outcome::ContentSignal,
-                        format!("robots.txt keeps it from AI input: {signal}."),
-                    );
+                let refusal = policy.and_then(|policy| refusal_in_robots(rules, url, policy));
+                if let Some(Finding { outcome, detail: Some(line) }) = refusal {
+                    self.block(outcome, format!("robots.txt keeps it from AI input: {line}."));
                 }
             }
             RobotsAnswer::Unreachable(cause) => {

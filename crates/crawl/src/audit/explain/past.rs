@@ -111,6 +111,13 @@ async fn visit(
             stop = Stop { verdict: Some(Statement::new(Outcome::Kept, text)), leads_to: None };
         }
         Some(Fate::RedirectsTo(to)) => _ = stop.leads_to.get_or_insert(to),
+        // The log would say that it is kept.
+        Some(Fate::Declined { outcome: outcome @ Outcome::Unavailable, at })
+            if stop.verdict.as_ref().is_none_or(|last| last.outcome != Some(outcome)) =>
+        {
+            let text = format!("Its unavailable_after date had come by {at:.0}, so it is not served.");
+            stop.verdict = Some(Statement::new(outcome, text));
+        }
         // The log, while it lasts, has the particulars too.
         Some(Fate::Declined { outcome, at }) if stop.verdict.is_none() => {
             stop.verdict = Some(Statement::new(outcome, format!("Not kept at {at:.0}: {outcome}.")));

@@ -47,6 +47,9 @@ pub(super) async fn removal(store: &Store, url: &Url) -> Result<Option<Removal>>
 
 pub(super) async fn kept(store: &Store, record: &ArticleRecord) -> Result<String> {
     let text = match record.expires_at {
+        Some(expires) if record.article.unavailable_after == Some(expires) => {
+            format!("By its unavailable_after, it is removed at {expires:.0}, shown or not.")
+        }
         _ if record.article.shown => "It was shown, so its text is kept for good.".to_owned(),
         Some(expires) => format!("Unless it is shown, its text is removed at {expires:.0}."),
         None => "It was never shown, so its text has been removed.".to_owned(),

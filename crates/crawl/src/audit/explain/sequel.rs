@@ -19,9 +19,9 @@ pub(super) async fn next_try(
     if store.has_seen(url).await? {
         return Ok("That is final: it is never fetched again.".to_owned());
     }
-    // robots.txt is asked for again in the next run, but the other obstacles stay until someone lifts them.
-    if let Some(obstacle) = outlook.obstacles.iter().find(|it| it.outcome != Some(Outcome::RobotsUnreachable))
-    {
+    // These files are asked for again in the next run, but the other obstacles stay until someone lifts them.
+    let passes = |outcome| matches!(outcome, Some(Outcome::RobotsUnreachable | Outcome::TdmUnreachable));
+    if let Some(obstacle) = outlook.obstacles.iter().find(|it| !passes(it.outcome)) {
         return Ok(format!("It is not tried while this stands: {}", obstacle.text));
     }
     let site = Site::of(url);
