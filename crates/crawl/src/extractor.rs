@@ -81,7 +81,7 @@ pub struct LocalExtractor {
 enum Found {
     /// With the other addresses that it is said to have.
     Article(Box<Article>, Vec<Url>, Duration),
-    Offers(Vec<Offer>, Validators),
+    Offers(Vec<Offer>, Vec<Url>, Validators),
     Nothing(Finding),
 }
 
@@ -101,8 +101,8 @@ impl LocalExtractor {
             Ok(Found::Article(article, claims, keep)) => {
                 self.store.keep_article(*article, &claims, keep).await?.into()
             }
-            Ok(Found::Offers(offers, validators)) => {
-                self.store.record_offers(&page.visit, &validators, &offers).await?.into()
+            Ok(Found::Offers(offers, stated, validators)) => {
+                self.store.record_offers(&page.visit, &validators, &offers, &stated).await?.into()
             }
             Ok(Found::Nothing(finding)) | Err(finding) => finding,
         })
@@ -166,7 +166,9 @@ fn read(page: &Page) -> Found {
             };
             match (found.refused, found.doubt) {
                 (Some(refusal), _) => Found::Nothing(refusal_in_page(refusal, found.evidence.as_deref())),
-                _ if !found.offers.is_empty() => Found::Offers(found.offers, validators),
+                _ if !found.offers.is_empty() => {
+                    Found::Offers(found.offers, found.stated_addresses, validators)
+                }
                 (None, Some(doubt)) => Found::Nothing(Finding::new(Outcome::NoProductData, doubt)),
                 (None, None) => Found::Nothing(Outcome::NoProductData.into()),
             }

@@ -26,7 +26,7 @@ pub use listing::{Entry, Listing, ListingKind, SitemapReader, listing};
 pub use product::{Doubt, Gtin, InvalidGtin, InvalidMoney, Money, Offer, Product, product};
 #[doc(hidden)]
 pub use refresh::{meta_refresh_target, refresh_target};
-pub use refusal::{Refusal, is_challenge, reserves_tdm};
+pub use refusal::{Refusal, is_challenge, is_outage_page, reserves_tdm};
 
 /// A document as it arrived, already free of its transfer compression.
 #[derive(Debug, Clone, Copy)]

@@ -13,6 +13,14 @@ pub enum Choice {
     LeaveForAPerson,
 }
 
+impl Choice {
+    /// Whether the claim already asks for all of it.
+    pub fn is_in(&self, claim: &Claim) -> bool {
+        let Self::Ask(submission) = self else { return true };
+        submission.asks().iter().all(|ask| claim.asks.iter().any(|had| had.is_same(ask)))
+    }
+}
+
 impl Desk {
     /// Does as much of `choice` as the link gives the right to, and leaves the rest for review.
     /// Choosing again changes nothing, and is no error.

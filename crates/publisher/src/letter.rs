@@ -157,6 +157,11 @@ fn report(desk: &Desk, bot: &str, ask: &Ask, standing: Standing) -> Option<Strin
         (Target::Takedown(url), Standing::Removed) => {
             format!("This {page} is removed, with {kept}, and will not be fetched again:\n{url}\n")
         }
+        (Target::Takedown(url), Standing::RemovedInPart) => {
+            format!(
+                "One {page} with this address is removed. Others have it too, and are still kept:\n{url}\n"
+            )
+        }
         (Target::Takedown(url), Standing::RemovedEarlier) => {
             format!("This {page} had already been removed, and will not be fetched again:\n{url}\n")
         }

@@ -31,6 +31,8 @@ pub enum Standing {
     /// The operator has taken the domain off the opt-out list.
     Lifted,
     Removed,
+    /// Other pages have the address too, and wait for a person.
+    RemovedInPart,
     RemovedEarlier,
     NothingKept,
     /// A takedown of which it was not recorded what it found.
@@ -85,7 +87,8 @@ impl Desk {
                     Some(url) if self.store.opt_out_for(&url).await?.is_none() => Standing::Lifted,
                     _ => Standing::Done,
                 },
-                (_, Some(TakedownFinding::Removed)) => Standing::Removed,
+                (_, Some(TakedownFinding::RemovedInPart)) if ask.is_unmatched() => Standing::RemovedInPart,
+                (_, Some(TakedownFinding::Removed | TakedownFinding::RemovedInPart)) => Standing::Removed,
                 (_, Some(TakedownFinding::RemovedEarlier)) => Standing::RemovedEarlier,
                 (_, Some(TakedownFinding::NothingKept)) => Standing::NothingKept,
                 _ => Standing::Blocked,
@@ -104,6 +107,7 @@ impl fmt::Display for Standing {
             Self::Done => "done",
             Self::Lifted => "lifted, so the site may be visited again",
             Self::Removed => "removed",
+            Self::RemovedInPart => "removed, but other pages with this address are still kept",
             Self::RemovedEarlier => "had already been removed",
             Self::NothingKept => "nothing was kept there; the address is blocked",
             Self::Blocked => "the address is blocked",

@@ -103,17 +103,20 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
 }
 
 async fn take_down(store: &Store, url: &Url) -> Result<Vec<String>> {
-    Ok(match store.take_down_address(url).await? {
-        Takedown::Removed(kept) => kept.iter().map(|kept| format!("taken down: {kept}")).collect(),
-        Takedown::RemovedEarlier => vec![format!("already taken down: {url}")],
-        _ => {
-            let nearest = store.nearest_kept(url, NEAREST).await?.into_iter().map(|page| {
-                format!("  still kept: {}  {}", page.url, printable(&page.title.unwrap_or_default(), 60))
-            });
-            let miss = format!("nothing is kept from {url}, and it will never be fetched");
-            [miss].into_iter().chain(nearest).collect()
+    let taken_down = |kept: &[Url]| kept.iter().map(|kept| format!("taken down: {kept}")).collect::<Vec<_>>();
+    let mut lines = match store.take_down_address(url).await? {
+        Takedown::Removed(kept) => return Ok(taken_down(&kept)),
+        Takedown::RemovedEarlier => return Ok(vec![format!("already taken down: {url}")]),
+        Takedown::RemovedInPart(kept) => {
+            [taken_down(&kept), vec!["other pages have this address too, with other texts".to_owned()]]
+                .concat()
         }
-    })
+        _ => vec![format!("nothing is kept from {url}, and it will never be fetched")],
+    };
+    for page in store.nearest_kept(url, NEAREST).await? {
+        lines.push(format!("  still kept: {}  {}", page.url, printable(&page.title.unwrap_or_default(), 60)));
+    }
+    Ok(lines)
 }
 
 async fn list(limit: usize, deployment: &Deployment) -> Result<()> {

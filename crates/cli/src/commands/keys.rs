@@ -57,7 +57,10 @@ pub(crate) async fn load(deployment: &Deployment) -> Result<Option<SigningKey>> 
 }
 
 async fn new(replace: bool, deployment: &Deployment) -> Result<()> {
-    let (policy, key) = (deployment.policy().await?, SigningKey::generate()?);
+    // A key that has leaked must be replaced, whatever is wrong with the policy.
+    let policy =
+        deployment.policy().await.inspect_err(|error| eprintln!("note: {error:#}")).unwrap_or_default();
+    let key = SigningKey::generate()?;
     let (stored, place) = store(&key, replace, deployment).await?;
     ensure!(stored, "there is a key in {place} already; `mannerly keys new --replace` replaces it");
     say!("Made the key {}, kept in {place}.", key.id())?;

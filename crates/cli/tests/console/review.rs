@@ -69,7 +69,7 @@ async fn a_takedown_that_finds_nothing_offers_the_nearest_pages() {
     click(&tab, "[name=nearest]").await;
     tab.choose("Approve and close").await;
     tab.shows(&["p/kettle: removed", "Nothing waits for review"]).await;
-    assert!(store.product_visit(&kettle).await.unwrap().is_none());
-    assert!(store.product_visit(&pan).await.unwrap().is_some());
+    let hits = store.search_products("", None, 9).await.unwrap().hits;
+    assert_eq!(hits.iter().map(|hit| &hit.url).collect::<Vec<_>>(), [&pan]);
     tab.close().await;
 }

@@ -1,11 +1,12 @@
 //! What the store holds about one site, gathered and put before the verdict.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use jiff::Timestamp;
 use mannerly_rules::Site;
 
+use super::history::RunYield;
 use super::retry::Timetable;
 use super::setting::Setting;
 use super::trouble::Reporter;
@@ -46,6 +47,15 @@ impl<'a> Facts<'a> {
             self.record = Some(live);
         }
         self.gate = Some(state);
+    }
+
+    /// It had pages in the latest run, and the sources that listed them have since been removed.
+    pub(super) fn is_removed(&self, with_sources: &HashSet<&Site>) -> bool {
+        let is_unlisted = |record: &SiteRecord| {
+            record.history().0.last().is_some_and(RunYield::reached_pages)
+                && !record.referrers.iter().any(|referrer| with_sources.contains(&referrer.site))
+        };
+        self.sources.is_empty() && !self.has_work && self.record.as_ref().is_some_and(is_unlisted)
     }
 
     pub(super) fn crawl_delay(&self) -> Option<Duration> {

@@ -28,6 +28,9 @@ pub(super) struct RunYield {
     /// Listed, and dealt with before.
     pub(super) seen: u64,
     pub(super) lost: Vec<Loss>,
+    /// How many of the lost pages used to give, and are still there.
+    #[serde(default)]
+    pub(super) lapsed: u64,
     /// `lost` covers all that the site lists: no page was kept, seen before, or left for later.
     pub(super) lost_all: bool,
     pub(super) read_a_listing: bool,
@@ -88,7 +91,7 @@ impl RunYield {
             [Outcome::OverMaxPages, Outcome::SourceStopped, Outcome::SitePaused].map(pages).iter().sum();
         let lost_all = kept + seen + left == 0 && !progress.lists_other_sites;
         let read_a_listing = progress.tally.contains_key(&Outcome::ListingRead);
-        Self { run, kept, seen, lost, lost_all, read_a_listing }
+        Self { run, kept, seen, lost, lapsed: progress.lapsed, lost_all, read_a_listing }
     }
 
     /// An outage, a pause or an opt-out can end a run before it learns anything of the pages.

@@ -19,8 +19,8 @@ impl Miss {
         use Outcome::*;
         match outcome {
             AlreadySeen | OverMaxPages | TooManySitemaps | OtherSitemap => None,
-            OptedOut | TakenDown | SourceStopped | SitePaused => None,
-            Excluded | File | BadAddress => Some(Self::Unwanted),
+            OptedOut | SourceStopped | SitePaused => None,
+            Excluded | File | BadAddress | TakenDown => Some(Self::Unwanted),
             NotPublic | ErrorPage => Some(Self::Failed),
             _ if outcome.is_postponement() => Some(Self::Failed),
             _ => match outcome.group() {
@@ -45,6 +45,7 @@ pub(super) fn advice(cause: Outcome) -> &'static str {
         RateLimited | LongWait => "If it goes on, give the site a longer delay, or `sources pause` it.",
         NotPublic => "If the host is your own, name it in network.resolve.",
         SitePaused => "`sources resume` the site that it leads to.",
+        TakenDown => "If the source lists nothing else, `sources remove` it.",
         Excluded => "Widen the patterns with `sources add --include`.",
         File | Unreadable | NoDatedArticles | NoText | ConsentWall => {
             "Open the address. If it is not what you want, register another and `sources remove` this one."

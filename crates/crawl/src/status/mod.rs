@@ -140,7 +140,8 @@ impl Status {
         warnings.extend(policy.and_then(|policy| warning::overdue(&control, policy, now)));
         warnings.extend(store.summary_trouble(policy).await?.map(warning::summaries_failing));
         let mut sites = Vec::new();
-        for (site, facts) in facts {
+        let with_sources: HashSet<&Site> = sources.iter().map(|source| &source.site).collect();
+        for (site, facts) in facts.into_iter().filter(|(_, facts)| !facts.is_removed(&with_sources)) {
             let (status, concerns) = facts.judge(&site, &setting).await?;
             sites.push(status);
             warnings.extend(concerns);

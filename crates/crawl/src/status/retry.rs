@@ -36,15 +36,18 @@ impl Timetable<'_> {
 
     /// For an address on `site` that rests until `rest`, if it does.
     pub(crate) fn next_try(&self, site: &Site, rest: Option<Timestamp>) -> NextTry {
+        self.next_try_after(site, rest, "its rest ends")
+    }
+
+    /// For an address that waits until `rest`, when `event` happens.
+    pub(crate) fn next_try_after(&self, site: &Site, rest: Option<Timestamp>, event: &str) -> NextTry {
         // A run waits out a hold that ends this soon.
         let patience = self.policy.map(|policy| policy.pace.max_backoff.max(policy.pace.delay_for(site)));
         let patience = patience.unwrap_or_default();
         let hold = self.free_at.filter(|free_at| *free_at > self.now + patience);
         let rest = rest.filter(|rest| *rest > self.now);
         let (from, wait) = match (rest, hold) {
-            (Some(rest), _) if Some(rest) > hold => {
-                (rest, format!("after its rest ends at {}, ", clock(rest)))
-            }
+            (Some(rest), _) if Some(rest) > hold => (rest, format!("after {event} at {}, ", clock(rest))),
             (_, Some(hold)) => (hold - patience, format!("after the site's hold ends at {}, ", clock(hold))),
             _ => (self.now, String::new()),
         };

@@ -1,7 +1,7 @@
 //! A site's troubles in words: what was seen, at which address, when it is tried again, and what to do.
 
 use jiff::Timestamp;
-use mannerly_rules::{Preset, Site};
+use mannerly_rules::{MaxAge, Preset, Site};
 use url::Url;
 
 use super::Health;
@@ -11,8 +11,10 @@ use super::retry::Timetable;
 use super::verdict::{Losses, Verdict};
 use super::warning::{Concern, Warning, roughly};
 use crate::clock::between;
+use crate::job::at_origin;
 use crate::outcome::{Finding, Outcome};
 use crate::store::sources::{Source, SourceState};
+use crate::store::tdm::tdm_file_of;
 use crate::store::{Result, Store};
 
 /// Words one site's warnings.
@@ -38,7 +40,7 @@ impl Reporter<'_> {
         let (stop, counted) = (self.stop(), |losses: &Losses| self.counted(losses.pages));
         let (lead, losses) = match (verdict, sources) {
             (Verdict::Referred(other), [first, ..]) if concern != Concern::PagesFailing => {
-                return Ok(Some(self.of_referral(concern, first, other.site)));
+                return Ok(Some(self.of_referral(concern, first, other.site).await?));
             }
             (Verdict::Giving | Verdict::Unproven | Verdict::Referred(_), _) | (Verdict::Unreadable, []) => {
                 return Ok(None);
@@ -82,15 +84,21 @@ impl Reporter<'_> {
     }
 
     /// For a site whose sources list only pages of `other`.
-    fn of_referral(&self, concern: Concern, source: &Source, other: &Site) -> Warning {
-        let next = self.timetable.next_try(self.site, None);
+    async fn of_referral(&self, concern: Concern, source: &Source, other: &Site) -> Result<Warning> {
+        let (next, theirs) = (self.timetable.next_try(self.site, None), self.store.sources_of(other).await?);
+        let (which, advice) = if Source::pause_their_site(&theirs) {
+            ("is paused".to_owned(), format!("`sources resume` {other}"))
+        } else {
+            (
+                format!("gives no {} for it", self.product()),
+                format!("See what is skipped or fails on {other}"),
+            )
+        };
+        let url = &source.url;
         let message = format!(
-            "{} leads to {other}, which gives no {} for it. It is read again {next}. \
-             See what is skipped or fails on {other}, or `sources remove` it.",
-            source.url,
-            self.product()
+            "{url} leads to {other}, which {which}. It is read again {next}. {advice}, or `sources remove` {url}."
         );
-        Warning { next_try_at: next.at, ..self.warning(concern, message).about(Some(&source.url), None) }
+        Ok(Warning { next_try_at: next.at, ..self.warning(concern, message).about(Some(url), None) })
     }
 
     fn of_silence(&self, source: Option<&Source>) -> Warning {
@@ -135,18 +143,40 @@ impl Reporter<'_> {
             Some(url) => format!(", such as {url}"),
             None => String::new(),
         };
-        let next = self.timetable.next_try(self.site, self.rest(url, Some(loss.cause)).await?);
-        let is_final = loss.is_final && !self.is_shop();
+        let next = match self.rules_expire(url, loss.cause).await? {
+            Some(at) => self.timetable.next_try_after(self.site, Some(at), "our copy of the rules expires"),
+            None => self.timetable.next_try(self.site, self.rest(url, Some(loss.cause)).await?),
+        };
+        let is_final = (loss.is_final && !self.is_shop()) || loss.cause == Outcome::TakenDown;
         let retry = match loss.cause {
+            _ if is_final && self.is_shop() => "That address is never requested again. New pages are tried",
             _ if is_final => "That address is never requested again. New articles are tried",
-            Outcome::Disallowed | Outcome::ContentSignal | Outcome::Excluded | Outcome::File => {
-                "It is not requested while that holds, which is checked again"
-            }
+            Outcome::Disallowed
+            | Outcome::ContentSignal
+            | Outcome::TdmReserved
+            | Outcome::Excluded
+            | Outcome::File => "It is not requested while that holds, which is checked again",
             _ => "If it is still listed, it is tried again",
         };
         let message = format!("{lead}{which}: {finding}. {retry} {next}. {}", advice(loss.cause));
         let next_try_at = next.at.filter(|_| !is_final);
         Ok(Warning { next_try_at, ..self.warning(concern, message).about(url, Some(loss.cause)) })
+    }
+
+    /// When the robots.txt or tdmrep.json that bars `url` is due to be read again, if not in every run.
+    async fn rules_expire(&self, url: Option<&Url>, cause: Outcome) -> Result<Option<Timestamp>> {
+        let Some((url, policy)) = url.zip(self.timetable.policy) else { return Ok(None) };
+        let MaxAge::For(age) = policy.robots.max_age else { return Ok(None) };
+        let read_at = match cause {
+            Outcome::Disallowed | Outcome::ContentSignal => self
+                .store
+                .robots_copy(&at_origin(url, "/robots.txt"), &policy.bot.name)
+                .await?
+                .map(|copy| copy.at),
+            Outcome::TdmReserved => self.store.tdm_copy(&tdm_file_of(url)).await?.map(|copy| copy.at),
+            _ => None,
+        };
+        Ok(read_at.map(|at| at + age))
     }
 
     /// Until when a shop's page is left alone.

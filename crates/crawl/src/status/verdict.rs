@@ -55,7 +55,7 @@ pub(super) struct Referral<'a> {
 #[derive(Debug)]
 pub(super) enum Verdict<'a> {
     Giving,
-    /// It gives, but over a tenth of its pages fail.
+    /// It gives, but over a tenth of its pages fail, or most of those that gave have lapsed.
     Faltering(Losses<'a>),
     /// Its refusals, or a long wait, ended its last run.
     CutOff(Losses<'a>),
@@ -171,8 +171,14 @@ fn faltering(runs: &[RunYield]) -> Option<Losses<'_>> {
             run.lost.iter().filter(|loss| loss.is(Miss::Failed) && counts(loss)).collect();
         Losses::of(&failed, &[]).filter(|failed| failed.pages * 10 > failed.pages + run.kept + run.seen)
     }
+    let latest = runs.iter().rfind(|run| run.reached_pages())?;
+    // Shops leave discontinued products listed, so a few pages that lapse are no trouble.
+    if latest.lapsed > latest.kept {
+        let withheld: Vec<&Loss> = latest.lost.iter().filter(|loss| loss.is(Miss::Withheld)).collect();
+        return Losses::of(&withheld, &[]).map(|losses| Losses { pages: latest.lapsed, ..losses });
+    }
     // Quiet runs do not show that the failures which were final have ended.
-    over_a_tenth(runs.iter().rfind(|run| run.reached_pages())?, |_| true).or_else(|| {
+    over_a_tenth(latest, |_| true).or_else(|| {
         let telling = runs.iter().rfind(|run| run.is_telling())?;
         over_a_tenth(telling, |loss| loss.is_final).filter(|failed| failed.pages >= LOST_PAGES)
     })

@@ -97,12 +97,19 @@ pub(crate) struct Progress {
     /// The part of `tally` that is of pages which were not kept and are never requested again.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) final_pages: BTreeMap<Outcome, u64>,
+    /// How many pages that used to give something are still there, and now give nothing.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) lapsed: u64,
     /// Some of the pages that it lists were left to their own sites' turns.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) lists_other_sites: bool,
     /// The other sites whose sources list its pages, and whether one of those pages was kept.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) referrers: BTreeMap<Site, bool>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -122,6 +122,11 @@ impl Source {
         }
     }
 
+    /// Whether a site with these sources is paused, and so is not visited for another site's either.
+    pub(crate) fn pause_their_site(sources: &[Self]) -> bool {
+        sources.iter().any(|source| source.paused) && !sources.iter().any(Self::is_crawled)
+    }
+
     pub(crate) fn mark_active(&mut self) {
         (self.standing, self.reason, self.trouble) = (SourceState::Active, None, None);
     }
@@ -141,9 +146,11 @@ impl Source {
         self.trouble.iter_mut().for_each(|trouble| trouble.is_partial = is_partial);
     }
 
-    /// `reason`, unless that is its own opt-out, which the opt-out list speaks for.
+    /// `reason`, unless that is its publisher's opt-out or takedown, which is no fault.
     pub(crate) fn fault(&self) -> Option<&str> {
-        self.reason.as_deref().filter(|reason| *reason != Outcome::OptedOut.to_string())
+        let is_granted =
+            |reason: &str| [Outcome::OptedOut, Outcome::TakenDown].iter().any(|it| it.to_string() == reason);
+        self.reason.as_deref().filter(|reason| !is_granted(reason))
     }
 
     /// When it was last read, it listed nothing because of a fault. An empty feed may only be a quiet one.

@@ -24,6 +24,8 @@ use super::{Fingerprint, Result, Store};
 pub enum Takedown {
     /// The addresses under which the articles or product pages were kept.
     Removed(Vec<Url>),
+    /// The same, and other pages with one of their addresses are left, since their texts differ.
+    RemovedInPart(Vec<Url>),
     /// An earlier takedown or purge had removed what was kept there.
     RemovedEarlier,
     NothingKept,
@@ -60,6 +62,7 @@ impl Store {
         }
         self.tidy().await?;
         Ok(match removed.is_empty() {
+            false if found.has_look_alikes => Takedown::RemovedInPart(removed),
             false => Takedown::Removed(removed),
             true if self.withdrawal(url).await?.is_some_and(|earlier| earlier.was_kept == Some(true)) => {
                 Takedown::RemovedEarlier
@@ -70,7 +73,7 @@ impl Store {
 
     /// Like [`take_down_address`](Self::take_down_address). Says whether anything was kept.
     pub async fn take_down(&self, url: &Url) -> Result<bool> {
-        Ok(matches!(self.take_down_address(url).await?, Takedown::Removed(_)))
+        Ok(matches!(self.take_down_address(url).await?, Takedown::Removed(_) | Takedown::RemovedInPart(_)))
     }
 
     /// Like [`take_down`](Self::take_down), for an id that [`fate`](Self::fate) knows.

@@ -162,7 +162,7 @@ impl Turn<'_> {
             return match page.standing(self.run, self.store.now()) {
                 Standing::TakenDown => done(Outcome::TakenDown),
                 Standing::VisitedThisRun => done(Outcome::AlreadySeen),
-                Standing::Resting => done(Outcome::Resting),
+                Standing::Resting { .. } => done(Outcome::Resting),
                 Standing::VisitedAt(_) => Ok(Memory::Page(page.validators_for(&job.url))),
             };
         }
@@ -188,7 +188,7 @@ impl Turn<'_> {
                 _ => self.read_robots(job, reply).await?,
             }),
             (Reply::Ended(finding), ..) => ended(finding),
-            (Reply::NotModified(fresh), Some(source), Memory::Listing(memo)) => {
+            (Reply::NotModified(fresh, _), Some(source), Memory::Listing(memo)) => {
                 let step = match self.store.memo_links(&job.url, &memo).await? {
                     Some(links) => {
                         self.keep_listing(job, source, fresh.or(memo.validators), memo.heading, links).await?
@@ -197,7 +197,8 @@ impl Turn<'_> {
                 };
                 Ok((Outcome::NotModified.into(), step))
             }
-            (Reply::NotModified(fresh), _, memory) => {
+            (Reply::NotModified(_, Some(refusal)), ..) => ended(refusal),
+            (Reply::NotModified(fresh, None), _, memory) => {
                 let older = if let Memory::Page(older) = memory { older } else { Validators::default() };
                 let outcome = self.store.confirm_prices(&self.visit(job), &fresh.or(older)).await?;
                 Ok((Outcome::NotModified.into(), Step::Done(outcome.into())))

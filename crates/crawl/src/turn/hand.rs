@@ -136,8 +136,7 @@ impl Turn<'_> {
         if let Some((_, is_paused)) = self.is_paused.filter(|(read, _)| read.elapsed() < SOURCE_AGE) {
             return Ok(is_paused);
         }
-        let sources = self.store.sources_of(self.site).await?;
-        let is_paused = sources.iter().any(|source| source.paused) && !sources.iter().any(Source::is_crawled);
+        let is_paused = Source::pause_their_site(&self.store.sources_of(self.site).await?);
         self.is_paused = Some((Instant::now(), is_paused));
         Ok(is_paused)
     }

@@ -133,13 +133,18 @@ impl Turn<'_> {
                 }
             };
             if let Some((_, wanting)) = roster {
-                *wanting +=
-                    u64::from(!matches!(standings.get(&page), Some(Standing::Resting | Standing::TakenDown)));
+                *wanting += u64::from(!matches!(
+                    standings.get(&page),
+                    Some(Standing::Resting { .. } | Standing::TakenDown)
+                ));
             }
             let failed_at = choice.failures.get(&page).copied();
             match standings.get(&page) {
                 Some(Standing::TakenDown) => self.count(&url, &Outcome::TakenDown.into()),
-                Some(Standing::Resting) => self.count(&url, &Outcome::Resting.into()),
+                Some(Standing::Resting { had_prices }) => {
+                    self.state.progress.lapsed += u64::from(*had_prices);
+                    self.count(&url, &Outcome::Resting.into());
+                }
                 Some(Standing::VisitedThisRun) => self.count(&url, &Outcome::AlreadySeen.into()),
                 Some(Standing::VisitedAt(at)) => {
                     choice.best.push((Some(*at).max(failed_at), choice.listed.len(), url))

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use http::header::{CONTENT_TYPE, LOCATION, REFRESH};
 use http::{HeaderMap, StatusCode};
 use mannerly_extract::{
-    ListingKind, SitemapReader, is_challenge, is_text, meta_refresh_target, refresh_target,
+    ListingKind, SitemapReader, is_challenge, is_outage_page, is_text, meta_refresh_target, refresh_target,
 };
 use mannerly_rules::{Policy, Robots, TdmFile, check_address};
 use tokio::time::Instant;
@@ -39,7 +39,8 @@ pub(super) enum Reply {
         to: Url,
         permanently: bool,
     },
-    NotModified(Validators),
+    /// With the refusal in its headers, which binds if it is about a page.
+    NotModified(Validators, Option<Finding>),
     Listing {
         validators: Validators,
         heading: Heading,
@@ -130,7 +131,9 @@ pub(super) async fn read(
     let reply = match status.as_u16() {
         _ if announces_challenge(headers) && !is_failure(status) => Reply::Ended(Outcome::Challenge.into()),
         200..=299 => read_success(url, headers, &mut body, expecting).await.unwrap_or_else(Reply::Ended),
-        304 if expecting.conditional => Reply::NotModified(Validators::of(headers)),
+        304 if expecting.conditional => {
+            Reply::NotModified(Validators::of(headers), refusal_in_headers(headers, expecting.policy))
+        }
         301 | 302 | 303 | 307 | 308 => redirect(url, status, headers),
         _ => {
             // An error's body may be cut short; the status has said enough.
@@ -186,9 +189,9 @@ fn redirect(from: &Url, status: StatusCode, headers: &HeaderMap) -> Reply {
 }
 
 /// A refresh says nothing of how long it holds, so it never replaces the address that is asked for.
-/// A browser follows those of its own pages, and robots.txt and tdmrep.json are not pages.
+/// A browser follows those of its own pages.
 fn refresh(kind: Kind, target: impl FnOnce() -> Option<Url>) -> Option<Reply> {
-    let to = if matches!(kind, Kind::Robots | Kind::Tdm | Kind::Resource) { None } else { target() };
+    let to = if kind == Kind::Resource { None } else { target() };
     to.filter(|to| check_address(to).is_ok()).map(|to| Reply::Redirect { to, permanently: false })
 }
 
@@ -210,7 +213,9 @@ async fn read_success(
     if let Some(media) = content_type.filter(|media| kind != Kind::Robots && is_file_type(media, kind)) {
         return Err(Finding::new(Outcome::File, media));
     }
-    if let Some(refresh) = refresh(kind, || refresh_target(web::text(headers, REFRESH)?, url)) {
+    let is_for_rules = matches!(kind, Kind::Robots | Kind::Tdm);
+    let by_header = || refresh_target(web::text(headers, REFRESH)?, url);
+    if let Some(refresh) = refresh(kind, by_header).filter(|_| !is_for_rules) {
         return Ok(refresh);
     }
     let noai = refusal_in_headers(headers, policy).or_else(|| expecting.reserved.clone());
@@ -239,15 +244,22 @@ async fn read_success(
     if let Some(noai) = noai.filter(|_| kind == Kind::SitemapOrPage) {
         return Err(noai);
     }
-    if matches!(kind, Kind::Page | Kind::SitemapOrPage) && !is_text(start) {
+    if matches!(kind, Kind::Page | Kind::SitemapOrPage | Kind::Tdm) && !is_text(start) {
         return Err(Finding::new(Outcome::Unreadable, "it is not text"));
     }
     if is_challenge(body.fill(limit).await?) {
         return Err(Outcome::Challenge.into());
     }
     let page = mannerly_extract::Document { url, content_type, body: &body.start };
-    if let Some(refresh) = refresh(kind, || meta_refresh_target(&page)) {
-        return Ok(refresh);
+    // A file that has rules is obeyed, whatever else comes with it.
+    let has_rules = is_for_rules && (names_a_user_agent(page.body) || !TdmFile::parse(page.body).is_empty());
+    if !has_rules {
+        if let Some(refresh) = refresh(kind, || by_header().or_else(|| meta_refresh_target(&page))) {
+            return Ok(refresh);
+        }
+        if is_for_rules && is_outage_page(&page) {
+            return Err(Finding::new(Outcome::Unreadable, "a maintenance page came in its place"));
+        }
     }
     let content_type = content_type.map(str::to_owned);
     let terms = Terms::of(headers, policy);

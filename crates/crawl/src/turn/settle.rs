@@ -57,7 +57,7 @@ impl Turn<'_> {
             Purpose::Article(_) if is_lost && self.store.has_seen(job.listed()).await? => Role::FinalPage,
             Purpose::Article(_) | Purpose::Product(_) => Role::Page,
             // One that gives nothing is its source's trouble.
-            Purpose::Direct(_) if is_kept => Role::Page,
+            Purpose::Direct(_) if is_kept || outcome == Outcome::TakenDown => Role::Page,
             _ => Role::Listing,
         })
     }
@@ -97,7 +97,8 @@ impl Turn<'_> {
         if outcome.group() != OutcomeGroup::Kept
             && !matches!(outcome, Outcome::AlreadySeen | Outcome::Resting)
         {
-            self.store.record_visit(&visit, outcome).await?;
+            let had_prices = self.store.record_visit(&visit, outcome).await?;
+            self.state.progress.lapsed += u64::from(had_prices && outcome.group() == OutcomeGroup::Skipped);
         }
         if job.hops() > 0 {
             let is_left_alone = matches!(outcome, Outcome::Resting | Outcome::TakenDown);

@@ -1,9 +1,9 @@
 use mannerly_crawl::status::Health::{Failing, Healthy, Stopped, Troubled};
 
 use crate::documents::{index, product, sitemap};
-use crate::expect;
-use crate::sites::{ok, status};
+use crate::sites::{ok, status, url};
 use crate::world::{DAY, World};
+use crate::{expect, read};
 
 #[tokio::test(start_paused = true)]
 async fn a_shop_with_no_prices_is_failing_while_it_rests_and_is_tried_when_the_warning_says() {
@@ -61,4 +61,46 @@ async fn one_dead_sitemap_of_two_does_not_stop_a_shop() {
         expect(&world, "a.test", Troubled, &[&["a.test/two.xml", "other sitemaps are still read"]]).await;
         expect(&world, "cdn.test", Healthy, &[]).await;
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_shop_that_loses_most_of_its_prices_is_troubled_while_those_pages_rest() {
+    let (world, paths) = (World::prices(""), ["/1", "/2", "/3", "/4"]);
+    world.shop("a.test", &paths, "").await;
+    world.crawl().await;
+    for (lapsed, health, words) in [
+        ("a.test/1", Healthy, &[][..]),
+        ("a.test/2", Healthy, &[]),
+        ("a.test/3", Troubled, &[&["3 pages", "product data"][..]]),
+    ] {
+        world.sites.serve(lapsed, ok("<h1>Boot</h1>"));
+        for _ in 0..3 {
+            world.crawl_after(DAY).await;
+            expect(&world, "a.test", health, words).await;
+        }
+    }
+    world.shop("a.test", &paths, "").await;
+    world.crawl_after(31 * DAY).await;
+    expect(&world, "a.test", Healthy, &[]).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_takedown_is_no_trouble_until_it_leaves_nothing_and_a_removed_source_has_no_warning() {
+    let world = World::prices("");
+    for page in ["a.test/1", "a.test/2"] {
+        world.sites.serve(page, product("100"));
+        world.add(page).await;
+    }
+    world.crawl().await;
+    for (page, health, words) in
+        [("a.test/1", Healthy, &[][..]), ("a.test/2", Stopped, &[&["taken down", "`sources remove`"][..]])]
+    {
+        world.store.take_down(&url(page)).await.unwrap();
+        world.crawl_after(DAY).await;
+        expect(&world, "a.test", health, words).await;
+    }
+    for source in world.store.sources().await.unwrap() {
+        world.store.remove_source(&source).await.unwrap();
+    }
+    assert!(read(&world).await.warnings.iter().all(|warning| warning.site.is_none()));
 }

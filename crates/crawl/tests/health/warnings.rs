@@ -86,3 +86,15 @@ async fn a_warning_stands_during_a_run_until_the_site_gives_and_nothing_past_is_
     let stop = CancellationToken::new();
     tokio::join!(world.work(&stop), watch).0.unwrap();
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_lifted_rule_is_noticed_when_the_warning_says() {
+    let world = World::news("");
+    world.publication("a.test", &["/1"], "User-agent: *\nDisallow: /1").await;
+    world.crawl().await;
+    let words = ["Disallow: /1", "our copy of the rules expires at 2030-02-02 00:00"];
+    let promised = expect(&world, "a.test", Failing, &[&words]).await[0].next_try_at.unwrap();
+    world.publication("a.test", &["/1"], "").await;
+    world.crawl_after(promised.duration_since(world.store.now()).try_into().unwrap()).await;
+    expect(&world, "a.test", Healthy, &[]).await;
+}

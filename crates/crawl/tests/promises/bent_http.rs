@@ -198,3 +198,30 @@ async fn a_304_is_believed_for_a_week_after_the_last_full_read() {
     }
     assert_eq!(full_reads, [0, 0, 7, 7, 14, 14]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_refresh_or_a_maintenance_page_is_not_an_empty_robots_txt() {
+    for (robots, paths) in [
+        (ok("").header("refresh", "0;url=/rules.txt"), &["/robots.txt", "/rules.txt"][..]),
+        (ok("<meta http-equiv=refresh content='0;url=/rules.txt'>"), &["/robots.txt", "/rules.txt"]),
+        (ok("<title>Down for maintenance</title>"), &["/robots.txt"]),
+        (ok("<title>Page not found</title>"), &["/robots.txt", "/feed", "/1"]),
+    ] {
+        let world = World::news("robots.unreachable = 'skip'");
+        world.publication("a.test", &["/1"], "").await;
+        world.sites.serve("a.test/robots.txt", robots);
+        world.sites.serve("a.test/rules.txt", ok("User-agent: *\nDisallow: /"));
+        world.crawl().await;
+        assert_eq!(world.sites.paths("a.test"), paths);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_304_that_says_noai_confirms_no_price() {
+    let world = World::prices("");
+    world.shop("a.test", &["/1"], "").await;
+    world.sites.serve("a.test/1", product("100").header("etag", "\"1\""));
+    world.crawl().await;
+    world.sites.serve("a.test/1", status(304).header("x-robots-tag", "noai"));
+    assert_eq!(world.crawl_after(DAY).await[&Outcome::Noai], 1);
+}

@@ -38,7 +38,8 @@ async fn refused_pages_and_files_leave_nothing_on_disk() {
     world.sites.serve("a.test/header", article_with("reserved", "").header("x-robots-tag", "TestBot: NoAI"));
     world.sites.serve("a.test/watch", article_with("reserved", "").header("content-type", "video/mp4"));
     let outcomes = world.crawl().await;
-    assert_eq!([Outcome::Paywall, Outcome::Noai, Outcome::File].map(|outcome| outcomes[&outcome]), [2, 2, 2]);
+    let refusals = [Outcome::Paywall, Outcome::PaymentRequired, Outcome::Noai, Outcome::File];
+    assert_eq!(refusals.map(|outcome| outcomes[&outcome]), [1, 1, 2, 2]);
     assert!(!world.sites.paths("a.test").contains(&"/a.PDF".to_owned()));
     assert!(world.on_disk("a success") && !world.on_disk("reserved") && !world.on_disk("the-markup"));
     world.crawl_again().await;

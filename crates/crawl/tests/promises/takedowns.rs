@@ -260,3 +260,50 @@ async fn a_takedown_during_a_visit_is_not_undone_by_it() {
         assert_eq!(world.history("a.test/boot").await, [""; 0]);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn different_pages_with_one_address_are_left_for_a_person() {
+    let new = canonical("a.test/2026/new");
+    for pages in [
+        [("a.test/2026/new", &*new), ("a.test/2026/old", &*new)],
+        [("a.test/2026/read?source=ap", ""), ("a.test/2026/read?source=ntb", "")],
+    ] {
+        let world = World::news("");
+        publish(&world, &pages).await;
+        assert_eq!(take_down(&world, pages[0].0).await, Takedown::RemovedInPart(vec![url(pages[0].0)]));
+        assert_eq!(world.kept().await, [pages[1].0]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_sections_address_and_title_do_not_make_its_articles_one() {
+    let world = World::news("");
+    for address in ["a.test/1", "a.test/2"] {
+        world.sites.serve(address, story("Local News", address, &canonical("a.test/news")));
+    }
+    world.sites.serve("a.test/sport?nr=5", story("Sport", "a match", ""));
+    list(&world, &["a.test/1", "a.test/2", "a.test/sport?nr=5"]).await;
+    assert_eq!(take_down(&world, "a.test/1").await, removed(&["a.test/1"]));
+    assert_eq!(take_down(&world, "a.test/sport").await, Takedown::NothingKept);
+    assert_eq!(world.kept().await, ["a.test/2", "a.test/sport?nr=5"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_product_is_found_by_its_canonical_address_and_does_not_return_under_another() {
+    let world = World::prices("");
+    world.shop("a.test", &["/sale/products/pan", "/kettle"], "").await;
+    let offer = r#"{"@type":"Product","name":"Pan","offers":{"price":"90","priceCurrency":"NOK"}}"#;
+    let pan = || {
+        ok(format!("{}<script type='application/ld+json'>{offer}</script>", canonical("a.test/products/pan")))
+    };
+    world.sites.serve("a.test/sale/products/pan", pan());
+    world.crawl().await;
+    assert_eq!(take_down(&world, "a.test/products/pan").await, removed(&["a.test/sale/products/pan"]));
+
+    world.shop("a.test", &["/new/products/pan", "/kettle"], "").await;
+    world.sites.serve("a.test/new/products/pan", pan());
+    world.crawl_after(DAY).await;
+    world.crawl_after(DAY).await;
+    assert_eq!(world.sites.paths("a.test"), ["/robots.txt", "/sitemap.xml", "/kettle"]);
+    assert!(world.history("a.test/new/products/pan").await.is_empty());
+}

@@ -16,7 +16,7 @@ pub(super) fn is_wanted_link(rel: &str) -> bool {
     OWN_RELATIONS.iter().chain(&["image_src"]).any(|relation| has_relation(rel, relation))
 }
 
-pub(super) fn stated_addresses(html: &Html, declared: &Declared, url: &Url) -> Vec<Url> {
+pub(crate) fn stated_addresses(html: &Html, declared: &Declared, url: &Url) -> Vec<Url> {
     let base = base(html, url);
     let linked = OWN_RELATIONS.iter().filter_map(|relation| links(html, relation).next());
     linked.chain(declared.metas(&["og:url"]).take(1)).filter_map(|own| resolve(&base, own)).collect()

@@ -1,7 +1,7 @@
 //! A page to its article.
 
 mod about;
-mod addresses;
+pub(crate) mod addresses;
 mod body;
 mod clutter;
 mod dateline;

@@ -26,11 +26,13 @@ mod variant;
 use std::fmt;
 
 use scraper::Html;
+use url::Url;
 
 pub use self::gtin::{Gtin, InvalidGtin};
 pub use self::money::{InvalidMoney, Money};
 pub use self::offer::Offer;
 use self::{graph::Graph, page::Page};
+use crate::article::addresses::stated_addresses;
 use crate::declared::Declared;
 use crate::refusal::{self, Refused};
 use crate::{Document, Limits, Refusal, charset, nesting};
@@ -48,6 +50,8 @@ pub struct Product {
     pub limits: Limits,
     /// Why there is no offer, or why the first has no price.
     pub doubt: Option<Doubt>,
+    /// The addresses that the page gives as its own, such as its canonical one. They may be wrong.
+    pub stated_addresses: Vec<Url>,
 }
 
 /// Why a page gave no price.
@@ -102,5 +106,6 @@ pub fn product(document: &Document, agent: Option<&str>) -> Product {
         evidence: refused.and_then(|refused| refused.evidence),
         limits: Limits::declared(&declared, agent),
         doubt,
+        stated_addresses: stated_addresses(&html, &declared, document.url),
     }
 }

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::declared::Declared;
 use crate::directives::{forbids_ai, robots_tags};
 pub use challenge::is_challenge;
+pub use stand_in::is_outage_page;
 pub(crate) use stand_in::stand_in;
 pub use tdm::reserves_tdm;
 

@@ -8,6 +8,7 @@ use super::stock_phrases::{
 };
 use super::{Refusal, after_opening, mentions};
 use crate::declared::is_json_ld;
+use crate::{Document, charset, nesting};
 
 /// A page with more running text than this has something of its own to say.
 const MAX_ERROR_PROSE: usize = 700;
@@ -31,6 +32,16 @@ pub(crate) fn stand_in(html: &Html) -> Option<Refusal> {
     } else {
         page.is_consent_wall().then_some(Refusal::ConsentWall)
     }
+}
+
+/// Whether it is an error page that says the site is down, and not that there is no such page.
+#[doc(hidden)]
+pub fn is_outage_page(document: &Document) -> bool {
+    let text = charset::decode(document.body, document.content_type);
+    Outline::read(&Html::parse_document(&nesting::cap(&text))).is_some_and(|page| {
+        let says = |phrases| page.title.iter().chain(&page.h1).any(|heading| mentions(heading, phrases));
+        page.is_error() && says(OUTAGES) && !says(MISSING)
+    })
 }
 
 /// Whether a heading announces an error, as opposed to reporting one.

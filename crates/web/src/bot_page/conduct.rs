@@ -92,8 +92,8 @@ pub(super) fn robots(policy: &Policy) -> Section {
         text![precedence],
         text![age],
         text![format!(
-            "If it cannot be read, because of a server error, status 429, a network error or a bot challenge, \
-             {unreachable}. Any other 4xx status, such as 404, means that there are no rules."
+            "If it cannot be read, because of a server error, status 429, a network error, a bot challenge, a \
+             maintenance page or a body that is not text, {unreachable}. Any other 4xx status, such as 404, means that there are no rules."
         )],
     ];
     Section { heading: "How it reads robots.txt", blocks: vec![List(rules)] }

@@ -81,7 +81,8 @@ pub(super) fn leaving(policy: &Policy, form: &str) -> Section {
         }
         Preset::Prices => {
             "To have one product page taken down, send its link in either way. We then remove its price history \
-             and leave the page alone. The rest of your site is not affected."
+             and leave the page alone. The rest of your site is not affected. To have all of your shop's history \
+             removed, ask for that on the form when you opt out."
         }
     }]));
     blocks.extend([

@@ -126,7 +126,7 @@ fn not_obeyed(policy: &Policy) -> Option<Text> {
         (!signals.tdm_file, "tdmrep.json"),
         (!signals.content_signal, "Content-Signal"),
         (!signals.content_usage, "Content-Usage"),
-        (!signals.snippets, "nosnippet, max-snippet, data-nosnippet"),
+        (!signals.snippets, "limits on snippets (nosnippet, max-snippet and data-nosnippet)"),
         (!signals.image_preview, "max-image-preview"),
         (!signals.unavailable_after, "unavailable_after"),
     ]);

@@ -5,13 +5,14 @@ use axum::extract::rejection::FormRejection;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use mannerly_crawl::{Ask, Target};
-use mannerly_publisher::{Choice, Desk, Link, Mistake, Submission};
+use mannerly_crawl::{Ask, ClaimId, Target};
+use mannerly_publisher::{Choice, Desk, Link, Mistake, Submission, pasted};
 use mannerly_rules::Domain;
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::layout::{page, sentence};
+use super::public_path;
 use super::refusal::{Refusal, claim_id};
 use super::status::{to_status, wish};
 
@@ -54,8 +55,13 @@ pub(super) async fn confirm(
 ) -> Result<Response, Refusal> {
     let id = claim_id(&id)?;
     let Link::Choose { domain, .. } = desk.read_link(&id, &secret).await? else {
-        desk.confirm_link(&id, &secret).await?;
-        return Ok(to_status(&desk, &id).into_response());
+        let claim = desk.confirm_link(&id, &secret).await?;
+        return Ok(match chosen.ok().and_then(|chosen| chosen.choice().ok()) {
+            Some(choice) if !choice.is_in(&claim) => {
+                (StatusCode::CONFLICT, already_used(&desk, &id)).into_response()
+            }
+            _ => to_status(&desk, &id).into_response(),
+        });
     };
     let Form(mut chosen) = chosen.map_err(|why| Refusal::new(why.status(), why.body_text()))?;
     if chosen.domains.trim().is_empty() {
@@ -84,10 +90,17 @@ impl Chosen {
     }
 
     fn choice(&self) -> Result<Choice, Vec<String>> {
+        let has_path = |typed| pasted::address(typed).is_ok_and(|url| url.path() != "/");
         let opt_out = || Submission::parse(&[&self.domains], &[], "", "");
         let submission = match self.choice {
             None => return Err(vec!["choose one of the four".to_owned()]),
             Some(Kind::Person) => return Ok(Choice::LeaveForAPerson),
+            // This takes effect at once, and is of more than such a link shows.
+            Some(Kind::OptOut | Kind::Purge) if pasted::split(&self.domains).any(has_path) => {
+                return Err(vec![
+                    "an opt-out is of a whole domain, so give the domain without a path".to_owned(),
+                ]);
+            }
             Some(Kind::OptOut) => opt_out(),
             Some(Kind::Purge) => opt_out().and_then(Submission::with_purge),
             Some(Kind::TakeDown) => Submission::parse(&[], &[&self.links], "", ""),
@@ -95,6 +108,15 @@ impl Chosen {
         let messages = |mistakes: Vec<Mistake>| mistakes.into_iter().map(|mistake| mistake.message).collect();
         submission.map(Choice::Ask).map_err(messages)
     }
+}
+
+fn already_used(desk: &Desk, id: &ClaimId) -> Markup {
+    let content = html! {
+        p { "The link works once, and this choice has not been applied. "
+            a href=(public_path(desk, &format!("/optout/requests/{id}"))) { "See what was done" } ", or "
+            a href=(public_path(desk, "/optout")) { "send a new request" } "." }
+    };
+    page("This link has been used", content)
 }
 
 fn confirmation(desk: &Desk, asks: &[Ask]) -> Markup {

@@ -85,11 +85,17 @@ async fn a_failure_to_mail_is_called_ours_and_the_link_can_be_asked_for_again() 
 async fn the_link_that_answers_a_mail_does_nothing_without_a_choice() {
     let site = Site::start().await;
     site.receive("Please add us back").await;
-    for form in ["", "choice=all", "choice=take_down&links=avis.no", "choice=opt_out&domains=co.uk"] {
+    for form in [
+        "",
+        "choice=all",
+        "choice=take_down&links=avis.no",
+        "choice=opt_out&domains=co.uk",
+        "choice=purge&domains=avis.no/sport",
+    ] {
         assert_eq!(confirm(&site, form).await, StatusCode::UNPROCESSABLE_ENTITY, "{form}");
     }
     assert_eq!(confirm(&site, "choice=person").await, StatusCode::SEE_OTHER);
-    confirm(&site, "choice=opt_out").await;
+    assert_eq!(confirm(&site, "choice=opt_out&domains=avis.no").await, StatusCode::CONFLICT);
     assert!(
         site.opted_out().await.is_empty() && site.store.waiting_claims().await.unwrap()[0].asks.is_empty()
     );

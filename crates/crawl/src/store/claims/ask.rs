@@ -55,9 +55,10 @@ impl Ask {
         self.proof.is_some() && self.done_at.is_none()
     }
 
-    /// It is a takedown that found nothing, and the operator has yet to look for what was meant.
+    /// It is a takedown that may have missed a page, and the operator has yet to look for what was meant.
     pub fn is_unmatched(&self) -> bool {
-        self.found == Some(TakedownFinding::NothingKept) && !self.is_reviewed
+        matches!(self.found, Some(TakedownFinding::NothingKept | TakedownFinding::RemovedInPart))
+            && !self.is_reviewed
     }
 }
 
@@ -79,12 +80,15 @@ pub enum TakedownFinding {
     /// By another takedown, by a purge, or by a try of this one that was cut short.
     RemovedEarlier,
     Removed,
+    /// Other pages have the address too, and are still kept.
+    RemovedInPart,
 }
 
 impl From<Takedown> for TakedownFinding {
     fn from(takedown: Takedown) -> Self {
         match takedown {
             Takedown::Removed(_) => Self::Removed,
+            Takedown::RemovedInPart(_) => Self::RemovedInPart,
             Takedown::RemovedEarlier => Self::RemovedEarlier,
             Takedown::NothingKept => Self::NothingKept,
         }

@@ -36,6 +36,9 @@ pub(crate) struct ProductPage {
     pub(crate) gone: Option<Gone>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) redirects_to: Option<Url>,
+    /// The other addresses that it gives as its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) stated: Vec<Url>,
     /// Some of its prices have news, which is not in the list of changes up to this number.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) news_after: Option<u64>,
@@ -138,7 +141,7 @@ impl std::fmt::Display for GoneReason {
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Standing {
     TakenDown,
-    Resting,
+    Resting { had_prices: bool },
     VisitedThisRun,
     VisitedAt(Timestamp),
 }
@@ -156,6 +159,7 @@ impl ProductPage {
             has_history: false,
             gone: None,
             redirects_to: None,
+            stated: Vec::new(),
             news_after: None,
         }
     }
@@ -164,7 +168,7 @@ impl ProductPage {
         match self.rests_until {
             _ if self.is_taken_down() => Standing::TakenDown,
             _ if self.visit.run == run => Standing::VisitedThisRun,
-            Some(until) if now < until => Standing::Resting,
+            Some(until) if now < until => Standing::Resting { had_prices: !self.prices.is_empty() },
             _ => Standing::VisitedAt(self.visit.at),
         }
     }

@@ -18,13 +18,14 @@ use crate::items::{Condition, Key, MAX_BODY_BYTES};
 use crate::outcome::Outcome;
 
 use crate::store::runs::RunId;
+use crate::store::takedown::Identity;
 use crate::store::{Result, Store};
 use crate::web::Validators;
 
 /// How long a page with no product data is left alone.
 const REST_DAYS: u32 = 30;
 
-/// The room in a page's item for all but its offers: two addresses, validators, centuries of days.
+/// The room in a page's item for all but its offers: its addresses, validators, centuries of days.
 const PAGE_BYTES: usize = 40_000;
 
 /// The most that a stretch and a hold take beside their offers.
@@ -41,7 +42,7 @@ impl Store {
         if self.product_page(url).await?.is_none() {
             self.register_site(&Site::of(url)).await?;
         }
-        let outcome = self.record_offers(&visit, &Validators::default(), offers).await?;
+        let outcome = self.record_offers(&visit, &Validators::default(), offers, &[]).await?;
         self.load_page(&key(url)).await?;
         Ok(outcome)
     }
@@ -52,8 +53,11 @@ impl Store {
         visit: &Visit,
         validators: &Validators,
         offers: &[Offer],
+        stated: &[Url],
     ) -> Result<Outcome> {
-        self.record_look(visit, validators, Some(&storable(offers))).await
+        let name = offers.iter().find_map(|offer| offer.name.as_deref());
+        let identity = Identity::new(&visit.url, stated, name, None);
+        self.record_look(visit, validators, Some((&storable(offers), &identity))).await
     }
 
     /// After a 304: the page says what it said before.
@@ -65,7 +69,7 @@ impl Store {
         &self,
         visit: &Visit,
         validators: &Validators,
-        offers: Option<&[Offer]>,
+        read: Option<(&[Offer], &Identity)>,
     ) -> Result<Outcome> {
         let key = key(&visit.url);
         loop {
@@ -74,13 +78,18 @@ impl Store {
                 Some(old) if old.is_taken_down() => return Ok(Outcome::TakenDown),
                 Some(old) if old.visit.at == visit.at => return Ok(old.outcome),
                 Some(old) if old.visit.at > visit.at => return Ok(Outcome::AlreadySeen),
-                None if offers.is_none() => return Ok(Outcome::PriceConfirmed),
-                None if self.is_blocked(&visit.url).await? => return Ok(Outcome::TakenDown),
+                None if read.is_none() => return Ok(Outcome::PriceConfirmed),
                 old => old.unwrap_or_else(|| ProductPage::new(visit, Outcome::FirstPrice)),
             };
-            let offers = offers.map_or_else(|| old.last_offers(), |offers| keep_names(&old, offers.to_vec()));
+            let (offers, stated) = match read {
+                Some((_, identity)) if !old.has_prices() && self.blocks(identity).await? => {
+                    return Ok(Outcome::TakenDown);
+                }
+                Some((offers, identity)) => (keep_names(&old, offers.to_vec()), identity.claims.clone()),
+                None => (old.last_offers(), old.stated.clone()),
+            };
             let (mut page, ended) = look(&old, visit, &offers, &self.recall_pasts(&old, &offers).await?);
-            page.validators = validators.clone();
+            (page.validators, page.stated) = (validators.clone(), stated);
             for stretch in &ended {
                 self.file_stretch(&old.visit.url, stretch).await?;
             }
@@ -97,22 +106,23 @@ impl Store {
     }
 
     /// Records a visit that gave no price, which sends the page to the back of the queue.
-    pub(crate) async fn record_visit(&self, visit: &Visit, outcome: Outcome) -> Result<()> {
+    /// Says whether the page had prices.
+    pub(crate) async fn record_visit(&self, visit: &Visit, outcome: Outcome) -> Result<bool> {
         self.record_miss(visit, outcome, None).await
     }
 
     /// Records that the address led to `to`, and how that ended.
     pub(crate) async fn record_redirect(&self, visit: &Visit, to: &Url, outcome: Outcome) -> Result<()> {
-        self.record_miss(visit, outcome, Some(to).filter(|to| key(to) != key(&visit.url))).await
+        self.record_miss(visit, outcome, Some(to).filter(|to| key(to) != key(&visit.url))).await.map(drop)
     }
 
-    async fn record_miss(&self, visit: &Visit, outcome: Outcome, led_to: Option<&Url>) -> Result<()> {
+    async fn record_miss(&self, visit: &Visit, outcome: Outcome, led_to: Option<&Url>) -> Result<bool> {
         let key = key(&visit.url);
         loop {
             let (old, unchanged) = self.load_page(&key).await?;
             let mut page = match old {
-                Some(old) if old.is_taken_down() => return Ok(()),
-                Some(old) if old.visit.run == visit.run || old.visit.at > visit.at => return Ok(()),
+                Some(old) if old.is_taken_down() => return Ok(false),
+                Some(old) if old.visit.run == visit.run || old.visit.at > visit.at => return Ok(false),
                 old => old.unwrap_or_else(|| ProductPage::new(visit, outcome)),
             };
             let barren = |outcome| matches!(outcome, Outcome::NoProductData | Outcome::File);
@@ -135,7 +145,7 @@ impl Store {
             }
             let page = ProductPage { visit: visit.clone(), outcome, ..page };
             if self.put_if(key.clone(), &page, unchanged).await?.is_some() {
-                return Ok(());
+                return Ok(!page.prices.is_empty());
             }
         }
     }

@@ -16,21 +16,25 @@ use crate::store::takedown::Identity;
 use crate::store::{Fingerprint, Result, Store};
 
 impl Store {
-    /// Of the site's pages that have prices. A page claims the addresses that redirect to it, and the
-    /// one that it has moved to. Its product's name tells a move from a redirect to the next model.
+    /// Of the site's pages that have prices. A page claims the addresses that it states or that redirect to it,
+    /// and the one that it has moved to. Its product's name tells a move from a redirect to the next model.
     pub(in crate::store) async fn product_identities(&self, site: &Site) -> Result<Vec<Identity>> {
         let (mut priced, mut leading_to) = (Vec::new(), HashMap::<Fingerprint, Vec<Url>>::new());
         let mut pages = self.all::<ProductPage>(Table::Records, page::partition(site.as_str()), "");
         while let Some(page) = pages.try_next().await? {
             if page.has_prices() {
-                priced.push((page.name().map(str::to_owned), page.visit.url, page.redirects_to));
+                let name = page.name().map(str::to_owned);
+                priced.push((
+                    name,
+                    page.visit.url,
+                    page.redirects_to.into_iter().chain(page.stated).collect(),
+                ));
             } else if let Some(to) = &page.redirects_to {
                 leading_to.entry(Fingerprint::of_page(to)).or_default().push(page.visit.url);
             }
         }
-        let identity = |(name, url, moved_to): (Option<String>, Url, Option<Url>)| {
-            let mut claims = leading_to.remove(&Fingerprint::of_page(&url)).unwrap_or_default();
-            claims.extend(moved_to);
+        let identity = |(name, url, mut claims): (Option<String>, Url, Vec<Url>)| {
+            claims.extend(leading_to.remove(&Fingerprint::of_page(&url)).unwrap_or_default());
             Identity::new(&url, &claims, name.as_deref(), name.as_deref())
         };
         Ok(priced.into_iter().map(identity).collect())

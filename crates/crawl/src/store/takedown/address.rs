@@ -67,6 +67,8 @@ impl LooseAddress {
             && (!self.path.is_empty() || !self.parameters.is_disjoint(&other.parameters))
             && names.len() == unshared.len()
             && !unshared.iter().any(|parameter| is_identifying(parameter))
+            // `/news?nr=5` is a page of `/news`, whatever the parameter is called.
+            && (is_article_path(&self.path) || !unshared.iter().any(|parameter| split(parameter).1.parse::<u64>().is_ok()))
     }
 }
 

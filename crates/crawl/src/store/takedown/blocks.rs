@@ -77,7 +77,11 @@ impl Store {
     pub(super) async fn block_match(&self, asked: &Url, found: &Match, removed: &[Url]) -> Result<()> {
         let titles: Vec<String> = found.pages.iter().filter_map(|page| page.title_digest.clone()).collect();
         let addresses = found.addresses.iter().map(|url| {
-            let is_sure = url == asked || LooseAddress::of(url).names_one_page();
+            let address = LooseAddress::of(url);
+            // An address that its pages only claim may be their section's.
+            let is_own =
+                found.pages.is_empty() || found.pages.iter().any(|it| LooseAddress::of(&it.url) == address);
+            let is_sure = (url == asked && is_own) || address.names_one_page();
             let is_sure = is_sure && !found.shared.contains(url);
             (address_key(url), if is_sure { Claimants::All } else { Claimants::Titled(titles.clone()) })
         });

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use mannerly_rules::Site;
+use mannerly_rules::{Site, address_key};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -18,7 +18,7 @@ pub(in crate::store) struct Identity {
     pub(in crate::store) url: Url,
     /// The other addresses that it is said to have, such as its canonical one. They may be wrong.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) claims: Vec<Url>,
+    pub(in crate::store) claims: Vec<Url>,
     pub(super) title_digest: Option<String>,
     pub(super) text_digest: Option<String>,
 }
@@ -54,6 +54,8 @@ struct Page {
 #[derive(Default)]
 pub(super) struct Match {
     pub(super) pages: Vec<Identity>,
+    /// Some other page has one of their addresses too, and a person must decide on it.
+    pub(super) has_look_alikes: bool,
     /// Those asked for, the pages' own, and those of their claims that no other page shares.
     pub(super) addresses: Vec<Url>,
     /// Those of `addresses` that different pages give as their own.
@@ -84,7 +86,7 @@ impl Pages {
             if self.is_shared(&address) {
                 found.shared.push(url.clone());
             }
-            for place in self.places_of(&address).into_iter().filter(|place| taken.insert(*place)) {
+            for place in self.places_of(&url).into_iter().filter(|place| taken.insert(*place)) {
                 let Page { identity, claims, .. } = &self.0[place];
                 let trusted = identity.claims.iter().zip(claims).filter(|(_, claim)| !self.is_shared(claim));
                 waiting.extend(trusted.map(|(url, _)| url).chain([&identity.url]).cloned());
@@ -92,21 +94,30 @@ impl Pages {
             }
             found.addresses.push(url);
         }
-        let left = self.0.iter().enumerate().filter(|(place, _)| !taken.contains(place));
-        let others: HashSet<_> = left.filter_map(|(_, page)| page.identity.text_digest.as_ref()).collect();
+        let left =
+            || self.0.iter().enumerate().filter(|(place, _)| !taken.contains(place)).map(|(_, page)| page);
+        let own: Vec<_> =
+            found.pages.iter().map(|page| &page.url).chain(asked).map(LooseAddress::of).collect();
+        let has_their_address = |page: &Page| {
+            own.contains(&page.address)
+                || page.claims.iter().any(|claim| claim.names_one_page() && own.contains(claim))
+        };
+        found.has_look_alikes = left().any(has_their_address);
+        let others: HashSet<_> = left().filter_map(|page| page.identity.text_digest.as_ref()).collect();
         let digests = found.pages.iter().filter_map(|page| page.text_digest.clone());
         found.text_digests = digests.filter(|digest| !others.contains(digest)).collect();
         found
     }
 
     /// The widest reading of the address under which it still names one page.
-    fn places_of(&self, address: &LooseAddress) -> Vec<usize> {
-        let claimed = self.claimants(address);
-        let mut widest = self.places(|page| page.addresses().any(|own| own.may_be(address)));
+    fn places_of(&self, url: &Url) -> Vec<usize> {
+        let address = LooseAddress::of(url);
+        let claimed = self.claimants(&address);
+        let mut widest = self.places(|page| page.addresses().any(|own| own.may_be(&address)));
         widest.extend(&claimed);
-        let readings = [widest, claimed];
-        let one = readings.into_iter().find(|places| self.are_one_page(places));
-        one.unwrap_or_else(|| self.places(|page| page.address == *address))
+        let readings = [widest, claimed, self.places(|page| page.address == address)];
+        let one = readings.into_iter().find(|places| self.are_one_page(places, &address));
+        one.unwrap_or_else(|| self.places(|page| address_key(&page.identity.url) == address_key(url)))
     }
 
     fn claimants(&self, address: &LooseAddress) -> Vec<usize> {
@@ -114,20 +125,23 @@ impl Pages {
     }
 
     fn is_shared(&self, address: &LooseAddress) -> bool {
-        !self.are_one_page(&self.claimants(address))
+        !self.are_one_page(&self.claimants(address), address)
     }
 
     fn places(&self, fits: impl Fn(&Page) -> bool) -> Vec<usize> {
         (0..self.0.len()).filter(|place| fits(&self.0[*place])).collect()
     }
 
-    fn are_one_page(&self, places: &[usize]) -> bool {
+    fn are_one_page(&self, places: &[usize], address: &LooseAddress) -> bool {
         let identities = || places.iter().map(|place| &self.0[*place].identity);
         let titles: HashSet<_> = identities().filter_map(|page| page.title_digest.as_ref()).collect();
         // A page whose text is not known counts as a version of its own.
         let texts: HashSet<_> =
             identities().map(|page| page.text_digest.as_deref().unwrap_or(page.url.as_str())).collect();
-        texts.len() <= 1 || (titles.len() == 1 && texts.len() <= VERSIONS)
+        // The articles of a section may share its title as well as its address.
+        let is_a_page =
+            address.names_one_page() || places.iter().all(|place| self.0[*place].address == *address);
+        texts.len() <= 1 || (is_a_page && titles.len() == 1 && texts.len() <= VERSIONS)
     }
 }
 

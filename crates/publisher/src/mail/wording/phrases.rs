@@ -55,15 +55,15 @@ phrases! {
         )|(?<stop>\
           (?:stop|cease|quit|halt|discontinue|refrain|desist|block|prevent) (?:(?:from|all|any|the|your|further|of|and|desist|automated|automatic|future|immediately|bot|crawler|ꙮ|being|\\w+bot) ){0,4}CRAWL\
         | (?:do not|don't|dont|never|no longer|not to|not) DO_CRAWL | no more CRAWL\
-        | (?:add|put) SOMETHING{1,8}?(?:to|on) (?:your|the) (?:opt[ -]?out|exclusion|block|do[ -]not[ -]crawl) ?list\
-        | opt(?:ed)?[ -]?out | opt SOMETHING{1,6}?out | unsubscribe (?:us|our|ꙮ) | leave (?:us|ꙮ|(?:our|my) SITE) (?:out|alone)\
+        | (?:add|put) SOMETHING+?(?:to|on) (?:your|the) (?:opt[ -]?out|exclusion|block|do[ -]not[ -]crawl) ?list\
+        | opt(?:ed)?[ -]?out | opt SOMETHING+?out | unsubscribe (?:us|our|ꙮ) | leave (?:us|ꙮ|(?:our|my) SITE) (?:out|alone)\
         | stop sending (?:your|the) (?:bot|crawler) | stop (?:your|the) (?:ro)?bot$ | (?:stopp|stans)e? (?:ro)?boten(?: deres)?$\
         | (?:stay|keep) (?:away from|off) | exclude | excluded | delist\
         | (?:slutt|slutte|slutter|slutt opp|stopp|stoppe|stopper|stans|stanse|stanser|avslutt|avslutte|la være|lar være) (?:(?:å|med|all|alle|videre|automatisk|umiddelbart|straks|deres) ){0,3}CRAWL\
         | (?:ikke|ikkje) DO_CRAWL | reserver|reservere|reservasjon|avmelding|utmelding|ekskluder|ekskludere\
         | (?:meld|melde|melder) (?:(?:oss|ꙮ) (?:av|ut)|av|ut)\
         )|(?<remove>\
-          take[ -]?down | taken down | take SOMETHING{1,4}?(?:down|off) | remove | removed | removal | delete | deleted | unpublish\
+          take[ -]?down | taken down | take SOMETHING+?(?:down|off) | remove | removed | removal | delete | deleted | unpublish\
         | stop (?:showing|displaying|summari[sz]ing) | slutte? å vise\
         | fjern|fjerne|fjerner|fjernet|fjernes|fjerning|slett|slette|sletter|slettet|slettes|sletting|(?:ta|tar|tatt) ned|avpubliser|avpublisere\
         )";

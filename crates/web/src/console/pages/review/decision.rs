@@ -22,14 +22,19 @@ pub(crate) async fn decide(
     let desk = &view.bot().desk;
     let (id, fields) = (ClaimId::parse(&id).ok_or(DeskError::Unknown)?, Fields(fields));
     let handled = match fields.one("approved") {
-        "false" => desk.dismiss(&id).await?,
-        "true" if fields.one("target").trim().is_empty() => desk.approve(&id, &[]).await?,
+        "false" => desk.dismiss(&id).await,
+        "true" if fields.one("target").trim().is_empty() => desk.approve(&id, &[]).await,
         // Only what the operator saw and ticked, whatever the request has come to ask since.
-        "true" | "ticked" => desk.approve_only(&id, &fields.approved()?).await?,
+        "true" | "ticked" => desk.approve_only(&id, &fields.approved()?).await,
         _ => return Err(Failure::bad_input("the form says neither to approve nor to dismiss")),
     };
-    handled.unsent.iter().for_each(|error| tracing::warn!(%error, "a letter was not sent"));
-    let unsent = if handled.unsent.is_empty() { "" } else { "true" };
+    let unsent = match handled {
+        // A second tap, or another operator was first. The page says how the request stands.
+        Err(DeskError::Settled) => Vec::new(),
+        handled => handled?.unsent,
+    };
+    unsent.iter().for_each(|error| tracing::warn!(%error, "a letter was not sent"));
+    let unsent = if unsent.is_empty() { "" } else { "true" };
     let back = [("decided", id.as_str()), ("unsent", unsent), ("waiting", fields.one("waiting"))];
     Ok(Redirect::to(&link(PATH, &back)).into_response())
 }

@@ -74,6 +74,7 @@ fn asked(ask: &Ask, standing: Standing) -> Markup {
             return html! { label.tick { input type="checkbox" name=(name) value=(value) checked; h2.sentence { (ask) } } };
         }
         Standing::NothingKept => (Tone::Warn, "nothing was kept there".to_owned()),
+        Standing::RemovedInPart => (Tone::Warn, "removed in part".to_owned()),
         Standing::Lifted => (Tone::Warn, "lifted".to_owned()),
         Standing::UnderWay => (Tone::Busy, standing.to_string()),
         Standing::Declined => (Tone::Plain, standing.to_string()),
