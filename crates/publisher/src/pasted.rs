@@ -75,6 +75,7 @@ fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
     let mut link = text[span.clone()].trim_start_matches(|letter| BEFORE.contains(letter));
     let start = span.end - link.len();
     // A bracket that the link itself opened is part of it, as in `/wiki/Oslo_(city)`.
+    link = link.trim_end_matches(|letter| AFTER.contains(letter));
     let mut unopened =
         BRACKETS.map(|(open, close)| link.matches(close).count().saturating_sub(link.matches(open).count()));
     while let Some(last) = link.chars().next_back() {

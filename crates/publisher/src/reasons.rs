@@ -6,7 +6,7 @@ pub(crate) const UNPROVEN: &str = "ownership has not been shown";
 pub(crate) const PARTLY_PROVEN: &str = "part of it has not been confirmed by the site's owner";
 pub(crate) const LEFT_TO_A_PERSON: &str = "its sender chose to leave it for a person";
 const UNMATCHED: &str =
-    "a takedown found nothing, or more than one page, so a page that it means may still be kept";
+    "nothing was kept at an address that it takes down, or other pages have it too, so it may mean another";
 const UNREAD: &str = "nobody has read what its sender wrote";
 
 /// Brings the reasons up to date with what has been done. A new one is news to the operator.

@@ -141,10 +141,12 @@ impl Status {
         warnings.extend(store.summary_trouble(policy).await?.map(warning::summaries_failing));
         let mut sites = Vec::new();
         let with_sources: HashSet<&Site> = sources.iter().map(|source| &source.site).collect();
-        for (site, facts) in facts.into_iter().filter(|(_, facts)| !facts.is_removed(&with_sources)) {
+        for (site, facts) in facts {
             let (status, concerns) = facts.judge(&site, &setting).await?;
-            sites.push(status);
-            warnings.extend(concerns);
+            if concerns.is_empty() || !facts.is_removed(&with_sources) {
+                sites.push(status);
+                warnings.extend(concerns);
+            }
         }
         sites.sort_by_key(|site| site.health);
         warnings.sort_by_key(|warning| warning.concern);

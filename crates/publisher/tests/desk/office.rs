@@ -105,7 +105,7 @@ impl Office {
     }
 
     pub(crate) async fn keeps(&self, url: &str) -> bool {
-        self.store.product_visit(&url.parse().unwrap()).await.unwrap().is_some()
+        self.store.search_products("", None, 99).await.unwrap().hits.iter().any(|hit| hit.url.as_str() == url)
     }
 
     pub(crate) async fn standing(&self, id: &ClaimId) -> (Outcome, Vec<Standing>) {

@@ -63,12 +63,13 @@ impl LooseAddress {
     pub(super) fn may_be(&self, other: &Self) -> bool {
         let unshared: Vec<&String> = self.parameters.symmetric_difference(&other.parameters).collect();
         let names: BTreeSet<&str> = unshared.iter().map(|parameter| split(parameter).0).collect();
+        let is_number = |parameter: &&String| split(parameter).1.parse::<u64>().is_ok();
         (&self.host, &self.path) == (&other.host, &other.path)
             && (!self.path.is_empty() || !self.parameters.is_disjoint(&other.parameters))
             && names.len() == unshared.len()
             && !unshared.iter().any(|parameter| is_identifying(parameter))
-            // `/news?nr=5` is a page of `/news`, whatever the parameter is called.
-            && (is_article_path(&self.path) || !unshared.iter().any(|parameter| split(parameter).1.parse::<u64>().is_ok()))
+            // `/news` does not mean its page `?nr=5`, whatever the parameter is called.
+            && !(other.parameters.is_empty() && !is_article_path(&self.path) && unshared.iter().any(is_number))
     }
 }
 

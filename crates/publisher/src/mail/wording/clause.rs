@@ -61,9 +61,17 @@ fn lead(before: &str) -> &str {
     &before[after_pause.unwrap_or(0)..]
 }
 
+/// Whatever comes before the last pause must be a statement of its own, which "in December" is not.
 fn is_plain_lead(before: &str) -> bool {
     let before = COURTESY.replace_all(before, "");
-    consists_of(&POLITE.replace_all(&ON_BEHALF.replace(&before, "to"), "please"), &LEAD)
+    let before = ON_BEHALF.replace(&before, "to");
+    let is_plain = |words: &str| consists_of(&POLITE.replace_all(words, "please"), &LEAD);
+    let (statement, lead) = before.split_at(before.len() - lead(&before).len());
+    let states = ACTOR.find(statement).is_some_and(|actor| statement[..actor.start()].trim().is_empty())
+        && !statement.contains(|letter: char| letter.is_ascii_digit());
+    is_plain(&before)
+        || (states && is_plain(lead) && !lead.trim().is_empty())
+        || (states && before.ends_with(" so "))
 }
 
 /// Tells "please remove" from "they remove" and "the removal".

@@ -1,8 +1,10 @@
 //! Whether a request is unconditional. Conditions have too many forms to list, so the sentence of a
 //! request may have only words that are known to add none.
 
-use super::clause::{Clause, clauses};
-use super::phrases::{COURTESY, HEDGE, LIMIT, LISTING, PACE, POLITE, REASON, RETRACTION, VERB, consists_of};
+use super::clause::{Clause, Verb, clauses};
+use super::phrases::{
+    COURTESY, CRAWLING, HEDGE, LIMIT, LISTING, POLITE, REASON, RETRACTION, VERB, consists_of,
+};
 use super::sentence::Sentence;
 
 pub(super) enum Role<'a> {
@@ -11,7 +13,9 @@ pub(super) enum Role<'a> {
         gives_reason: bool,
     },
     /// It speaks of stopping or removing, and does not plainly ask for it.
-    Unclear,
+    Unclear {
+        is_about_removal: bool,
+    },
     /// A greeting, thanks, or the items of a list.
     Filler,
     Prose,
@@ -30,16 +34,18 @@ pub(super) fn role(sentence: &Sentence) -> Role<'_> {
     if clauses.iter().all(|clause| clause.is_request) {
         Role::Request { clauses, gives_reason: reason.is_some() }
     } else {
-        Role::Unclear
+        Role::Unclear { is_about_removal: clauses.iter().any(|clause| clause.verb == Verb::Remove) }
     }
 }
 
 /// Whether the sentence may take back, narrow or put off a request, wherever in the mail that is.
 pub(super) fn is_qualified(sentence: &Sentence) -> bool {
     let words = COURTESY.replace_all(&sentence.words, "");
-    let is_polite_request = POLITE.is_match(&words) && matches!(role(sentence), Role::Request { .. });
+    let is_request = matches!(role(sentence), Role::Request { .. });
+    let is_polite_request = is_request && POLITE.is_match(&words);
     let words = POLITE.replace_all(&words, "");
-    sentence.is_reservation
+    // After a takedown, "but you may go on crawling" takes nothing back. It holds an opt-out as any prose does.
+    (sentence.is_reservation && !is_request && !CRAWLING.is_match(&words))
         || (sentence.is_question && !is_polite_request && words.contains(char::is_alphanumeric))
-        || [&HEDGE, &LIMIT, &PACE, &RETRACTION].iter().any(|phrases| phrases.is_match(&words))
+        || [&HEDGE, &LIMIT, &RETRACTION].iter().any(|phrases| phrases.is_match(&words))
 }

@@ -17,7 +17,7 @@ use mannerly_rules::Domain;
 use regex::Regex;
 
 use self::conditions::{Role, is_qualified, role};
-use self::phrases::{OURSELVES, SOMEONE_ELSE};
+use self::phrases::{OUR_CONTENT, OURSELVES, REASON, SOMEONE_ELSE};
 use self::sentence::{Sentence, sentences};
 use self::targets::Context;
 use crate::Mailbox;
@@ -92,8 +92,14 @@ impl Wishes {
     fn hear(&mut self, sentence: &Sentence, position: Option<usize>, context: &Context<'_>) {
         let (clauses, gives_reason) = match role(sentence) {
             Role::Request { clauses, gives_reason } => (clauses, gives_reason),
-            Role::Unclear => return self.holds_all = true,
-            Role::Prose if position.is_some() => return self.hear_prose(sentence),
+            Role::Unclear { is_about_removal } => {
+                self.holds_all |= is_about_removal;
+                return (self.holds_opt_outs, self.has_prose) = (true, true);
+            }
+            Role::Prose if position.is_some() => {
+                let is_reason = REASON.find(&sentence.words).is_some_and(|reason| reason.start() == 0);
+                return self.hear_prose(sentence, is_reason || !self.has_asked);
+            }
             Role::Prose | Role::Filler => return,
         };
         self.has_asked = true;
@@ -110,7 +116,8 @@ impl Wishes {
                 continue;
             }
             // After "we act for the Daily Post", a request that names no site is not about the sender's.
-            let is_own = clause.words.split([' ', ',']).any(|word| OWN.contains(&word));
+            let is_own =
+                clause.words.split([' ', ',']).any(|word| OWN.contains(&word)) || context.says(&OUR_CONTENT);
             self.holds_opt_outs |=
                 !object.is_named && (context.says(&SOMEONE_ELSE) || (self.has_prose && !is_own));
             for target in object.targets {
@@ -120,15 +127,15 @@ impl Wishes {
             }
         }
         if gives_reason {
-            self.hear_prose(sentence);
+            self.hear_prose(sentence, true);
         }
     }
 
-    /// What leads up to a request gives its grounds, unless it has a time or a date. What follows may be anything.
-    fn hear_prose(&mut self, sentence: &Sentence) {
+    /// Grounds are what leads up to a request, or is given as its reason. Any other prose may be a condition,
+    /// and so may a time or a date.
+    fn hear_prose(&mut self, sentence: &Sentence, is_grounds: bool) {
         self.has_prose = true;
-        self.holds_opt_outs |=
-            self.has_asked || sentence.words.contains(|letter: char| letter.is_ascii_digit());
+        self.holds_opt_outs |= !is_grounds || sentence.words.contains(|letter: char| letter.is_ascii_digit());
     }
 
     fn into_reading(self, context: &Context<'_>) -> Reading {

@@ -93,11 +93,7 @@ phrases! {
     OPENING = "please|vennligst|(?:we|i|vi|jeg) (?:(?:hereby|therefore|kindly|would|now) )*(?:ask|request|demand|like|want|ber|krever)";
 
     /// What follows gives a reason.
-    REASON = "because|since|as (?:it|we|they|this)|it is|it's|fordi|da (?:den|det|vi)";
-
-    /// It asks for a slower pace and not for a stop.
-    PACE = "(?:so|too|that|this) (?:fast|often|much|quickly|hard|frequently|aggressively|many)|every \\w+|more than|\
-        så (?:ofte|fort|mye|raskt|hyppig)";
+    REASON = "because|since|as (?:it|we|they|this)|it is|it's|otherwise|fordi|da (?:den|det|vi)";
 
     /// It asks for a pause or for another way of crawling.
     LIMIT = "faster|quicker|more (?:often|frequently)|at (?:this|that|the current|such a) (?:\\w+ )?(?:rate|pace|speed)|\
@@ -114,7 +110,7 @@ phrases! {
         om natten|på dagtid|angre\\w*|oppheve?";
 
     /// A greeting, thanks with a name, or asking for a receipt.
-    COURTESY = "^(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|hei|hallo|kjære)(?: \\w+){0,3}(?:,|$)|how are you$\
+    COURTESY = "^(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|hei|hallo|kjære)(?: \\w+){0,3}(?:, |$)|how are you$\
         | (?:thanks|thank you|(?:best |kind )?regards|takk|mvh)(?:,? \\w+){0,3}$\
         | (?:(?:and|og|please|kindly|vennligst|can you|could you) )*(?:confirm|acknowledge|let (?:us|me) know|bekreft\\w*|gi beskjed)\
           (?: (?:receipt|this|(?:when|once|if|that) (?:(?:it|this|that) is )?(?:done|ok)))?$";
@@ -165,7 +161,8 @@ phrases! {
         den|det|dem|denne|dette|disse|nå|straks|umiddelbart|takk|mot|fra|appen|deres|snarest|listen";
 
     /// The few other words that may follow the verb of a request.
-    REMAINDER = "us|oss|story|post|saken|siden|service|\\w+bot|with|immediate|effect|permanently|completely|entirely";
+    REMAINDER = "us|oss|story|post|saken|siden|service|\\w+bot|with|immediate|effect|permanently|completely|entirely|\
+        quickly|today|without|permission";
 
     /// The words that may stand between two things of which the same is asked.
     JOINER = "and|or|also|as|well|plus|including|the|our|its|subdomains?|SITE|articles?|og|samt|eller|også";

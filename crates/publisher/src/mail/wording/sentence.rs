@@ -56,7 +56,7 @@ pub(super) fn sentences(text: &str, ours: &[Domain]) -> Vec<Sentence> {
         let whole = &marked[std::mem::replace(&mut start, end)..end];
         for (position, part) in BUT.split(whole.trim_start_matches(ITEM)).enumerate() {
             if part.contains(char::is_alphanumeric) {
-                let words = part.trim_end().trim_end_matches(['.', '!', '?', ';']).split_whitespace();
+                let words = part.trim_end().trim_end_matches(['.', '!', '?', ';', ',']).split_whitespace();
                 found.push(Sentence {
                     words: words.collect::<Vec<_>>().join(" "),
                     mentions: mentions.by_ref().take(part.matches(MARK).count()).collect(),

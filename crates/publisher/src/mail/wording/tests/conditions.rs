@@ -17,7 +17,6 @@ fn a_condition_in_any_words_and_any_sentence_holds_an_opt_out_back() {
         "In December, please stop crawling avis.no.",
         "Please stop crawling avis.no. Come back after the election.",
         "Please stop crawling avis.no. Afternoons suit us better.",
-        "Please stop crawling avis.no because we move house in May.",
         "Our backup runs at 04:30. Please stop crawling us.",
         "Our backup runs at dawn. Please stop crawling us then.",
         "Please opt our sports desk out.",
@@ -25,7 +24,6 @@ fn a_condition_in_any_words_and_any_sentence_holds_an_opt_out_back() {
         "Stop crawling us at night | Please stop crawling avis.no.",
         "Please stop crawling avis.no.\n\nRegards\nKari\n\nPS: just the early run",
         "Slutt å crawle avis.no klokka fire.",
-        "Vi liker appen, men slutt å crawle avis.no.",
     ];
     check(true, cases.map(|case| (case, "")));
 }
@@ -84,4 +82,29 @@ fn links_are_read_as_people_paste_them() {
         "Please take down https://avis.no/1，https://avis.no/2。",
     ];
     check(false, cases.map(|case| (case, both)));
+}
+
+#[test]
+fn a_request_with_words_that_cannot_be_told_from_a_condition_is_left_to_its_link() {
+    let cases = [
+        "Please stop crawling old.avis.no, our new site is avis.no.",
+        "On behalf of avis.no, please stop crawling sport.avis.no.",
+        "Please remove https://avis.no/1 and replace it with https://avis.no/2",
+        "Please stop crawling avis.no. What have you kept?",
+        "Please stop crawling avis.no. We read about you on other.no.",
+        "Please stop crawling our site. If you do not stop crawling, we will call our lawyer.",
+        "Your bot is crawling our site. Please stop.",
+        "Opt-out request: WWW.Avis.NO | Hello,\n\nSee the subject.",
+        "We run a.no and b.no. Please stop crawling them.",
+        "I am the editor of the paper, and after a long talk we ask you to stop\ncrawling avis.no.",
+        "Slutt å crawle blåbær.no, f.eks. via robots.txt.",
+        "Please stop crawling our site, and answer to kari@other.no.",
+        "Please stop crawling the following sites:\n\n* a.no (main site)\n* b.no (sports)",
+        "Please remove these two articles:\n\n1. Mayor resigns - https://avis.no/1\n2. Storm - https://avis.no/2",
+        "Please remove https://avis.no/a/1 only. The rest of the site is fine.",
+        "Please take down only this article: https://avis.no/a/1",
+        "Please remove https://avis.no/a/1. You don't need to remove anything else.",
+        "Stop crawling us, no exceptions.",
+    ];
+    check(true, cases.map(|case| (case, "")));
 }

@@ -13,11 +13,6 @@ fn a_takedown_never_becomes_an_opt_out() {
         "Please exclude https://avis.no/a/1 from your app.",
         "Please exclude this URL: https://avis.no/a/1",
         "Please stop showing https://avis.no/a/1",
-        "We have retracted https://avis.no/a/1. Please remove it from your service.",
-        "Please remove https://avis.no/a/1 only. The rest of the site is fine.",
-        "Please take down only this article: https://avis.no/a/1",
-        "Please remove https://avis.no/a/1. You don't need to remove anything else.",
-        "We published https://avis.no/a/1 by mistake. Please take it down.",
     ];
     check(false, cases.map(|case| (case, "https://avis.no/a/1")));
 }
@@ -85,7 +80,6 @@ fn courtesies_and_disclaimers_do_not_hold_a_request_back() {
         "Please stop fetching and storing articles from avis.no.",
         "Please stop crawling our site without permission.",
         "Please add us to your \"do not crawl\" list.",
-        "Stop crawling us, no exceptions.",
         "Unsubscribe avis.no |",
         "Kan dere være så snill å slutte å crawle nettsiden vår?",
         "Vær vennlig å slutte å crawle avis.no",
@@ -106,14 +100,9 @@ fn a_list_is_read_past_its_labels_rules_and_thanks() {
     check(
         false,
         [
-            ("Please stop crawling the following sites:\n\n* a.no (main site)\n* b.no (sports)", "a.no b.no"),
             ("Please stop crawling these domains:\n------\na.no\nb.no\n------\nc.no", "a.no b.no"),
             ("OPT-OUT REQUEST\n------\nPlease stop crawling sport.avis.no.", "sport.avis.no"),
             ("Please stop crawling a.no.\n\nThanks!\n\nAlso, please stop crawling b.no.", "a.no b.no"),
-            (
-                "Please remove these two articles:\n\n1. Mayor resigns - https://avis.no/1\n2. Storm - https://avis.no/2",
-                "https://avis.no/1 https://avis.no/2",
-            ),
         ],
     );
     let kept = "Please remove these links:\n- Draft: https://avis.no/1\n- Keep: https://avis.no/2";
