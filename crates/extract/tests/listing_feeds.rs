@@ -41,6 +41,21 @@ fn the_publishers_offset_is_kept() {
 }
 
 #[test]
+fn each_item_keeps_its_own_offset_for_the_same_moment() {
+    let items = "<pubDate>2019-01-01</pubDate><item><pubDate>2020-12-25T12:00:00+02:00</pubDate></item>
+        <item><link>/a</link><updated>2020-12-25T10:00:00Z</updated><dc:date>2020-12-25T11:00:00+01:00</dc:date></item>
+        <item><link>/b</link></item><item><link>/c</link><pubDate>2020-12-25T05:00:00-05:00</pubDate></item>";
+    check(rss(items), &["/a 2020-12-25T11:00:00+01:00", "/b", "/c 2020-12-25T05:00:00-05:00"]);
+}
+
+#[test]
+fn the_first_usable_of_repeated_elements_counts() {
+    let item = r#"<item><title> </title><title type="text">&lt;b&gt;Én</title><title>To</title><pubDate>?</pubDate>
+        <dc:date>2020-12-25</dc:date><atom:link rel="self" href="/x"/><atom:link href="/a"/></item>"#;
+    check(rss(item), &["/a <b>Én 2020-12-25T00:00:00+00:00"]);
+}
+
+#[test]
 fn atom_is_dated_by_publication_or_else_by_update() {
     check(
         r#"<feed><entry><link href="/a"/><updated>2021-01-01T00:00:00Z</updated></entry>
@@ -103,6 +118,7 @@ fn titles_lose_their_markup_and_keep_their_angle_brackets() {
     for (written, title) in [
         ("<![CDATA[<b>Ost</b> &amp; vin]]>", "Ost & vin"),
         ("It&amp;#8217;s &lt;em&gt;so&lt;/em&gt;", "It’s so"),
+        ("a \u{fffe} b\u{ffff}c", "a   b c"),
         ("Vec&lt;T&gt; when 1 < 2", "Vec<T> when 1 < 2"),
         ("a\u{b}b\0&#0;&#146;<br>c", "a b’ c"),
     ] {

@@ -1,42 +1,45 @@
-//! RSS and Atom. `salvage` finds the fields in whatever the feed is, `rewrite` sets them out as
-//! well-formed Atom, and feed-rs reads that.
+//! RSS and Atom, read by feed-rs once `repair` has made them well-formed.
 
-mod rewrite;
-mod salvage;
+mod elements;
+mod repair;
 
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, UNIX_EPOCH};
+use std::sync::mpsc;
 
 use feed_rs::model;
 use url::Url;
 
-use super::{Entry, Listing, ListingKind, is_absolute, resolve};
-use crate::{Published, date};
+use super::xml::{self, Token};
+use super::{Entry, Listing, ListingKind, is_absolute, resolve, title};
+use crate::{date, entities};
+
+/// Markup that is dropped from titles. Anything else in angle brackets, as in `Vec<T>`, is text.
+const INLINE: [&str; 16] = [
+    "a", "b", "br", "cite", "code", "div", "em", "font", "i", "img", "p", "span", "strong", "sub", "sup", "u",
+];
 
 /// `None` if the text is not a feed.
 pub(super) fn read(text: &str, url: &Url) -> Option<Listing> {
-    let atom = rewrite::as_atom(&salvage::feed(text)?, url);
-    let dates = Dates::default();
+    // feed-rs keeps only UTC, so each date is also passed on with the publisher's offset. They arrive
+    // in order, one for each dated entry.
+    let (sender, dates) = mpsc::channel();
     let parser = feed_rs::parser::Builder::new()
-        .timestamp_parser({
-            let dates = dates.clone();
-            move |text| Some((UNIX_EPOCH + Duration::from_secs(dates.keep(date::parse(text)?)?)).into())
+        .timestamp_parser(move |text| {
+            let date = date::parse(text)?;
+            let utc = date.timestamp().to_string().parse().ok()?;
+            sender.send(date).ok().map(|()| utc)
         })
         .id_generator(|_, _, _| String::new())
         .build();
-    let feed = parser.parse(atom.as_bytes()).ok()?;
+    let feed = parser.parse(repair::repair(text, url)?.as_bytes()).ok()?;
 
     let entry = |entry: model::Entry| {
-        let permalink =
-            || Some(entry.id.as_str()).filter(|id| is_absolute(id)).and_then(|id| resolve(url, id));
-        Some(Entry {
-            url: page_link(&entry.links, url).or_else(permalink)?,
-            title: entry.title.map(|title| title.content),
-            published: entry.published.or(entry.updated).and_then(|stand_in| dates.get(stand_in.timestamp())),
-        })
+        let published = entry.published.or(entry.updated).and_then(|_| dates.try_recv().ok());
+        let permalink = || resolve(url, &entry.id).filter(|_| is_absolute(&entry.id));
+        let url = page_link(&entry.links, url).or_else(permalink)?;
+        Some(Entry { url, title: entry.title.and_then(plain_title), published })
     };
     Some(Listing {
-        title: feed.title.map(|title| title.content),
+        title: feed.title.and_then(plain_title),
         home: page_link(&feed.links, url),
         entries: feed.entries.into_iter().filter_map(entry).collect(),
         ..Listing::empty(ListingKind::Feed)
@@ -45,23 +48,22 @@ pub(super) fn read(text: &str, url: &Url) -> Option<Listing> {
 
 /// The link to a web page, rather than to the feed itself, comments or an enclosure.
 fn page_link(links: &[model::Link], base: &Url) -> Option<Url> {
-    let alternates = links.iter().filter(|link| link.rel.as_deref() == Some("alternate"));
-    let is_page = |link: &&model::Link| link.media_type.as_deref().is_none_or(|kind| kind.contains("html"));
-    alternates.clone().filter(is_page).chain(alternates).find_map(|link| resolve(base, &link.href))
+    let link = links.iter().find(|link| link.rel.as_deref().is_none_or(|rel| rel == "alternate"))?;
+    resolve(base, &link.href)
 }
 
-/// feed-rs holds dates in UTC and loses the publisher's offset, so it is handed their numbers.
-#[derive(Clone, Default)]
-struct Dates(Arc<Mutex<Vec<Published>>>);
-
-impl Dates {
-    fn keep(&self, date: Published) -> Option<u64> {
-        let mut dates = self.0.lock().ok()?;
-        dates.push(date);
-        u64::try_from(dates.len() - 1).ok()
+fn plain_title(html: model::Text) -> Option<String> {
+    let mut text = Vec::new();
+    let mut rest = html.content.as_bytes();
+    while let Some((token, length)) = xml::first_token(rest) {
+        match token {
+            Token::Start(tag) if tag.name.is_any(&INLINE) => text.extend(tag.name.is("br").then_some(b' ')),
+            Token::End(name) if name.is_any(&INLINE) => {}
+            Token::CData(inside) => text.extend(inside),
+            _ => text.extend(&rest[..length]),
+        }
+        rest = &rest[length..];
     }
-
-    fn get(&self, number: i64) -> Option<Published> {
-        self.0.lock().ok()?.get(usize::try_from(number).ok()?).copied()
-    }
+    // XML does not allow these two, and the title may be written to a feed again.
+    Some(title(&entities::decode(&String::from_utf8_lossy(&text)))?.replace(['\u{fffe}', '\u{ffff}'], " "))
 }
