@@ -1,9 +1,9 @@
-//! Bytes to text, whatever the document says about its encoding.
+//! Which encoding a page or feed is in, whatever it claims.
 
 use std::borrow::Cow;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, ISO_2022_JP, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, ISO_2022_JP, UTF_8, WINDOWS_1252};
+use mannerly_rules::text;
 use memchr::memmem;
 
 /// The standard says 1,024 bytes, but browsers honour a declaration anywhere in the head.
@@ -13,53 +13,41 @@ const DETECTION_WINDOW: usize = 64 * 1024;
 
 /// Decodes by the first of: byte order mark, header, valid UTF-8, the document's declaration, a guess.
 pub(crate) fn decode<'a>(body: &'a [u8], content_type: Option<&str>) -> Cow<'a, str> {
-    if let Some((encoding, mark)) = Encoding::for_bom(body) {
-        return encoding.decode_without_bom_handling(&body[mark..]).0;
-    }
-    let header = content_type.and_then(|value| label_after(value.to_ascii_lowercase().as_bytes(), "charset"));
-    let encoding = match (bare_utf16(body), header) {
-        (Some(encoding), _) => encoding,
-        // Servers send both of these by default, whatever the file holds, so the bytes get a say.
-        (None, Some(encoding)) if encoding != UTF_8 && encoding != WINDOWS_1252 => encoding,
-        (None, _) => match whole_utf8(body) {
-            Some(text) if !is_iso_2022_jp(body) => return Cow::Borrowed(text),
-            Some(_) => ISO_2022_JP,
-            None if is_damaged_utf8(body) => UTF_8,
-            None => {
-                let legacy = |encoding: &&Encoding| *encoding != UTF_8;
+    let mut is_cut = false;
+    let decoded = text::decode(body, || {
+        let header =
+            content_type.and_then(|value| label_after(value.to_ascii_lowercase().as_bytes(), "charset"));
+        let legacy = |encoding: &&Encoding| *encoding != UTF_8;
+        match (header, str::from_utf8(body)) {
+            // Servers send both of these by default, whatever the file holds, so the bytes are checked.
+            (Some(encoding), _) if encoding != UTF_8 && encoding != WINDOWS_1252 => encoding,
+            (_, Ok(_)) if is_iso_2022_jp(body) => ISO_2022_JP,
+            (_, Ok(_)) => UTF_8,
+            (_, Err(error)) if error.error_len().is_none() => {
+                is_cut = true;
+                UTF_8
+            }
+            _ if is_damaged_utf8(body) => UTF_8,
+            _ => {
                 header.filter(legacy).or_else(|| declared(body).filter(legacy)).unwrap_or_else(|| guess(body))
             }
-        },
-    };
-    encoding.decode_without_bom_handling(body).0
+        }
+    });
+    // The size limit may have cut the last character in two.
+    decoded
+        .strip_suffix('\u{fffd}')
+        .filter(|_| is_cut)
+        .map(|whole| whole.to_owned().into())
+        .unwrap_or(decoded)
 }
 
-/// Whether a body is text in any encoding, and not a file or compressed data. Of those a tenth is
-/// control characters; text may have a stray one, or be padded with zeros.
+/// Whether a body is text in any encoding, and not a file or compressed data. About a tenth of
+/// binary data is control characters, while text has at most a stray one, or is padded with zeros.
 pub fn is_text(body: &[u8]) -> bool {
     let start = &body[..body.len().min(TEXT_WINDOW)];
-    let is_utf16 = Encoding::for_bom(start).is_some_and(|(encoding, _)| encoding != UTF_8);
     let controls =
         start.iter().filter(|byte| matches!(byte, 0x01..=0x08 | 0x0E..=0x19 | 0x1C..=0x1F)).count();
-    is_utf16 || bare_utf16(start).is_some() || controls * 50 <= start.len()
-}
-
-/// UTF-16 without a byte order mark gives itself away by the zeros around its first letters.
-fn bare_utf16(body: &[u8]) -> Option<&'static Encoding> {
-    match body {
-        [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
-        [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
-        _ => None,
-    }
-}
-
-/// The body as UTF-8, less a last character that the size limit cut in two.
-fn whole_utf8(body: &[u8]) -> Option<&str> {
-    match str::from_utf8(body) {
-        Ok(text) => Some(text),
-        Err(error) if error.error_len().is_none() => str::from_utf8(&body[..error.valid_up_to()]).ok(),
-        Err(_) => None,
-    }
+    text::is_utf16(start) || controls * 50 <= start.len()
 }
 
 /// A seven-bit encoding, so it always passes for UTF-8.
@@ -98,10 +86,8 @@ fn label_after(lowercase: &[u8], key: &str) -> Option<&'static Encoding> {
 }
 
 fn guess(body: &[u8]) -> &'static Encoding {
-    let telling = &body[Encoding::ascii_valid_up_to(body).saturating_sub(16)..];
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&telling[..telling.len().min(DETECTION_WINDOW)], false);
-    detector.guess(None, Utf8Detection::Deny)
+    let sample = &body[Encoding::ascii_valid_up_to(body).saturating_sub(16)..];
+    text::guess(&sample[..sample.len().min(DETECTION_WINDOW)], false, None)
 }
 
 #[cfg(test)]

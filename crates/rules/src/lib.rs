@@ -12,7 +12,8 @@ mod robots;
 mod schedule;
 mod scope;
 mod tdm;
-mod utf16;
+#[doc(hidden)]
+pub mod text;
 
 pub use address::{
     AddressError, Domain, DomainError, Site, address_key, check_address, is_file, is_public, parse_address,

@@ -8,7 +8,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::pattern::{Pattern, Target, path_of_address};
-use crate::{Robots, utf16};
+use crate::{Robots, text};
 
 /// The rules of one `/.well-known/tdmrep.json`. The default reserves nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ impl TdmFile {
     /// Keeps every whole rule before the first fault in the JSON. What is not JSON has no rules.
     pub fn parse(bytes: &[u8]) -> Self {
         let bytes = &bytes[..bytes.len().min(Self::MAX_BYTES)];
-        let text = utf16::decode(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into_owned());
+        let text = text::decode(bytes, || encoding_rs::UTF_8);
         let text = text.trim_start_matches('\u{FEFF}').trim_start();
         // The brackets are mandatory, and easy to forget around a single rule.
         let list = if text.starts_with('{') { format!("[{text}]") } else { text.to_owned() };

@@ -1,6 +1,5 @@
 //! A MIME message as its sender, its kind and its text. Headers that state a verdict are never read.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use mail_parser::decoders::base64::base64_decode;
 use mail_parser::decoders::quoted_printable::quoted_printable_decode;
 use mail_parser::{Encoding, HeaderName, MessageParser, MessagePart, MimeHeaders, PartType};
@@ -176,10 +175,8 @@ fn part_bytes(part: &MessagePart<'_>, raw: &[u8]) -> Option<Vec<u8>> {
 
 /// For text whose charset is missing or wrongly declared.
 fn guess_text(bytes: &[u8]) -> String {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
     // A short text gives little to go on, so it leans to the languages that are understood.
-    detector.guess(Some(b"no"), Utf8Detection::Allow).decode(bytes).0.into_owned()
+    mannerly_rules::text::decode(bytes, || mannerly_rules::text::guess(bytes, true, Some("no"))).into_owned()
 }
 
 /// Joins the lines that RFC 3676 broke, which may be in the middle of a link.

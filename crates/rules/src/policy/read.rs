@@ -8,7 +8,7 @@ use super::error::Problem;
 use super::keys::{KEYS, PRESETS, leaf, sections};
 use super::value::Value;
 use super::{Policy, PolicyError, Preset, unknown};
-use crate::utf16;
+use crate::text;
 
 const BOT_KEYS: [(&str, &str); 4] = [
     ("bot.name", EXAMPLE_NAME),
@@ -20,7 +20,8 @@ const BOT_KEYS: [(&str, &str); 4] = [
 impl Policy {
     /// Reads TOML in UTF-8, UTF-16 or Windows-1252, with any line endings.
     pub fn parse(bytes: &[u8]) -> Result<Self, PolicyError> {
-        let file = decode(bytes);
+        // An editor may keep the mark of UTF-8 and still save as Windows-1252.
+        let file = text::decode_file(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes), || WINDOWS_1252);
         let document =
             DeTable::parse(&file).map_err(|error| PolicyError::new(vec![not_toml(&file, &error)]))?;
         let values = values(&file, document.get_ref());
@@ -52,14 +53,6 @@ impl Policy {
         }
         if problems.is_empty() { Ok(policy) } else { Err(PolicyError::new(problems)) }
     }
-}
-
-fn decode(bytes: &[u8]) -> String {
-    let text = utf16::decode(bytes).unwrap_or_else(|| {
-        let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-        str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode(bytes).0.into_owned(), str::to_owned)
-    });
-    text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 fn not_toml(file: &str, error: &toml::de::Error) -> Problem {

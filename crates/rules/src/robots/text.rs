@@ -1,9 +1,9 @@
-//! Turns the bytes of a robots.txt into text, whatever they are.
+//! Makes the bytes of a robots.txt printable lines. A path's bytes are escaped, never guessed at.
 
 use percent_encoding::percent_encode_byte;
 
 use super::Robots;
-use crate::utf16;
+use crate::text;
 
 /// A byte order mark: whole, encoded twice, replaced by U+FFFD, or cut short.
 const MARKS: &[&[u8]] = &[b"\xEF\xBB\xBF", "ï»¿".as_bytes(), b"\xEF\xBF\xBD", b"\xEF\xBB", b"\xEF"];
@@ -15,7 +15,7 @@ const LATIN_1_NO_BREAK_SPACE: u8 = 0xA0;
 pub(super) fn decode(bytes: &[u8]) -> String {
     let is_cut = bytes.len() >= Robots::MAX_BYTES;
     let bytes = &bytes[..bytes.len().min(Robots::MAX_BYTES)];
-    let from_utf16 = utf16::decode(bytes);
+    let from_utf16 = text::is_utf16(bytes).then(|| text::decode(bytes, || encoding_rs::UTF_8));
     let bytes = without_marks(from_utf16.as_ref().map_or(bytes, |text| text.as_bytes()));
 
     let mut text = escape_unprintable(bytes).replace("\r\n", "\n").replace('\r', "\n");

@@ -6,8 +6,9 @@ mod unpack;
 use std::io::Read;
 use std::ops::ControlFlow;
 
-use encoding_rs::{Encoding, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use flate2::read::MultiGzDecoder;
+use mannerly_rules::text;
 use url::Url;
 
 use self::entries::Entries;
@@ -65,7 +66,7 @@ fn is_gzipped_feed(start: &[u8]) -> bool {
 }
 
 pub(super) fn is_uncompressed_sitemap(body: &[u8]) -> bool {
-    Format::of(&unpack::narrow(&body[..body.len().min(WINDOW)])) != Format::Unknown
+    Format::of(text::decode(&body[..body.len().min(WINDOW)], || UTF_8).as_bytes()) != Format::Unknown
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -160,5 +161,5 @@ fn declared_encoding(start: &[u8]) -> Option<&'static Encoding> {
     let mut parts = declaration.split(|byte| matches!(byte, b'"' | b'\''));
     parts.find(|part| part.trim_ascii().starts_with(b"encoding"))?;
     let encoding = Encoding::for_label_no_replacement(parts.next()?)?.output_encoding();
-    Some(encoding).filter(|&encoding| encoding != encoding_rs::UTF_8)
+    Some(encoding).filter(|&encoding| encoding != UTF_8)
 }

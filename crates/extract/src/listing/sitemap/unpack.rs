@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Decoder, Encoding, UTF_8};
 use flate2::write::MultiGzDecoder;
+use mannerly_rules::text;
 
 use crate::listing::GZIP_MAGIC;
 
@@ -84,9 +85,8 @@ impl Text {
         let mut piece = &piece[..piece.len().min(MAX_BYTES - self.length)];
         self.length += piece.len();
         if is_first {
-            let (encoding, mark_length) = sniff(piece);
-            self.utf16 = (encoding != UTF_8).then(|| encoding.new_decoder_without_bom_handling());
-            piece = &piece[mark_length..];
+            self.utf16 = text::sniff(piece).filter(|&encoding| encoding != UTF_8).map(Encoding::new_decoder);
+            piece = piece.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(piece);
         }
         match &mut self.utf16 {
             Some(decoder) => {
@@ -98,18 +98,4 @@ impl Text {
         }
         if self.length < MAX_BYTES { Continue(()) } else { Break(()) }
     }
-}
-
-/// The start of a document without its byte order mark, and as UTF-8 if it was UTF-16.
-pub(super) fn narrow(start: &[u8]) -> Vec<u8> {
-    let (encoding, mark_length) = sniff(start);
-    encoding.decode_without_bom_handling(&start[mark_length..]).0.into_owned().into_bytes()
-}
-
-fn sniff(start: &[u8]) -> (&'static Encoding, usize) {
-    Encoding::for_bom(start).unwrap_or(match start {
-        [1..=127, 0, 1..=127, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=127, 0, 1..=127, ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    })
 }
