@@ -1,4 +1,5 @@
-//! What a polite crawler may do, and when: the policy, robots.txt, pace, schedule and addresses.
+//! What a polite crawler may do, and when: the policy, robots.txt, pace, schedule, addresses and
+//! lists of sources.
 //!
 //! Nothing here does I/O or reads a clock. Callers hand in bytes and times, and get decisions back.
 
@@ -11,6 +12,7 @@ mod retry_after;
 mod robots;
 mod schedule;
 mod scope;
+pub mod source_list;
 mod tdm;
 #[doc(hidden)]
 pub mod text;

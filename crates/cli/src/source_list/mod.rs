@@ -5,8 +5,9 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::Result;
-use mannerly_web::console::source_list::{Listed, MAX_BYTES, parse};
-pub(crate) use mannerly_web::console::source_list::{parse_source, to_opml};
+pub(crate) use mannerly_rules::source_list::parse_source;
+use mannerly_rules::source_list::{Listed, MAX_BYTES, parse};
+pub(crate) use mannerly_web::console::source_list::to_opml;
 
 pub(crate) fn read(file: &Path) -> Result<Vec<Listed>> {
     let input: Box<dyn Read> =

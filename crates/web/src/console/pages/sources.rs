@@ -6,6 +6,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Redirect};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use mannerly_crawl::{Registration, Source, SourceState, Store, StoreError};
+use mannerly_rules::source_list::{self, ListError, Listed};
 use mannerly_rules::{Preset, Site};
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -15,7 +16,6 @@ use crate::console::format::{counted, link, number};
 use crate::console::guard::own_path;
 use crate::console::layout::Section;
 use crate::console::parts::{Tone, badge, empty, heading, notice, pager, site_address, tabs, with_code};
-use crate::console::source_list::{self, ListError, Listed};
 use crate::console::view::{Answer, Failure, View};
 
 const PATH: &str = "/console/sources";
@@ -60,7 +60,7 @@ pub(crate) async fn list(view: View, Query(filter): Query<Filter>) -> Answer {
 
 pub(crate) async fn add(view: View, Form(Addition { addresses }): Form<Addition>) -> Answer {
     let lines = (1..).zip(addresses.lines().map(str::trim)).filter(|(_, text)| !text.is_empty());
-    let listed: Vec<Listed> = lines.map(|(line, text)| Listed { line, text: text.to_owned() }).collect();
+    let listed: Vec<Listed> = lines.map(|(line, text)| Listed::new(line, text)).collect();
     page(&view, &Filter::default(), Some(register(&view.bot().store, listed).await?)).await
 }
 

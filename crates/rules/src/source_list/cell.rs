@@ -1,10 +1,10 @@
 //! What one cell or line of a list holds.
 
-use mannerly_rules::parse_address;
+use crate::parse_address;
 
 const HYPERLINK: &str = "=HYPERLINK(";
 
-/// Drops what surrounds an address: space, a bullet, a trailing comment, a spreadsheet's guard.
+/// Drops what surrounds an address: space, a bullet, a trailing comment, a spreadsheet's `'` or `=`.
 pub(super) fn clean(cell: &str) -> String {
     let cell = cell.replace(['\u{200b}', '\u{200e}', '\u{200f}'], "");
     let cell = cell.split(" #").next().unwrap_or_default().trim();

@@ -1,17 +1,14 @@
 //! The lists of sources that people have: OPML, spreadsheets, and one address per line.
-//! The console and `mannerly sources` both read and register them through here.
 
 mod cell;
 mod delimited;
 mod opml;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use mannerly_rules::{AddressError, is_file, parse_address};
 use url::Url;
 
-pub use self::opml::to_opml;
+use crate::{AddressError, is_file, parse_address, text};
 
+/// The largest list that is read.
 pub const MAX_BYTES: usize = 20_000_000;
 
 /// What a list gives as a source. It may turn out not to be an address.
@@ -20,6 +17,13 @@ pub const MAX_BYTES: usize = 20_000_000;
 pub struct Listed {
     pub line: usize,
     pub text: String,
+}
+
+impl Listed {
+    #[doc(hidden)]
+    pub fn new(line: usize, text: &str) -> Self {
+        Self { line, text: text.to_owned() }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -64,12 +68,8 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Listed>, ListError> {
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err(ListError::Workbook);
     }
-    let text = encoding_of(bytes)
-        .decode(bytes)
-        .0
-        .replace("\r\n", "\n")
-        .replace('\r', "\n")
-        .replace(['\u{feff}', '\u{1a}'], "");
+    let text =
+        text::decode_file(bytes, || text::guess(bytes, true, None)).replace(['\u{feff}', '\u{1a}'], "");
     let start = text.trim_start().get(..5).unwrap_or_default().to_ascii_lowercase();
     let listed = if opml::recognises(&text) {
         opml::read(&text)
@@ -79,19 +79,6 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Listed>, ListError> {
         delimited::read(&text)?
     };
     if listed.is_empty() { Err(ListError::Empty) } else { Ok(listed) }
-}
-
-fn encoding_of(bytes: &[u8]) -> &'static Encoding {
-    match bytes {
-        [_, 0, _, 0, ..] => UTF_16LE,
-        [0, _, 0, _, ..] => UTF_16BE,
-        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            detector.guess(None, Utf8Detection::Allow)
-        }
-    }
 }
 
 #[cfg(test)]

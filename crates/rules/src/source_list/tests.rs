@@ -40,6 +40,12 @@ fn utf_16_with_tabs_with_or_without_its_mark() {
 }
 
 #[test]
+fn utf_16_without_a_mark_may_start_outside_ascii() {
+    let text = format!("Søk\turl\nAvis\t{FEED}\n");
+    check(text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), &[(2, FEED)]);
+}
+
+#[test]
 fn windows_1252_keeps_a_domain_whole() {
     check(b"navn;nettside\nBl\xe5b\xe6r p\xe5 fjellet;bl\xe5b\xe6r.example\n", &[(2, "blåbær.example")]);
 }

@@ -51,7 +51,7 @@ pub(super) fn read(text: &str) -> Result<Vec<Listed>, ListError> {
     };
     let first_data = rows.iter().position(|row| row.filled().any(is_address)).unwrap_or(rows.len());
     let header = rows[..first_data].iter().rposition(is_header);
-    // Above the first address, a row that has a mistyped one is no title.
+    // A row above the first valid address is data, not a title, if it seems to hold a mistyped one.
     let is_mistyped = |cell: &str| cell.contains("://") || (cell.contains('.') && !cell.contains(' '));
     let first_attempt =
         rows[..first_data].iter().position(|row| columns.iter().any(|column| is_mistyped(row.cell(*column))));
@@ -115,7 +115,7 @@ fn best_split(text: &str) -> Vec<Row> {
         .unwrap_or_default()
 }
 
-/// A title may itself look like an address, as "Example.com" does. The header below it tells.
+/// A title may itself look like an address, as "Example.com" does. A header row below gives it away.
 fn without_title(mut rows: Vec<Row>) -> Vec<Row> {
     let is_title = |row: &&Row| row.filled().count() == 1 && !row.cell(0).contains("://");
     let titles = rows.iter().take(MAX_TITLE_ROWS).take_while(is_title).count();

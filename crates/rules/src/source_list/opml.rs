@@ -1,7 +1,6 @@
 //! OPML, as feed readers exchange it. Many write it badly, so each outline is read on its own.
 
-use mannerly_crawl::Source;
-use quick_xml::escape::{escape, unescape};
+use quick_xml::escape::unescape;
 
 use super::Listed;
 
@@ -48,21 +47,4 @@ fn attribute(outline: &str, lower: &str, name: &str) -> Option<String> {
         let value = unescape(raw).map_or_else(|_| raw.replace("&amp;", "&"), Into::into);
         (!value.is_empty()).then_some(value)
     })
-}
-
-pub fn to_opml(sources: &[Source]) -> String {
-    let mut opml = String::from(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<opml version=\"2.0\">\n  <head><title>Mannerly sources</title></head>\n  <body>\n",
-    );
-    for source in sources {
-        let name = source.name.as_deref().or(source.url.host_str()).unwrap_or_default();
-        let name = name
-            .replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
-        opml += &format!(
-            "    <outline type=\"rss\" text=\"{}\" xmlUrl=\"{}\"/>\n",
-            escape(&name),
-            escape(&source.registered_as)
-        );
-    }
-    opml + "  </body>\n</opml>"
 }
