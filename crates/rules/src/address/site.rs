@@ -17,7 +17,7 @@ impl Site {
         Self::of_host(host_of(url))
     }
 
-    pub(super) fn of_host(host: &str) -> Self {
+    pub(crate) fn of_host(host: &str) -> Self {
         let registrable = if ip_literal(host).is_some() { None } else { psl::domain_str(host) };
         Self(registrable.unwrap_or(host).to_owned())
     }

@@ -58,7 +58,7 @@ pub(super) fn signing_origin(value: &Value) -> Result<Option<String>, Problem> {
         return Ok(None);
     }
     let is_bare = |url: &Url| check_address(url).is_ok() && url.path() == "/" && url.query().is_none();
-    let url = value.as_str().and_then(|text| Url::parse(text).ok()).filter(is_bare);
+    let url = value.as_str().and_then(|text| Url::parse(text).ok()).filter(|url| value.passes(is_bare(url)));
     let wanted = r#""auto" or an address with no path, such as "https://bot.example.com""#;
     url.map(|url| origin_of(url.as_str())).ok_or_else(|| value.instead(wanted))
 }
@@ -86,5 +86,9 @@ fn field(
     is_valid: impl Fn(&str) -> bool,
 ) -> Result<String, Problem> {
     let text = value.text(example, max_chars)?;
-    if is_valid(&text) { Ok(text) } else { Err(value.instead(format!("{wanted}, such as \"{example}\""))) }
+    if value.passes(is_valid(&text)) {
+        Ok(text)
+    } else {
+        Err(value.instead(format!("{wanted}, such as \"{example}\"")))
+    }
 }

@@ -52,8 +52,8 @@ pub(super) fn read(value: &Value) -> Result<Option<Model>, Problem> {
     let mut timeout = Duration::from_mins(1);
     for (name, toml) in table {
         let name: &str = name.get_ref();
-        let field = Value { key: format!("{key}.{}", name.escape_debug()), toml, file: value.file };
-        if field.as_str().is_some_and(looks_like_a_key) {
+        let field = Value { key: format!("{key}.{}", name.escape_debug()), toml, ..*value };
+        if !field.passes(!field.as_str().is_some_and(looks_like_a_key)) {
             return Err(pasted_key(&field));
         }
         match name {
@@ -134,7 +134,7 @@ fn base_address(field: &Value) -> Result<String, Problem> {
         matches!(url.scheme(), "http" | "https")
             && (url.username(), url.password(), url.query(), url.fragment()) == ("", None, None, None)
     };
-    let url = field.as_str().and_then(|text| Url::parse(text).ok()).filter(is_plain);
+    let url = field.as_str().and_then(|text| Url::parse(text).ok()).filter(|url| field.passes(is_plain(url)));
     url.map(|url| url.as_str().trim_end_matches('/').to_owned()).ok_or_else(|| {
         field.problem(format!(
             "{} must be an http or https address with no credentials or query, such as \
@@ -149,6 +149,7 @@ fn key_name(field: &Value, signs: &str, holder: &str) -> Result<String, Problem>
     // A name is made of words; a key has a long run of random characters.
     let is_random = |word: &str| word.len() >= 32 && word.contains(|c: char| c.is_ascii_digit());
     match field.as_str() {
+        Some(name) if field.is_stored => Ok(name.to_owned()),
         Some(name) if name.split(|c| signs.contains(c)).any(is_random) => Err(pasted_key(field)),
         Some(name) if (1..=2048).contains(&name.len()) && name.chars().all(is_allowed) => Ok(name.to_owned()),
         _ => Err(field.problem(format!(

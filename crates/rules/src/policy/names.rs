@@ -13,7 +13,7 @@ use super::value::Value;
 use crate::address::ip_literal;
 use crate::network::pin_name;
 use crate::pace::LONGEST_WAIT;
-use crate::{Domain, Site, schedule};
+use crate::{Domain, DomainError, Site, schedule};
 
 pub(super) fn times(value: &Value) -> Result<BTreeSet<Time>, Problem> {
     let read = |item: &Value| {
@@ -44,7 +44,7 @@ pub(super) fn time_zone(value: &Value) -> Result<TimeZone, Problem> {
 
 pub(super) fn keywords(value: &Value) -> Result<Vec<String>, Problem> {
     let items = value.items("pricing")?;
-    if items.len() > 500 {
+    if !value.passes(items.len() <= 500) {
         return Err(value.instead("at most 500 words"));
     }
     items.iter().map(|item| item.text("pricing", 100)).collect()
@@ -65,24 +65,29 @@ pub(super) fn site_delays(value: &Value) -> Result<BTreeMap<Site, Duration>, Pro
 }
 
 fn site(name: &str, value: &Value) -> Result<Site, Problem> {
-    let domain = name.parse::<Domain>().map_err(|error| value.problem(format!("{}: {error}", value.key)))?;
-    Ok(domain.site())
+    match name.parse::<Domain>() {
+        Ok(domain) => Ok(domain.site()),
+        // The name may have joined the Public Suffix List since.
+        Err(DomainError::PublicSuffix(name)) if value.is_stored => Ok(Site::of_host(&name)),
+        Err(_) if value.is_stored => Ok(Site::of_host(name)),
+        Err(error) => Err(value.problem(format!("{}: {error}", value.key))),
+    }
 }
 
 pub(super) fn pins(value: &Value) -> Result<BTreeMap<String, IpAddr>, Problem> {
     let mut pins = BTreeMap::new();
     for (name, entry) in value.entries(r#""*.test" = "127.0.0.1""#)? {
-        let host = pin_name(name).ok_or_else(|| {
+        let host = pin_name(name).or_else(|| value.is_stored.then(|| name.to_owned())).ok_or_else(|| {
             let wanted = "a name, a wildcard such as \"*.test\" or an IP address, with no scheme or port";
             entry.problem(format!("{} is not a host; write {wanted}", entry.key))
         })?;
         let ip = entry.as_str().and_then(ip_literal);
         let ip = ip.ok_or_else(|| entry.instead("an IP address with no port, such as \"127.0.0.1\""))?;
         // An IP address in a link is never looked up, so it can be permitted but not redirected.
-        if ip_literal(&host).is_some_and(|literal| literal != ip) {
+        if !value.passes(ip_literal(&host).is_none_or(|literal| literal == ip)) {
             return Err(entry.instead(format!("\"{host}\", as an IP address can stand only for itself")));
         }
-        if pins.insert(host, ip).is_some_and(|earlier| earlier != ip) {
+        if !value.passes(pins.insert(host, ip).is_none_or(|earlier| earlier == ip)) {
             return Err(entry.problem(format!("{} is given two addresses; remove one", entry.key)));
         }
     }

@@ -20,11 +20,22 @@ const BOT_KEYS: [(&str, &str); 4] = [
 impl Policy {
     /// Reads TOML in UTF-8, UTF-16 or Windows-1252, with any line endings.
     pub fn parse(bytes: &[u8]) -> Result<Self, PolicyError> {
+        Self::read(bytes, false)
+    }
+
+    /// Reads a policy that this or an earlier version accepted and stored. Keys and types are checked, but
+    /// not bounds or anything else that a later version may tighten. New input goes to [`Policy::parse`].
+    #[doc(hidden)]
+    pub fn parse_stored(bytes: &[u8]) -> Result<Self, PolicyError> {
+        Self::read(bytes, true)
+    }
+
+    fn read(bytes: &[u8], is_stored: bool) -> Result<Self, PolicyError> {
         // An editor may keep the mark of UTF-8 and still save as Windows-1252.
         let file = text::decode_file(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes), || WINDOWS_1252);
         let document =
             DeTable::parse(&file).map_err(|error| PolicyError::new(vec![not_toml(&file, &error)]))?;
-        let values = values(&file, document.get_ref());
+        let values = values(&file, document.get_ref(), is_stored);
         let find = |key: &str| values.iter().find(|value| value.key == key);
 
         let preset = find("preset").and_then(|value| value.choice(PRESETS).ok());
@@ -72,7 +83,7 @@ fn not_toml(file: &str, error: &toml::de::Error) -> Problem {
 }
 
 /// The file's values under their dotted names. An unknown section stays whole, to be reported once.
-fn values<'a>(file: &'a str, document: &'a DeTable<'a>) -> Vec<Value<'a>> {
+fn values<'a>(file: &'a str, document: &'a DeTable<'a>, is_stored: bool) -> Vec<Value<'a>> {
     let mut values = Vec::new();
     for (name, toml) in document {
         let name: &str = name.get_ref();
@@ -81,10 +92,13 @@ fn values<'a>(file: &'a str, document: &'a DeTable<'a>) -> Vec<Value<'a>> {
                 key: format!("{name}.{}", key.get_ref()),
                 toml,
                 file,
+                is_stored,
             })),
             // Kept in its quotes, `"pace.delay"` cannot pass for the key of that name and override it.
-            None if name.contains('.') => values.push(Value { key: format!("{name:?}"), toml, file }),
-            None => values.push(Value { key: name.to_owned(), toml, file }),
+            None if name.contains('.') => {
+                values.push(Value { key: format!("{name:?}"), toml, file, is_stored })
+            }
+            None => values.push(Value { key: name.to_owned(), toml, file, is_stored }),
         }
     }
     values
@@ -95,6 +109,7 @@ fn apply(policy: &mut Policy, preset: Option<Preset>, value: &Value) -> Result<(
         return Err(value.problem(unknown::explain(value)));
     };
     match preset {
+        Some(preset) if !key.applies_to(preset) && value.is_stored => Ok(()),
         Some(preset) if !key.applies_to(preset) => {
             let verb = if preset == Preset::News { "is not allowed in" } else { "does not apply to" };
             Err(value.problem(format!("{} {verb} the {preset} preset; remove it", key.name)))

@@ -18,9 +18,16 @@ pub(super) struct Value<'a> {
     pub(super) toml: &'a Spanned<DeValue<'a>>,
     /// The whole file, for line numbers and quotations.
     pub(super) file: &'a str,
+    /// Whether the policy was accepted once already, perhaps under looser checks.
+    pub(super) is_stored: bool,
 }
 
 impl<'a> Value<'a> {
+    /// For every check beyond the value's type. A stored policy passes them all, so they can be tightened.
+    pub(super) fn passes(&self, check: bool) -> bool {
+        check || self.is_stored
+    }
+
     pub(super) fn problem(&self, message: String) -> Problem {
         Problem::at(self.file, self.toml.span().start, message)
     }
@@ -49,10 +56,10 @@ impl<'a> Value<'a> {
     pub(super) fn text(&self, example: &str, max_chars: usize) -> Result<String, Problem> {
         match self.as_str() {
             None => Err(self.instead(format!("text in quotes, such as \"{example}\""))),
-            Some("") => {
+            Some(text) if !self.passes(!text.is_empty()) => {
                 Err(self.problem(format!("{} is empty; fill it in, such as \"{example}\"", self.key)))
             }
-            Some(text) if text.chars().count() > max_chars => {
+            Some(text) if !self.passes(text.chars().count() <= max_chars) => {
                 Err(self.instead(format!("at most {max_chars} characters")))
             }
             Some(text) => Ok(text.to_owned()),
@@ -76,7 +83,7 @@ impl<'a> Value<'a> {
         let number = integer.and_then(|integer| i64::from_str_radix(integer.as_str(), integer.radix()).ok());
         number
             .and_then(|number| T::try_from(number).ok())
-            .filter(|number| bounds.contains(number))
+            .filter(|number| self.passes(bounds.contains(number)))
             .ok_or_else(|| {
                 let quotes = if self.as_str().is_some() { ", without quotes" } else { "" };
                 self.instead(format!("a whole number from {} to {}{quotes}", bounds.start(), bounds.end()))
@@ -116,13 +123,13 @@ impl<'a> Value<'a> {
     }
 
     fn duration_within(&self, bounds: &RangeInclusive<Duration>) -> Option<Duration> {
-        self.as_str().and_then(duration::parse).filter(|duration| bounds.contains(duration))
+        self.as_str().and_then(duration::parse).filter(|duration| self.passes(bounds.contains(duration)))
     }
 
     pub(super) fn items(&self, example: &str) -> Result<Vec<Self>, Problem> {
         let items = self.toml.get_ref().as_array();
         let items = items.ok_or_else(|| self.instead(format!("a list, such as [\"{example}\"]")))?;
-        Ok(items.iter().map(|toml| Self { key: self.key.clone(), toml, file: self.file }).collect())
+        Ok(items.iter().map(|toml| Self { key: self.key.clone(), toml, ..*self }).collect())
     }
 
     /// The names and values of a table whose names are the operator's own.
@@ -132,7 +139,7 @@ impl<'a> Value<'a> {
         let mut entries = Vec::new();
         for (name, toml) in table {
             let name: &str = name.get_ref();
-            let value = Self { key: format!("{}.{name:?}", self.key), toml, file: self.file };
+            let value = Self { key: format!("{}.{name:?}", self.key), toml, ..*self };
             // TOML reads an unquoted `example.com` as a table named `example`.
             if toml.get_ref().is_table() {
                 return Err(value.problem(format!("names in {} need quotes, as in {example}", self.key)));

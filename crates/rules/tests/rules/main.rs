@@ -8,6 +8,7 @@ mod models;
 mod pace;
 mod policy;
 mod policy_errors;
+mod policy_stored;
 mod public;
 mod robots_matching;
 mod robots_reading;
