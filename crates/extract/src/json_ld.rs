@@ -44,7 +44,7 @@ fn parse_within(script_text: &str, memory: &mut usize) -> Vec<Value> {
     let mut reader = Reader { rest: text, memory: *memory };
     let mut values = Vec::new();
     while reader.seek_container() {
-        match reader.value(0, Place::Element) {
+        match reader.value(0, Position::Element) {
             Some(Value::Array(members)) => values.extend(members),
             other => values.extend(other),
         }
@@ -56,7 +56,7 @@ fn parse_within(script_text: &str, memory: &mut usize) -> Vec<Value> {
 
 /// Where a token stands, which decides what may follow it.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Position {
     Key,
     Member,
     Element,
@@ -106,7 +106,7 @@ impl Reader<'_> {
     }
 
     /// `None` if the value is missing or cut short: half a price is a wrong price.
-    fn value(&mut self, depth: usize, place: Place) -> Option<Value> {
+    fn value(&mut self, depth: usize, position: Position) -> Option<Value> {
         self.memory += VALUE_COST;
         match self.peek()? {
             '{' | '[' if depth >= MAX_DEPTH => {
@@ -115,9 +115,9 @@ impl Reader<'_> {
             }
             '{' => Some(self.object(depth + 1)),
             '[' => Some(self.array(depth + 1)),
-            '"' | '\'' => string::read(&mut self.rest, place).map(Value::String),
+            '"' | '\'' => string::read(&mut self.rest, position).map(Value::String),
             ',' | '}' | ']' => None,
-            _ => self.bare_value(place),
+            _ => self.bare_value(position),
         }
     }
 
@@ -132,12 +132,12 @@ impl Reader<'_> {
                     self.skip_char();
                     break;
                 }
-                '"' | '\'' => string::read(&mut self.rest, Place::Key),
+                '"' | '\'' => string::read(&mut self.rest, Position::Key),
                 _ => self.bare_key(),
             };
             if let Some(key) = key.filter(|_| self.peek() == Some(':')) {
                 self.skip_char();
-                if let Some(value) = self.value(depth, Place::Member) {
+                if let Some(value) = self.value(depth, Position::Member) {
                     map.insert(key, value);
                 }
             }
@@ -165,7 +165,7 @@ impl Reader<'_> {
     /// Half of the memory is kept for products, so that a huge graph cannot crowd one out.
     fn element(&mut self, depth: usize) -> Option<Value> {
         let (source, memory) = (self.rest, self.memory);
-        let value = self.value(depth, Place::Element)?;
+        let value = self.value(depth, Position::Element)?;
         let source = &source[..source.len() - self.rest.len()];
         let is_wanted = || ["Product", "price"].iter().any(|word| source.contains(word));
         if memory > MAX_MEMORY / 2 && value.is_object() && !is_wanted() {
@@ -188,11 +188,11 @@ impl Reader<'_> {
     }
 
     /// A number, a keyword, or text whose quotes were left out.
-    fn bare_value(&mut self, place: Place) -> Option<Value> {
+    fn bare_value(&mut self, position: Position) -> Option<Value> {
         let bytes = self.rest.as_bytes();
         let end = (0..bytes.len()).find(|&at| match bytes[at] {
             // A template that prints `"price": 1,299.00` does not mean 1.
-            b',' => place != Place::Member || !bytes.get(at + 1).is_some_and(u8::is_ascii_digit),
+            b',' => position != Position::Member || !bytes.get(at + 1).is_some_and(u8::is_ascii_digit),
             b'/' => at > 0 && bytes[at - 1] == b' ' && matches!(bytes.get(at + 1), Some(b'/' | b'*')),
             byte => matches!(byte, b'}' | b']' | b'"' | b'\n'),
         });

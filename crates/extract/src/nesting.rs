@@ -148,7 +148,7 @@ impl<'a> Writer<'a> {
         cost
     }
 
-    /// Writes every end tag out, so that the parser cannot be left holding what is forgotten here.
+    /// Writes every end tag out, so that the parser closes every element that is no longer tracked here.
     fn close_down_to(&mut self, depth: usize) {
         for (name, kind) in self.open.drain(depth..).rev() {
             if kind == Kind::Formatting {

@@ -8,7 +8,7 @@ use crate::{Document, charset, entities};
 /// A page that only sends its reader on is short, and any other has the tag in its head.
 const SEARCHED_BYTES: usize = 64 << 10;
 
-/// A page with more text than this has something of its own to say.
+/// A page with more text than this is real content.
 const MAX_NOTICE_BYTES: usize = 400;
 
 /// Where a `Refresh` value such as `0; url=/new` sends the reader of `url` at once. One that waits, or

@@ -28,7 +28,7 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// The operator's delay for this site, before robots.txt has a say.
+    /// The operator's delay for this site, before any Crawl-delay is applied.
     pub fn delay_for(&self, site: &Site) -> Duration {
         self.sites.get(site).map_or(self.delay, |&own| own.max(self.delay))
     }

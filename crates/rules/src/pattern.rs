@@ -22,7 +22,7 @@ impl Target {
 #[serde(from = "String", into = "String")]
 pub(crate) struct Pattern {
     written: String,
-    /// Respelt, so every `*` left in it is a wildcard. The final `$` is in `anchored`.
+    /// With its escapes normalised, so every `*` left in it is a wildcard. The final `$` is in `anchored`.
     body: String,
     anchored: bool,
     characters: u128,

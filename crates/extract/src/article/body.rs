@@ -40,7 +40,7 @@ pub(super) fn core(layout: &Layout, cards: &[bool], headline: Option<usize>) -> 
             worth *= nearness;
         }
         let mut size = 1;
-        let groups = layout.outwards(paragraph.block).filter(|&part| {
+        let groups = layout.ancestors(paragraph.block).filter(|&part| {
             let inner = std::mem::replace(&mut size, parts[part].paragraphs.len());
             size > inner
         });
@@ -51,7 +51,7 @@ pub(super) fn core(layout: &Layout, cards: &[bool], headline: Option<usize>) -> 
     (0..parts.len()).filter(|&part| scores[part] > 0.0).max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
 }
 
-/// What prose is worth in each part. Names only weigh, since wrappers are often named for their sidebar.
+/// What prose is worth in each part. A class name lowers the worth but excludes nothing, since wrappers are often named for their sidebar.
 fn weights(layout: &Layout, cards: &[bool], headline: Option<usize>) -> Vec<f64> {
     let prose = Totals::of(layout.paragraphs.iter().map(prose));
     let whole_page = prose.over(&(0..layout.paragraphs.len()));
@@ -73,7 +73,7 @@ fn weights(layout: &Layout, cards: &[bool], headline: Option<usize>) -> Vec<f64>
     trust.into_iter().zip(in_body).map(|(trust, in_body)| if in_body { 1.5 * trust } else { trust }).collect()
 }
 
-/// Widens the core while that takes in more of the same text than it does of anything else.
+/// Widens the choice to enclosing parts while they add more article text than other text.
 pub(super) fn widen(
     layout: &Layout,
     core: usize,
@@ -81,11 +81,11 @@ pub(super) fn widen(
     styles: &Styles,
     headline: Option<usize>,
 ) -> usize {
-    /// What it costs to take in a line that is set unlike the article.
+    /// The penalty for including a line whose markup is unlike the article's.
     const STRAY_LINE: f64 = 10.0;
 
     let mut around_core = vec![false; layout.parts.len()];
-    layout.outwards(core).take(4).for_each(|part| around_core[part] = true);
+    layout.ancestors(core).take(4).for_each(|part| around_core[part] = true);
     let gains = Totals::of(layout.paragraphs.iter().enumerate().map(|(index, paragraph)| {
         match layout.tag(paragraph.block) {
             _ if clutter[index] => 0.0,
@@ -98,7 +98,7 @@ pub(super) fn widen(
     }));
     let gain = |part: usize| gains.over(&layout.parts[part].paragraphs);
     let mut best = core;
-    for part in layout.outwards(core) {
+    for part in layout.ancestors(core) {
         if gain(part) > gain(best) + 40.0 + 0.04 * gain(best).abs() {
             best = part;
         }

@@ -49,7 +49,7 @@ pub(super) fn around(layout: &Layout, cards: &[bool], core: usize) -> Vec<bool> 
     // A long article is often cut into chapters that are all named alike.
     let names = |part: usize| (layout.tag(part), parts[part].class, parts[part].parent);
     let chapters: Vec<_> = layout
-        .outwards(core)
+        .ancestors(core)
         .filter(|&part| !parts[part].class.is_empty() && parts[part].role == Role::Aside)
         .take(4)
         .map(names)

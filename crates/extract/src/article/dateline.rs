@@ -87,7 +87,7 @@ fn is_about_publishing(meta_name: &str) -> bool {
 
 fn marked_up(layout: &Layout) -> Option<Published> {
     let in_comments =
-        |part: usize| layout.outwards(part).any(|outer| layout.parts[outer].role == Role::Comments);
+        |part: usize| layout.ancestors(part).any(|outer| layout.parts[outer].role == Role::Comments);
     let named = |&part: &usize| {
         layout.parts[part].element.attr("itemprop").is_some_and(|name| name.contains("datePublished"))
     };
@@ -114,9 +114,9 @@ fn beside(layout: &Layout, headline: usize) -> Option<Published> {
         }
         let inside = (paragraph.owner..layout.parts.len())
             .take(40)
-            .take_while(|&part| layout.outwards(part).any(|outer| outer == paragraph.owner));
+            .take_while(|&part| layout.ancestors(part).any(|outer| outer == paragraph.owner));
         let mut times: Vec<usize> = layout
-            .outwards(paragraph.owner)
+            .ancestors(paragraph.owner)
             .take(3)
             .chain(inside)
             .filter(|&part| layout.tag(part) == "time")

@@ -6,7 +6,7 @@ use ego_tree::iter::Edge;
 use scraper::node::Element;
 use scraper::{Html, Node};
 
-use super::layout::{Joint, Layout, Paragraph, Part};
+use super::layout::{Break, Layout, Paragraph, Part};
 use super::nosnippet;
 use super::role::Role;
 
@@ -93,21 +93,21 @@ impl<'a> Builder<'a> {
         let name = element.name();
         let (part, role) = (self.parts.len(), Role::of(element));
         let outer = self.open.last().copied().unwrap_or_default();
-        let joint = joint(name);
+        let break_before = break_before(name);
         if name == "br" {
-            let second = self.current.text.is_empty() && self.current.joint >= Joint::Line;
-            self.end_paragraph(if second { Joint::Gap } else { Joint::Line });
-        } else if let Some(joint) = joint {
-            self.end_paragraph(joint);
+            let second = self.current.text.is_empty() && self.current.break_before >= Break::Line;
+            self.end_paragraph(if second { Break::Paragraph } else { Break::Line });
+        } else if let Some(break_before) = break_before {
+            self.end_paragraph(break_before);
         }
         let address = if name == "a" { element.attr("href") } else { None };
         self.open.push(Open {
             part,
-            block: if joint.is_some() { part } else { outer.block },
+            block: if break_before.is_some() { part } else { outer.block },
             link: address.and_then(|address| Link::to(address, self.host)).or(outer.link),
             in_pre: outer.in_pre || name == "pre",
             // Inside a paragraph there is no later chance to leave these out.
-            muted: joint.is_none()
+            muted: break_before.is_none()
                 && (outer.muted || matches!(role, Role::Hidden | Role::Caption) || name == "button"),
             nosnippet: outer.nosnippet || element.attr(nosnippet::ATTRIBUTE).is_some(),
         });
@@ -127,9 +127,10 @@ impl<'a> Builder<'a> {
     }
 
     fn close(&mut self) {
-        if let Some(joint) = self.open.pop().and_then(|closed| joint(self.parts[closed.part].element.name()))
+        if let Some(break_before) =
+            self.open.pop().and_then(|closed| break_before(self.parts[closed.part].element.name()))
         {
-            self.end_paragraph(joint);
+            self.end_paragraph(break_before);
         }
         self.shallowest = self.shallowest.min(self.open.len());
     }
@@ -169,13 +170,13 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn end_paragraph(&mut self, joint: Joint) {
+    fn end_paragraph(&mut self, break_before: Break) {
         if !self.current.text.is_empty() {
             let mut paragraph = std::mem::take(&mut self.current);
             paragraph.text.truncate(paragraph.text.trim_end().len());
             self.paragraphs.push(paragraph);
         }
-        self.current.joint = self.current.joint.max(joint);
+        self.current.break_before = self.current.break_before.max(break_before);
     }
 }
 
@@ -198,14 +199,14 @@ fn is_unread(name: &str) -> bool {
 }
 
 /// None for an inline element.
-fn joint(name: &str) -> Option<Joint> {
+fn break_before(name: &str) -> Option<Break> {
     match name {
-        "td" | "th" => Some(Joint::Cell),
-        "tr" => Some(Joint::Line),
+        "td" | "th" => Some(Break::Cell),
+        "tr" => Some(Break::Line),
         "address" | "article" | "aside" | "blockquote" | "body" | "caption" | "center" | "dd" | "details"
         | "dialog" | "div" | "dl" | "dt" | "fieldset" | "figcaption" | "figure" | "footer" | "form"
         | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "header" | "hr" | "html" | "li" | "main" | "menu"
-        | "nav" | "ol" | "p" | "pre" | "section" | "summary" | "table" | "ul" => Some(Joint::Gap),
+        | "nav" | "ol" | "p" | "pre" | "section" | "summary" | "table" | "ul" => Some(Break::Paragraph),
         _ => None,
     }
 }

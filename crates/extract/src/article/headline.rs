@@ -45,7 +45,7 @@ pub(super) fn headline(layout: &Layout, declared: &Declared, site_names: &[Strin
     Headline { title, paragraph, suffix }
 }
 
-/// What a title adds to the headline that the page shows or states is a section, a site or search bait.
+/// What a title adds to the headline that the page shows or states is a section, a site or search keywords.
 fn confirmed_part<'a>(title: &'a str, shown: Option<&'a str>, stated: Option<&str>) -> &'a str {
     let (shown_letters, stated_letters) = (shown.map(letters), stated.map(letters));
     if let (Some(shown), Some(agreed)) = (shown, &shown_letters)
@@ -78,9 +78,9 @@ fn shown(layout: &Layout, titles: &[String], site_names: &[String]) -> Option<us
     let titles: Vec<_> = titles.iter().map(|title| trigrams(title)).collect();
     let mut best = (0.0, None);
     for (index, paragraph) in layout.paragraphs.iter().enumerate().take(SEARCHED_PARAGRAPHS) {
-        let is_h1 = layout.outwards(paragraph.block).take(2).any(|part| layout.tag(part) == "h1");
+        let is_h1 = layout.ancestors(paragraph.block).take(2).any(|part| layout.tag(part) == "h1");
         let is_named = || {
-            let mut classes = layout.outwards(paragraph.owner).take(2).map(|part| layout.parts[part].class);
+            let mut classes = layout.ancestors(paragraph.owner).take(2).map(|part| layout.parts[part].class);
             classes.any(|class| {
                 ["title", "Title", "headline", "Headline"].iter().any(|name| class.contains(name))
             })
@@ -131,7 +131,7 @@ fn without_site_name<'a>(title: &'a str, site_names: &[String]) -> &'a str {
         }
     });
     let title = cut.unwrap_or(title);
-    // A bar is never part of a sentence, so a shorter piece after one is a section or a site.
+    // A `|` is never part of a sentence, so a shorter piece after one is a section or a site.
     title
         .split_once(" | ")
         .filter(|(before, after)| before.len() > after.len())

@@ -1,4 +1,4 @@
-//! A page as a reader meets it: paragraphs in order, each inside its boxes.
+//! A page as paragraphs in reading order, each with the elements around it.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -36,18 +36,18 @@ pub(super) struct Paragraph {
     /// The innermost block around it, and the innermost element of any kind.
     pub block: usize,
     pub owner: usize,
-    pub joint: Joint,
+    pub break_before: Break,
     /// The parts of the text that are marked `data-nosnippet`, in order.
     pub nosnippet: Vec<Range<usize>>,
 }
 
 /// What separates a paragraph from the one before.
 #[derive(Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Joint {
+pub(super) enum Break {
     #[default]
     Cell,
     Line,
-    Gap,
+    Paragraph,
 }
 
 impl Paragraph {
@@ -67,7 +67,7 @@ impl Paragraph {
 
 impl<'a> Layout<'a> {
     /// A part and then the parts around it, up to the root.
-    pub(super) fn outwards(&self, part: usize) -> impl Iterator<Item = usize> + '_ {
+    pub(super) fn ancestors(&self, part: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::successors(Some(part), |&part| (part != 0).then(|| self.parts[part].parent))
     }
 
@@ -81,7 +81,7 @@ impl<'a> Layout<'a> {
 
     /// In a table, a quotation or a listing, where links and short lines are normal.
     pub(super) fn is_set_apart(&self, paragraph: &Paragraph) -> bool {
-        self.outwards(paragraph.block)
+        self.ancestors(paragraph.block)
             .take(3)
             .any(|part| matches!(self.tag(part), "td" | "th" | "blockquote" | "pre"))
     }
@@ -104,10 +104,10 @@ impl<'a> Layout<'a> {
             if words.is_empty() {
                 continue;
             }
-            text.push_str(match (previous, paragraph.joint) {
+            text.push_str(match (previous, paragraph.break_before) {
                 (None, _) => "",
-                (Some(previous), Joint::Cell) if previous + 1 == index => " | ",
-                (Some(previous), Joint::Line) if previous + 1 == index => "\n",
+                (Some(previous), Break::Cell) if previous + 1 == index => " | ",
+                (Some(previous), Break::Line) if previous + 1 == index => "\n",
                 _ => "\n\n",
             });
             text.push_str(&words);

@@ -5,7 +5,7 @@ use scraper::node::Element;
 const MAX_CLASSES: usize = 24;
 const MAX_WORDS: usize = 8;
 
-/// Ordered so that the surer reason to leave an element out wins.
+/// Ordered so that the stronger reason to leave an element out is the greater.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {
     Unknown,

@@ -16,7 +16,7 @@ pub(super) fn slim(html: &str) -> String {
             in_drawing = !tag.self_closing;
             false
         }
-        // These end a drawing that was never closed.
+        // These end an `<svg>` that was never closed.
         Token::Start(Tag { name, .. }) | Token::End(name) if in_drawing => {
             in_drawing =
                 !["svg", "div", "p", "span", "li"].iter().any(|known| name.eq_ignore_ascii_case(known));

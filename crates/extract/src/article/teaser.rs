@@ -12,7 +12,7 @@ use crate::refusal::demand;
 const MAX_TEASER: usize = 1500;
 /// How many paragraphs after the teaser the box may come.
 const REACH: usize = 12;
-/// How far above its words a box may have its name.
+/// How many elements above its text a box may have its class or id.
 const BOX_LEVELS: usize = 6;
 
 pub(super) fn is_teaser(layout: &Layout, headline: Option<usize>, kept: &[usize]) -> bool {
@@ -21,7 +21,7 @@ pub(super) fn is_teaser(layout: &Layout, headline: Option<usize>, kept: &[usize]
     let length: usize = kept.iter().map(|&index| layout.paragraphs[index].length).sum();
     let Some(gate) = (start + 1..layout.paragraphs.len().min(end))
         .take(60)
-        .find(|&index| length < 2 * MAX_TEASER && is_gate(layout, index))
+        .find(|&index| length < 2 * MAX_TEASER && is_paywall_prompt(layout, index))
     else {
         return false;
     };
@@ -32,20 +32,20 @@ pub(super) fn is_teaser(layout: &Layout, headline: Option<usize>, kept: &[usize]
 
 /// A box whose only words are on a button, which the layout leaves out.
 pub(super) fn has_subscribe_button(html: &Html, length: usize) -> bool {
-    let is_gate = |button: ElementRef| {
-        let outwards = || button.ancestors().filter_map(|node| node.value().as_element());
-        outwards().take(BOX_LEVELS).any(is_named_box)
+    let is_paywall_prompt = |button: ElementRef| {
+        let ancestors = || button.ancestors().filter_map(|node| node.value().as_element());
+        ancestors().take(BOX_LEVELS).any(is_named_box)
             && demand::demands_subscription(&button.text().take(8).collect::<String>(), true)
-            && outwards().all(|element| Role::of(element) != Role::Hidden)
+            && ancestors().all(|element| Role::of(element) != Role::Hidden)
     };
     let buttons = html.root_element().descendent_elements().filter(|it| it.value().name() == "button");
-    length < MAX_TEASER && buttons.take(100).any(is_gate)
+    length < MAX_TEASER && buttons.take(100).any(is_paywall_prompt)
 }
 
-fn is_gate(layout: &Layout, index: usize) -> bool {
+fn is_paywall_prompt(layout: &Layout, index: usize) -> bool {
     let paragraph = &layout.paragraphs[index];
-    let outwards = || layout.outwards(paragraph.owner).map(|part| &layout.parts[part]);
-    let in_named_box = outwards().take(BOX_LEVELS).any(|part| is_named_box(part.element));
+    let ancestors = || layout.ancestors(paragraph.owner).map(|part| &layout.parts[part]);
+    let in_named_box = ancestors().take(BOX_LEVELS).any(|part| is_named_box(part.element));
     // "Continue reading" may be a heading over "Subscribe now". As a link it is another story's.
     let is_demand_with_next = || {
         let next =
@@ -55,7 +55,7 @@ fn is_gate(layout: &Layout, index: usize) -> bool {
         })
     };
     (demand::demands_subscription(&paragraph.text, in_named_box) || is_demand_with_next())
-        && outwards().all(|part| !matches!(part.role, Role::Hidden | Role::Comments))
+        && ancestors().all(|part| !matches!(part.role, Role::Hidden | Role::Comments))
 }
 
 fn is_named_box(element: &Element) -> bool {

@@ -26,12 +26,12 @@ pub(super) fn paragraphs(layout: &Layout, headline: Option<usize>, descriptions:
         let paragraph = &layout.paragraphs[index];
         let is_foreign = clutter[index]
             || Some(index) == headline
-            || is_pointer(layout, index)
-            || wording::is_furniture(paragraph);
+            || is_cross_reference(layout, index)
+            || wording::is_boilerplate(paragraph);
         !is_foreign && (paragraph.length < SHORTEST_DUPLICATE || seen.insert(&paragraph.text))
     };
     let mut kept: Vec<usize> = layout.parts[body].paragraphs.clone().filter(belongs).collect();
-    cut_afterword(layout, &styles, &mut kept);
+    cut_trailing_sections(layout, &styles, &mut kept);
     trim_edges(layout, &styles, &mut kept);
 
     if let (Some(headline), Some(&first)) = (headline, kept.first()) {
@@ -47,13 +47,13 @@ pub(super) fn paragraphs(layout: &Layout, headline: Option<usize>, descriptions:
 }
 
 /// Ends the text at a heading such as "Related stories", unless the article's own style goes on after it.
-fn cut_afterword(layout: &Layout, styles: &Styles, kept: &mut Vec<usize>) {
+fn cut_trailing_sections(layout: &Layout, styles: &Styles, kept: &mut Vec<usize>) {
     let is_usual = |&index: &usize| {
         styles.is_usual(layout, &layout.paragraphs[index]) && prose(&layout.paragraphs[index]) > 0.0
     };
     let (Some(last_usual), Some(&last)) = (kept.iter().copied().rfind(is_usual), kept.last()) else { return };
     let is_closing = |&index: &usize| {
-        wording::opens_afterword(&layout.paragraphs[index])
+        wording::opens_trailing_section(&layout.paragraphs[index])
             || wording::opens_comments(&layout.paragraphs[index])
     };
     if let Some(end) = (last_usual + 1..last).find(is_closing) {
@@ -82,7 +82,7 @@ fn trim_edges(layout: &Layout, styles: &Styles, kept: &mut Vec<usize>) {
 fn is_standfirst(layout: &Layout, index: usize, is_clutter: bool, descriptions: &[&str]) -> bool {
     let paragraph = &layout.paragraphs[index];
     let is_named =
-        layout.outwards(paragraph.owner).take(3).any(|part| layout.parts[part].role == Role::Standfirst);
+        layout.ancestors(paragraph.owner).take(3).any(|part| layout.parts[part].role == Role::Standfirst);
     let opens_alike = |description: &&str| {
         description.chars().zip(paragraph.text.chars()).take_while(|(a, b)| a == b).count() >= 40
     };
@@ -90,7 +90,7 @@ fn is_standfirst(layout: &Layout, index: usize, is_clutter: bool, descriptions: 
 }
 
 /// A line that only sends the reader to another page. Sources and quotations stay.
-fn is_pointer(layout: &Layout, index: usize) -> bool {
+fn is_cross_reference(layout: &Layout, index: usize) -> bool {
     let paragraph = &layout.paragraphs[index];
     let tag = layout.tag(paragraph.block);
     let is_source = paragraph.cites && (tag == "li" || paragraph.text.starts_with("http"));

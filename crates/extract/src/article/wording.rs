@@ -81,7 +81,7 @@ const APPEALS: &str = "our newsletter|the newsletter|subscribe to|sign up for|si
     all rights reserved|contributed to this|reporting by|editing by|abonnier|folgen sie uns|abonnez|suivez-nous|suscríb|síguenos|nyhetsbrev|подписывайтесь";
 
 /// An advert's label, a picture's credit, or "Read also" with its link.
-pub(super) fn is_furniture(paragraph: &Paragraph) -> bool {
+pub(super) fn is_boilerplate(paragraph: &Paragraph) -> bool {
     if paragraph.length > 160 {
         return false;
     }
@@ -155,7 +155,7 @@ pub(super) fn opens_comments(paragraph: &Paragraph) -> bool {
 }
 
 /// The heading of a box that often follows an article, and sometimes interrupts one.
-pub(super) fn opens_afterword(paragraph: &Paragraph) -> bool {
+pub(super) fn opens_trailing_section(paragraph: &Paragraph) -> bool {
     paragraph.length < 40 && {
         let text = paragraph.text.to_lowercase();
         ENDINGS.iter().any(|ending| text.starts_with(ending))

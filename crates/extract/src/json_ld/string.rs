@@ -1,12 +1,12 @@
 //! Strings, which may hold raw line breaks, unknown escapes and unescaped quotes.
 
-use super::Place;
+use super::Position;
 
 /// How far past a quote to look when judging whether it ends the string.
 const LOOKAHEAD: usize = 256;
 
 /// Reads the string that `rest` starts with. `None` if it never ends.
-pub(super) fn read(rest: &mut &str, place: Place) -> Option<String> {
+pub(super) fn read(rest: &mut &str, position: Position) -> Option<String> {
     let quote = rest.chars().next()?;
     *rest = &rest[quote.len_utf8()..];
     let mut text = String::new();
@@ -16,7 +16,7 @@ pub(super) fn read(rest: &mut &str, place: Place) -> Option<String> {
         *rest = &rest[at + 1..];
         if is_escape {
             text.extend(escape(rest));
-        } else if ends_string(rest.as_bytes(), place) {
+        } else if ends_string(rest.as_bytes(), position) {
             return Some(text);
         } else {
             text.push(quote);
@@ -56,20 +56,20 @@ fn hex(rest: &mut &str, digits: usize) -> Option<u16> {
 }
 
 /// Whether what follows a quote is JSON again, rather than more of `a 24" screen`.
-fn ends_string(after: &[u8], place: Place) -> bool {
+fn ends_string(after: &[u8], position: Position) -> bool {
     let after = after[..after.len().min(LOOKAHEAD)].trim_ascii_start();
-    match (place, after) {
-        (Place::Key, _) | (_, [] | [b'/', b'/' | b'*', ..]) => true,
+    match (position, after) {
+        (Position::Key, _) | (_, [] | [b'/', b'/' | b'*', ..]) => true,
         (_, [b'}' | b']', rest @ ..]) => {
             !rest.trim_ascii_start().first().is_some_and(u8::is_ascii_alphanumeric)
         }
-        (Place::Element, [next, ..]) => matches!(next, b',' | b':'),
-        (Place::Member, [b',' | b';', rest @ ..]) => match rest.trim_ascii_start() {
+        (Position::Element, [next, ..]) => matches!(next, b',' | b':'),
+        (Position::Member, [b',' | b';', rest @ ..]) => match rest.trim_ascii_start() {
             [] | [b'}' | b']' | b'{' | b',' | b'/', ..] => true,
             rest => starts_with_key(rest),
         },
-        (Place::Member, [b'"', ..]) => starts_with_key(after),
-        (Place::Member, _) => false,
+        (Position::Member, [b'"', ..]) => starts_with_key(after),
+        (Position::Member, _) => false,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Amounts as shops write them: `1 299,-`, `kr 1.299,50`, `$1,106.18`, `1'299.00`.
 
 use super::Money;
-use super::currency::{self, Mark};
+use super::currency::{self, Separator};
 
 /// Words before a number, or after it, that make it something other than the price of one item.
 const RATE_MARKS: [&str; 4] = ["/", "per ", "pr ", "pr. "];
@@ -77,8 +77,8 @@ fn decimals(number: &str, currency: Option<&str>, for_people: bool) -> Vec<Strin
     if last.len() != 3 || whole.len() > 3 || whole.starts_with('0') {
         return vec![as_decimals];
     }
-    match currency.and_then(|code| currency::lone_mark(code, mark)) {
-        Some(Mark::Decimals) => vec![as_decimals],
+    match currency.and_then(|code| currency::lone_separator(code, mark)) {
+        Some(Separator::Decimals) => vec![as_decimals],
         None if !for_people => vec![as_decimals, as_thousands],
         _ => vec![as_thousands],
     }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::facts::Facts;
 use super::graph::{Graph, Item, Kind, Syntax};
-use super::page::{Fit, Page};
+use super::page::{NameMatch, Page};
 use super::variant::{self, Variant};
 
 const MAX_PRODUCTS: usize = 5_000;
@@ -17,18 +17,18 @@ pub(super) struct Candidate {
     /// The product that this says it is a variant of.
     pub(super) group: Option<String>,
     pub(super) variants: Vec<Variant>,
-    pub(super) place: Place,
-    pub(super) fit: Fit,
+    pub(super) target: LinkTarget,
+    pub(super) name_match: NameMatch,
     pub(super) is_main_entity: bool,
-    pub(super) is_aside: bool,
+    pub(super) is_secondary: bool,
 }
 
 /// Where a product's addresses lead.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Place {
-    Elsewhere,
+pub(super) enum LinkTarget {
+    OtherPage,
     Unknown,
-    Here,
+    ThisPage,
 }
 
 impl Candidate {
@@ -43,16 +43,16 @@ pub(super) fn all(graph: &Graph, page: &Page) -> Vec<Candidate> {
         |item: &Item| item.kind() == Kind::Product || item.kind() == Kind::Work && item.has("offers");
     let mut products: Vec<Item> =
         graph.items().filter(is_product).filter(|it| !links.parts.contains(&it.index)).collect();
-    let listed = products.iter().filter(|product| product.is_aside()).count();
+    let listed = products.iter().filter(|product| product.is_secondary()).count();
     let is_collection = listed > 1 || graph.items().any(|item| item.kind() == Kind::CollectionPage);
     let is_alone = products.len() - listed == 1;
-    products.sort_by_key(|product| product.is_aside());
+    products.sort_by_key(|product| product.is_secondary());
 
     let mut candidates = Vec::new();
     let mut variant_count = 0;
     for product in products.into_iter().take(MAX_PRODUCTS) {
         let mut offers = links.offers.get(&product.index).cloned().unwrap_or_default();
-        if offers.is_empty() && is_alone && !product.is_aside() {
+        if offers.is_empty() && is_alone && !product.is_secondary() {
             offers.extend(links.loose_offers.iter().filter(|offer| offer.syntax() == product.syntax()));
         }
         let members = links.members.get(&product.index).map_or(&[][..], Vec::as_slice);
@@ -78,10 +78,18 @@ pub(super) fn all(graph: &Graph, page: &Page) -> Vec<Candidate> {
                 .label("inproductgroupwithid")
                 .or_else(|| product.text("isvariantof"))
                 .map(str::to_owned),
-            place: if is_category { Place::Elsewhere } else { place(product, &facts, &variants, page) },
-            fit: names.map(|name| page.fit(name)).max().filter(|_| !is_category).unwrap_or(Fit::None),
+            target: if is_category {
+                LinkTarget::OtherPage
+            } else {
+                target(product, &facts, &variants, page)
+            },
+            name_match: names
+                .map(|name| page.name_match(name))
+                .max()
+                .filter(|_| !is_category)
+                .unwrap_or(NameMatch::None),
             is_main_entity: links.main_entities.contains(&product.index),
-            is_aside: product.is_aside(),
+            is_secondary: product.is_secondary(),
             facts,
             variants,
         });
@@ -89,7 +97,7 @@ pub(super) fn all(graph: &Graph, page: &Page) -> Vec<Candidate> {
     if graph.is_exhausted() { Vec::new() } else { candidates }
 }
 
-fn place(product: Item, facts: &Facts, variants: &[Variant], page: &Page) -> Place {
+fn target(product: Item, facts: &Facts, variants: &[Variant], page: &Page) -> LinkTarget {
     let own = facts.address.iter().filter(|address| !address.is_front_page());
     let offered = variants.iter().filter_map(|variant| variant.facts.address.as_ref());
     let offered = offered.filter(|address| !address.is_front_page());
@@ -98,13 +106,13 @@ fn place(product: Item, facts: &Facts, variants: &[Variant], page: &Page) -> Pla
     let mut ids = ids.filter(|id| !id.starts_with('#')).filter_map(|id| page.address(id));
 
     if own.clone().chain(offered).any(|address| page.is_at(address)) {
-        Place::Here
+        LinkTarget::ThisPage
     } else if own.count() > 0 {
-        Place::Elsewhere
+        LinkTarget::OtherPage
     } else if ids.any(|address| page.is_at(&address)) {
-        Place::Here
+        LinkTarget::ThisPage
     } else {
-        Place::Unknown
+        LinkTarget::Unknown
     }
 }
 
@@ -137,7 +145,7 @@ impl<'g> Links<'g> {
                 }
             }
         }
-        for item in graph.items().filter(|item| !item.is_aside()) {
+        for item in graph.items().filter(|item| !item.is_secondary()) {
             if let Some(group) = item.children("isvariantof").find(|group| group.kind() == Kind::Product) {
                 links.add_member(group, item);
             }

@@ -34,21 +34,21 @@ pub(super) fn beside_amount(text: &str) -> Option<String> {
 }
 
 /// What the mark in `1.299` or `1,299` separates.
-pub(super) enum Mark {
+pub(super) enum Separator {
     Thousands,
     Decimals,
 }
 
 /// `None` where shops that use the currency write it both ways.
-pub(super) fn lone_mark(currency: &str, mark: char) -> Option<Mark> {
+pub(super) fn lone_separator(currency: &str, mark: char) -> Option<Separator> {
     match (currency, mark) {
-        ("BHD" | "IQD" | "JOD" | "KWD" | "LYD" | "OMR" | "TND", '.') => Some(Mark::Decimals),
+        ("BHD" | "IQD" | "JOD" | "KWD" | "LYD" | "OMR" | "TND", '.') => Some(Separator::Decimals),
         ("BHD" | "IQD" | "JOD" | "KWD" | "LYD" | "OMR" | "TND", _) => None,
         ("CLP" | "COP" | "HUF" | "IDR" | "ISK" | "KRW" | "PYG" | "VND", _) | ("JPY", ',') => {
-            Some(Mark::Thousands)
+            Some(Separator::Thousands)
         }
         ("AED" | "AUD" | "CAD" | "CNY" | "GBP" | "HKD" | "INR" | "MXN" | "NZD" | "SGD" | "USD", _) => {
-            Some(if mark == ',' { Mark::Thousands } else { Mark::Decimals })
+            Some(if mark == ',' { Separator::Thousands } else { Separator::Decimals })
         }
         _ => None,
     }

@@ -2,10 +2,10 @@
 
 use super::Gtin;
 use super::graph::{self, Item};
-use super::page::{Address, Fit, Page, words};
+use super::page::{Address, NameMatch, Page, words};
 use crate::line;
 
-// With these, 250 rows stay under 300 KB of JSON.
+// With these limits, 250 rows stay under 300 KB of JSON.
 const MAX_NAME_BYTES: usize = 400;
 const MAX_CODE_BYTES: usize = 100;
 
@@ -33,11 +33,9 @@ impl Facts {
             ["gtin", "gtin13", "gtin14", "gtin12", "gtin8", "ean", "isbn"].map(|name| item.text(name));
         let options: Vec<&str> = ["color", "size"].into_iter().filter_map(|name| item.label(name)).collect();
         // Unscoped breadcrumbs and reviews leave stray names on a microdata product.
-        let name = item
-            .texts("name")
-            .take(8)
-            .enumerate()
-            .max_by_key(|&(index, name)| (page.fit(name) == Fit::Exact, std::cmp::Reverse(index)));
+        let name = item.texts("name").take(8).enumerate().max_by_key(|&(index, name)| {
+            (page.name_match(name) == NameMatch::Exact, std::cmp::Reverse(index))
+        });
         Self {
             name: name.and_then(|(_, name)| line::tidy(name, MAX_NAME_BYTES)),
             brand: code(item.label("brand").or_else(|| item.label("manufacturer"))),
@@ -54,7 +52,7 @@ impl Facts {
     }
 
     /// Fills gaps from the product that this is a variant or an offer of. A code is passed down
-    /// only to an only child, since it cannot belong to several variants.
+    /// only where there is a single variant, since it cannot belong to several.
     pub(super) fn inherit(mut self, parent: &Self, is_only_child: bool) -> Self {
         let parent = parent.clone();
         self.name = match (self.name, parent.name) {

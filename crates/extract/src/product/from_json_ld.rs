@@ -9,17 +9,17 @@ use crate::{entities, json_ld};
 pub(super) fn read(html: &Html, graph: &mut Graph) {
     let mut reader = Reader { graph, listed: Vec::new() };
     for json in json_ld::in_page(html) {
-        reader.value(&json, None, Standing::Own);
+        reader.value(&json, None, Relation::Own);
     }
     for id in &reader.listed {
-        reader.graph.set_aside(id);
+        reader.graph.mark_secondary(id);
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Standing {
+enum Relation {
     Own,
-    /// In a list or a relation, which also sets aside a product that is only referred to.
+    /// In a list or a relation, which also marks as secondary a product that is only referred to by id.
     Listed,
     /// In a review or a breadcrumb, which refer to the page's own product as well.
     Mentioned,
@@ -31,19 +31,19 @@ struct Reader<'g> {
 }
 
 impl Reader<'_> {
-    fn value(&mut self, json: &Json, slot: Option<(usize, &'static str)>, standing: Standing) {
+    fn value(&mut self, json: &Json, slot: Option<(usize, &'static str)>, relation: Relation) {
         let value = match json {
             Json::Array(members) => {
-                return members.iter().for_each(|member| self.value(member, slot, standing));
+                return members.iter().for_each(|member| self.value(member, slot, relation));
             }
             Json::Object(map) => match map.get("@value").or_else(|| map.get("@list")) {
-                Some(inner) => return self.value(inner, slot, standing),
+                Some(inner) => return self.value(inner, slot, relation),
                 // PHP writes a list that has gaps as an object with numbers for keys.
                 None if is_numbered_list(map) => {
                     let members = map.iter().filter(|(key, _)| key.parse::<u32>().is_ok());
-                    return members.for_each(|(_, member)| self.value(member, slot, standing));
+                    return members.for_each(|(_, member)| self.value(member, slot, relation));
                 }
-                None => self.object(map, standing),
+                None => self.object(map, relation),
             },
             _ if slot.is_none() => None,
             // Text that passed through two templates is escaped twice.
@@ -57,10 +57,10 @@ impl Reader<'_> {
         }
     }
 
-    fn object(&mut self, map: &Map<String, Json>, standing: Standing) -> Option<Value> {
+    fn object(&mut self, map: &Map<String, Json>, relation: Relation) -> Option<Value> {
         let id = map.get("@id").and_then(Json::as_str);
         if let Some(id) = id.filter(|_| map.keys().all(|key| key == "@id" || key == "@type")) {
-            if standing == Standing::Listed {
+            if relation == Relation::Listed {
                 self.listed.push(id.to_owned());
             }
             return Value::from_text(id);
@@ -69,18 +69,18 @@ impl Reader<'_> {
             Some(Json::Array(types)) => Kind::of(types.iter().filter_map(Json::as_str)),
             other => Kind::of(other.and_then(Json::as_str).into_iter()),
         };
-        let node = self.graph.add_node(kind, Syntax::JsonLd, standing != Standing::Own)?;
+        let node = self.graph.add_node(kind, Syntax::JsonLd, relation != Relation::Own)?;
         for (key, json) in map.iter().filter(|(key, _)| *key != "@context") {
             let term = graph::term(key);
-            let standing = match term.as_str() {
-                _ if kind == Kind::Breadcrumbs => Standing::Mentioned,
-                "itemreviewed" => Standing::Mentioned,
-                term if standing == Standing::Own && graph::leads_aside(term) => Standing::Listed,
+            let relation = match term.as_str() {
+                _ if kind == Kind::Breadcrumbs => Relation::Mentioned,
+                "itemreviewed" => Relation::Mentioned,
+                term if relation == Relation::Own && graph::holds_other_products(term) => Relation::Listed,
                 // What a listed product refers to, such as its group, is not itself listed.
-                _ if standing == Standing::Listed && kind == Kind::Product => Standing::Mentioned,
-                _ => standing,
+                _ if relation == Relation::Listed && kind == Kind::Product => Relation::Mentioned,
+                _ => relation,
             };
-            self.value(json, graph::property(&term).map(|property| (node, property)), standing);
+            self.value(json, graph::property(&term).map(|property| (node, property)), relation);
         }
         if let Some(id) = id {
             self.graph.define(id, node);

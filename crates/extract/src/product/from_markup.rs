@@ -29,7 +29,7 @@ const STRUCK_OUT: [&str; 7] =
 struct Context {
     item: Option<usize>,
     in_product: bool,
-    is_aside: bool,
+    is_secondary: bool,
     is_struck_out: bool,
 }
 
@@ -66,8 +66,8 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn new_item(&mut self, tag: &Element, is_aside: bool) -> Option<usize> {
-        self.graph.add_node(kind(tag)?, Syntax::Markup, is_aside)
+    fn new_item(&mut self, tag: &Element, is_secondary: bool) -> Option<usize> {
+        self.graph.add_node(kind(tag)?, Syntax::Markup, is_secondary)
     }
 
     fn enter(&mut self, element: ElementRef, made_early: Option<usize>, outer: Context) -> Context {
@@ -79,12 +79,12 @@ impl Reader<'_> {
             names.unwrap_or_default().split_whitespace().take(4).map(graph::term).collect();
         let mut inner = Context { item: owner, ..outer };
         inner.is_struck_out |= is_struck_out(tag);
-        inner.is_aside |= terms.iter().any(|term| graph::leads_aside(term))
+        inner.is_secondary |= terms.iter().any(|term| graph::holds_other_products(term))
             || (outer.in_product || tag.name() == "aside") && holds_other_products(tag);
 
         let Some(kind) = kind(tag) else {
             let is_inside_own_item =
-                owner.is_some_and(|item| self.graph.item(item).is_aside() == inner.is_aside);
+                owner.is_some_and(|item| self.graph.item(item).is_secondary() == inner.is_secondary);
             let owner = owner.filter(|_| is_inside_own_item);
             for property in terms.iter().filter_map(|term| graph::property(term)) {
                 let is_old_price = property == "price" && inner.is_struck_out;
@@ -97,21 +97,21 @@ impl Reader<'_> {
             return inner;
         };
 
-        inner.is_aside |=
+        inner.is_secondary |=
             kind == Kind::Product && outer.in_product && terms.is_empty() && tag.name() != "main";
-        inner.item = made_early.or_else(|| self.new_item(tag, inner.is_aside));
+        inner.item = made_early.or_else(|| self.new_item(tag, inner.is_secondary));
         if terms.is_empty() && kind.is_offer() {
             terms.push("offers".into());
         }
         if let Some((owner, item)) = owner.zip(inner.item)
-            && self.graph.item(owner).is_aside() == inner.is_aside
+            && self.graph.item(owner).is_secondary() == inner.is_secondary
         {
             for property in terms.iter().filter_map(|term| graph::property(term)) {
                 self.graph.add_value(owner, property, Value::Node(item));
             }
         }
         inner.in_product |= kind == Kind::Product;
-        inner.is_aside |= kind == Kind::List;
+        inner.is_secondary |= kind == Kind::List;
         inner
     }
 }

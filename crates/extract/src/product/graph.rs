@@ -7,7 +7,7 @@ const MAX_NODES: usize = 60_000;
 /// What the values may occupy, in bytes. Nested properties repeat their text many times over.
 const MAX_VALUE_BYTES: usize = 10_000_000;
 pub(super) const MAX_TEXT_BYTES: usize = 1_000;
-/// References can make a small graph take very long to walk, so reading values is rationed.
+/// References can make a small graph take very long to walk, so the number of reads is limited.
 const MAX_READS: usize = 1_000_000;
 
 /// The properties that are kept, in lower case.
@@ -32,7 +32,7 @@ const ASIDES: &[&str] = &[
 ];
 
 pub(super) fn property(term: &str) -> Option<&'static str> {
-    // A common slip, and the names of schema.org's forerunner.
+    // A common mistake, and the names of data-vocabulary.org, which came before schema.org.
     let term = match term {
         "offer" | "offerdetails" => "offers",
         "currency" => "pricecurrency",
@@ -41,7 +41,7 @@ pub(super) fn property(term: &str) -> Option<&'static str> {
     PROPERTIES.binary_search(&term).ok().map(|index| PROPERTIES[index])
 }
 
-pub(super) fn leads_aside(term: &str) -> bool {
+pub(super) fn holds_other_products(term: &str) -> bool {
     ASIDES.contains(&term)
 }
 
@@ -106,7 +106,7 @@ pub(super) enum Value {
 struct Node {
     kind: Kind,
     syntax: Syntax,
-    is_aside: bool,
+    is_secondary: bool,
     properties: Vec<(&'static str, Vec<Value>)>,
 }
 
@@ -120,9 +120,9 @@ pub(super) struct Graph {
 
 impl Graph {
     /// `None` once there are too many.
-    pub(super) fn add_node(&mut self, kind: Kind, syntax: Syntax, is_aside: bool) -> Option<usize> {
+    pub(super) fn add_node(&mut self, kind: Kind, syntax: Syntax, is_secondary: bool) -> Option<usize> {
         (self.nodes.len() < MAX_NODES).then(|| {
-            self.nodes.push(Node { kind, syntax, is_aside, properties: Vec::new() });
+            self.nodes.push(Node { kind, syntax, is_secondary, properties: Vec::new() });
             self.nodes.len() - 1
         })
     }
@@ -152,9 +152,9 @@ impl Graph {
         }
     }
 
-    pub(super) fn set_aside(&mut self, id: &str) {
+    pub(super) fn mark_secondary(&mut self, id: &str) {
         if let Some(&node) = self.by_id.get(id) {
-            self.nodes[node].is_aside = true;
+            self.nodes[node].is_secondary = true;
         }
     }
 
@@ -166,7 +166,7 @@ impl Graph {
         (0..self.nodes.len()).map(|index| self.item(index))
     }
 
-    /// Whether some read came back short, so that nothing found can be trusted.
+    /// Whether a limit was reached, so that what was found is incomplete and cannot be trusted.
     pub(super) fn is_exhausted(&self) -> bool {
         self.reads.get() > MAX_READS
     }
@@ -193,8 +193,8 @@ impl<'g> Item<'g> {
     }
 
     /// Whether it stands in a list, or among related products.
-    pub(super) fn is_aside(self) -> bool {
-        self.node().is_aside
+    pub(super) fn is_secondary(self) -> bool {
+        self.node().is_secondary
     }
 
     pub(super) fn values(self, property: &str) -> impl Iterator<Item = &'g Value> + use<'g> {

@@ -57,7 +57,7 @@ pub(super) fn are_distinct(rows: &[Variant]) -> bool {
     differ(sku) || differ(gtin) || differ(options) || differ(address) && rows.iter().all(has_query)
 }
 
-/// How surely the page's address asks for this row. Higher is surer.
+/// How strongly the page's address points to this variant. Higher is stronger.
 pub(super) fn addressed(row: &Variant, page: &Page) -> (usize, bool, bool) {
     let requested = page.requested();
     let by_address = row.facts.address.as_ref().filter(|address| page.is_at(address));

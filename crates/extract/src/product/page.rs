@@ -18,7 +18,7 @@ pub(super) struct Page<'a> {
 
 /// How well a product's name fits the page.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Fit {
+pub(super) enum NameMatch {
     None,
     Partial,
     Exact,
@@ -75,21 +75,21 @@ impl<'a> Page<'a> {
             .any(|own| (own.path == address.path || has_same_slug(own)) && !own.contradicts(address))
     }
 
-    pub(super) fn fit(&self, name: &str) -> Fit {
+    pub(super) fn name_match(&self, name: &str) -> NameMatch {
         let name = words(name);
         if name.is_empty() {
-            Fit::None
+            NameMatch::None
         } else if self.headings.contains(&name) || self.titles.contains(&name) {
-            Fit::Exact
+            NameMatch::Exact
         } else if self.headings.iter().chain(&self.titles).any(|text| text.contains(&name))
             || self
                 .headings
                 .iter()
                 .any(|heading| heading.split_whitespace().count() > 2 && name.contains(heading))
         {
-            Fit::Partial
+            NameMatch::Partial
         } else {
-            Fit::None
+            NameMatch::None
         }
     }
 }

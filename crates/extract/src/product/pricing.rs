@@ -21,7 +21,7 @@ const MAX_SPECIFICATIONS: usize = 32;
 
 #[derive(Debug, Clone)]
 pub(super) struct Pricing {
-    pub(super) price: Result<Money, Gap>,
+    pub(super) price: Result<Money, MissingPrice>,
     pub(super) list: Option<Money>,
     pub(super) member: Option<Money>,
     pub(super) currency: Option<String>,
@@ -30,13 +30,13 @@ pub(super) struct Pricing {
 
 /// Why there is no price.
 #[derive(Debug, Clone)]
-pub(super) struct Gap {
+pub(super) struct MissingPrice {
     pub(super) doubt: Doubt,
     /// The amounts that it could be, for another description of the product to choose among.
     pub(super) readings: Vec<Money>,
 }
 
-impl From<Doubt> for Gap {
+impl From<Doubt> for MissingPrice {
     fn from(doubt: Doubt) -> Self {
         Self { doubt, readings: Vec::new() }
     }
@@ -112,10 +112,11 @@ impl Pricing {
         let with_role =
             |role| amounts.iter().filter(move |amount| amount.role == role).map(|amount| &amount.readings);
         let fallback = if amounts.is_empty() { Doubt::NoPrice } else { Doubt::OnlySpecialPrices };
-        let price: Result<Money, Gap> = [Role::Sale, Role::Headline, Role::Regular, Role::WithoutVat]
-            .into_iter()
-            .find_map(|role| one_of(with_role(role)))
-            .unwrap_or(Err(fallback.into()));
+        let price: Result<Money, MissingPrice> =
+            [Role::Sale, Role::Headline, Role::Regular, Role::WithoutVat]
+                .into_iter()
+                .find_map(|role| one_of(with_role(role)))
+                .unwrap_or(Err(fallback.into()));
         let highest =
             |role| with_role(role).filter(|readings| readings.len() == 1).map(|readings| readings[0]).max();
         let before_sale = highest(Role::Sale).and(highest(Role::Headline).or(highest(Role::Regular)));
@@ -130,17 +131,17 @@ impl Pricing {
     }
 
     pub(super) fn doubt(&self) -> Option<Doubt> {
-        self.price.as_ref().err().map(|gap| gap.doubt)
+        self.price.as_ref().err().map(|missing| missing.doubt)
     }
 
-    /// Takes in a second offer for the same thing.
+    /// Merges in a second offer for the same thing.
     pub(super) fn merge(&mut self, other: Self) {
         self.price = match (&self.price, other.price) {
             (Ok(own), Ok(price)) if self.lacks_vat && !other.lacks_vat && price > *own => Ok(price),
             (Ok(own), Ok(price)) if other.lacks_vat && !self.lacks_vat && price < *own => Ok(*own),
             (Ok(own), Ok(price)) if !own.rounds_like(price) => Err(Doubt::ConflictingPrices.into()),
-            (Err(gap), price)
-                if matches!(gap.doubt, Doubt::NoPrice | Doubt::OnlySpecialPrices) && price.is_ok() =>
+            (Err(missing), price)
+                if matches!(missing.doubt, Doubt::NoPrice | Doubt::OnlySpecialPrices) && price.is_ok() =>
             {
                 price
             }
@@ -154,12 +155,12 @@ impl Pricing {
 }
 
 /// The one amount that all agree on. `None` if there are no amounts.
-fn one_of<'a>(mut amounts: impl Iterator<Item = &'a Vec<Money>>) -> Option<Result<Money, Gap>> {
+fn one_of<'a>(mut amounts: impl Iterator<Item = &'a Vec<Money>>) -> Option<Result<Money, MissingPrice>> {
     let first = amounts.next()?;
     Some(match first.as_slice() {
         _ if amounts.any(|other| other != first) => Err(Doubt::ConflictingPrices.into()),
         [price] => Ok(*price),
-        _ => Err(Gap { doubt: Doubt::AmbiguousAmount, readings: first.clone() }),
+        _ => Err(MissingPrice { doubt: Doubt::AmbiguousAmount, readings: first.clone() }),
     })
 }
 

@@ -100,10 +100,10 @@ fn confirm(row: &mut Variant, other: &Variant, syntax: Syntax) {
     let same_currency =
         own.currency.is_none() || theirs.currency.is_none() || own.currency == theirs.currency;
     match (&own.price, &theirs.price) {
-        (Err(gap), price) if gap.doubt == Doubt::NoPrice && price.is_ok() => *own = theirs.clone(),
-        (Err(gap), Err(reason)) if gap.doubt == Doubt::NoPrice => own.price = Err(reason.clone()),
+        (Err(missing), price) if missing.doubt == Doubt::NoPrice && price.is_ok() => *own = theirs.clone(),
+        (Err(missing), Err(reason)) if missing.doubt == Doubt::NoPrice => own.price = Err(reason.clone()),
         _ if !same_currency => {}
-        (Err(gap), &Ok(price)) if gap.readings.contains(&price) => own.price = Ok(price),
+        (Err(missing), &Ok(price)) if missing.readings.contains(&price) => own.price = Ok(price),
         // OpenGraph tags are often without VAT or out of date, so they overrule nothing.
         (Ok(_), Ok(_)) if syntax == Syntax::OpenGraph => {}
         (&Ok(price), Ok(_)) if theirs.list == Some(price) => *own = theirs.clone(),

@@ -1,20 +1,21 @@
 //! Which product the page is about. A page may describe it several times.
 
 use super::Doubt;
-use super::candidate::{Candidate, Place};
+use super::candidate::{Candidate, LinkTarget};
 use super::graph::Syntax;
-use super::page::{Fit, words};
+use super::page::{NameMatch, words};
 
 /// Every description of the page's own product, the most trusted first.
 pub(super) fn choose(candidates: Vec<Candidate>) -> Result<Vec<Candidate>, Doubt> {
     let doubt = if candidates.is_empty() { Doubt::NoProductData } else { Doubt::OtherProducts };
-    let is_crowded = candidates.iter().filter(|it| !it.is_aside && it.place == Place::Elsewhere).count() > 2;
+    let shows_many =
+        candidates.iter().filter(|it| !it.is_secondary && it.target == LinkTarget::OtherPage).count() > 2;
     let (tags, mut candidates): (Vec<_>, Vec<_>) = candidates
         .into_iter()
-        .filter(|candidate| is_eligible(candidate, is_crowded))
+        .filter(|candidate| is_eligible(candidate, shows_many))
         .partition(|candidate| candidate.syntax == Syntax::OpenGraph);
-    if candidates.iter().any(|candidate| !candidate.is_aside && candidate.is_priced()) {
-        candidates.retain(|candidate| !candidate.is_aside);
+    if candidates.iter().any(|candidate| !candidate.is_secondary && candidate.is_priced()) {
+        candidates.retain(|candidate| !candidate.is_secondary);
     }
 
     let best = candidates.iter().rev().max_by_key(|candidate| (rank(candidate), candidate.is_priced()));
@@ -39,30 +40,32 @@ pub(super) fn choose(candidates: Vec<Candidate>) -> Result<Vec<Candidate>, Doubt
     if subject.is_empty() { Err(doubt) } else { Ok(subject) }
 }
 
-/// `is_crowded` says that the page shows several products that have pages of their own.
-fn is_eligible(candidate: &Candidate, is_crowded: bool) -> bool {
-    match (candidate.is_aside, candidate.place) {
-        (true, Place::Here) => true,
-        (true, Place::Unknown) => candidate.fit == Fit::Exact,
-        (true, Place::Elsewhere) => false,
+/// `shows_many` says that the page shows several products that have pages of their own.
+fn is_eligible(candidate: &Candidate, shows_many: bool) -> bool {
+    match (candidate.is_secondary, candidate.target) {
+        (true, LinkTarget::ThisPage) => true,
+        (true, LinkTarget::Unknown) => candidate.name_match == NameMatch::Exact,
+        (true, LinkTarget::OtherPage) => false,
         // A product's address is often an older or shorter one than the page's.
-        (false, Place::Elsewhere) => candidate.fit >= if is_crowded { Fit::Exact } else { Fit::Partial },
+        (false, LinkTarget::OtherPage) => {
+            candidate.name_match >= if shows_many { NameMatch::Exact } else { NameMatch::Partial }
+        }
         (false, _) => true,
     }
 }
 
 fn rank(candidate: &Candidate) -> u8 {
-    let place = match candidate.place {
-        Place::Elsewhere => 0,
-        Place::Unknown => 2,
-        Place::Here => 4,
+    let target = match candidate.target {
+        LinkTarget::OtherPage => 0,
+        LinkTarget::Unknown => 2,
+        LinkTarget::ThisPage => 4,
     };
-    let fit = match candidate.fit {
-        Fit::None => 0,
-        Fit::Partial => 1,
-        Fit::Exact => 3,
+    let name_match = match candidate.name_match {
+        NameMatch::None => 0,
+        NameMatch::Partial => 1,
+        NameMatch::Exact => 3,
     };
-    place + fit + 2 * u8::from(candidate.is_main_entity)
+    target + name_match + 2 * u8::from(candidate.is_main_entity)
 }
 
 /// Whether `other` describes `best` again, or one of its variants.
@@ -78,10 +81,13 @@ fn is_same(best: &Candidate, other: &Candidate, one_each: bool) -> bool {
     {
         return true;
     }
-    if other.place == Place::Elsewhere && best.place != Place::Elsewhere && best.syntax == other.syntax {
+    if other.target == LinkTarget::OtherPage
+        && best.target != LinkTarget::OtherPage
+        && best.syntax == other.syntax
+    {
         return false;
     }
-    let both_here = best.place == Place::Here && other.place == Place::Here;
+    let both_here = best.target == LinkTarget::ThisPage && other.target == LinkTarget::ThisPage;
     let parameters = |it: &Candidate| Some(it.variants.first()?.facts.address.as_ref()?.parameters.clone());
     let are_variants = both_here && parameters(best).zip(parameters(other)).is_some_and(|(a, b)| a != b);
     let price =

@@ -58,7 +58,7 @@ const WHOLE_DEMANDS: &str = "unlock this article|unlock this story|become a paid
 /// In languages that put the verb last, or no space between words.
 const INNER_DEMANDS: &str = "この記事は会員限定|この記事は有料|続きを読むには|订阅后继续阅读|订阅后阅读|付费后阅读|पढ़ने के लिए सब्सक्राइब";
 
-/// Enough inside a box that its author calls a paywall.
+/// Weaker phrases, which count only inside an element whose class or id names a paywall.
 const OFFERS: &str = "subscribe|subscription|abonn|abbona|suscr|assine|assinante|assinatura|prenumer|\
     tilaa|подпис|订阅|会員|구독";
 const FREE_OFFERS: &str = "newsletter|nyhetsbrev|nyhedsbrev|nieuwsbrief|podcast|youtube|to comment|\

@@ -10,7 +10,7 @@ use super::{Refusal, after_opening, mentions};
 use crate::declared::is_json_ld;
 use crate::{Document, charset, nesting};
 
-/// A page with more running text than this has something of its own to say.
+/// A page with more running text than this is real content.
 const MAX_ERROR_PROSE: usize = 700;
 const PROSE_LENGTH: usize = 80;
 
@@ -105,7 +105,7 @@ struct Outline {
 }
 
 impl Outline {
-    /// None as soon as the page has too much to say to be a stand-in.
+    /// `None` as soon as the page has too much text to be a stand-in.
     fn read(html: &Html) -> Option<Self> {
         let mut outline = Self::default();
         let mut waiting = vec![html.tree.root()];
@@ -123,7 +123,7 @@ impl Outline {
         Some(outline)
     }
 
-    /// Notes what an element tells, and returns whether the text inside it counts.
+    /// Records what an element shows about the page, and returns whether the text inside it counts.
     fn enter(&mut self, element: ElementRef) -> bool {
         match element.value().name() {
             "script" if element.attr("type").is_some_and(is_json_ld) => {

@@ -15,7 +15,7 @@ pub(super) const MISSING: &str = "page not found|page cannot be found|page can't
     pagina bestaat niet|fant ikke artikkelen|sidan finns inte|siden findes ikke|stránka nenalezena|\
     strona nie istnieje|сторінку не знайдено|halaman tidak ditemukan|पेज नहीं मिला|पृष्ठ नहीं मिला|\
     الصفحة غير موجودة";
-/// Said of the site itself, and in the news of others.
+/// What a site says of its own outage, and what news reports say of other sites.
 pub(super) const OUTAGES: &str = "internal server error|service unavailable|\
     service temporarily unavailable|error establishing a database connection|down for maintenance|\
     unavailable for scheduled maintenance|site is under maintenance|not available in your region|\

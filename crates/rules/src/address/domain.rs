@@ -1,4 +1,4 @@
-//! The unit that opts out.
+//! Domains, which opt-outs apply to.
 
 use std::fmt;
 use std::net::Ipv6Addr;
@@ -70,7 +70,7 @@ impl FromStr for Domain {
         if let Ok(ip) = typed.parse::<Ipv6Addr>() {
             return Ok(Self(url::Host::<&str>::Ipv6(ip).to_string()));
         }
-        // Reading only the first of two names would leave the second crawled, and nobody the wiser.
+        // Reading only the first of two names would leave the second crawled without any warning.
         if is_several(typed) {
             return Err(DomainError::Malformed);
         }

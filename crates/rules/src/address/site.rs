@@ -1,4 +1,4 @@
-//! The unit that is paced.
+//! Sites, which delays between requests apply to.
 
 use std::fmt;
 

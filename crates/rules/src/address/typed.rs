@@ -83,7 +83,7 @@ fn without_feed_scheme(typed: &str) -> &str {
     }
 }
 
-/// `None` for a lone word or a file path, which are slips far more often than hosts.
+/// `None` for a lone word or a file path, which are typing errors far more often than hosts.
 fn with_https(bare: &str) -> Option<String> {
     let bare = bare.strip_prefix("//").unwrap_or(bare);
     let authority = bare.split(['/', '?', '#']).next()?;

@@ -20,7 +20,7 @@ pub(super) struct Form {
 pub(super) trait Kind<T> {
     fn read(&self, value: &Value) -> Result<T, Problem>;
     fn write(&self, value: &T) -> toml::Value;
-    /// The value only settles the type.
+    /// The value is unused: it selects among the implementations for one kind.
     fn form(&self, value: &T) -> Form;
 }
 

@@ -1,6 +1,6 @@
 //! Guesses what a mistyped word was meant to be.
 
-/// The choice whose `spelling` is closest to `typed`, if it is close enough to be a slip.
+/// The choice whose `spelling` is closest to `typed`, if it is close enough to be a typing error.
 pub(super) fn nearest<'a>(
     typed: &str,
     choices: impl IntoIterator<Item = &'a str>,

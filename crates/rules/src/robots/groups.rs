@@ -16,7 +16,7 @@ pub(super) struct Groups<'a> {
     leading_delay: Option<Duration>,
     leading_signals: Vec<ContentSignal>,
     sitemaps: Vec<String>,
-    place: Place,
+    last_line: LastLine,
 }
 
 /// All the groups for one name, merged.
@@ -32,7 +32,7 @@ struct Group {
 
 /// What was read last.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum LastLine {
     Start,
     Names,
     DelayAfterNames,
@@ -48,7 +48,7 @@ impl<'a> Groups<'a> {
             leading_delay: None,
             leading_signals: Vec::new(),
             sitemaps: Vec::new(),
-            place: Place::Start,
+            last_line: LastLine::Start,
         }
     }
 
@@ -97,15 +97,15 @@ impl<'a> Groups<'a> {
             [(&mut self.own, names_bot(names, self.name)), (&mut self.everyone, names_everyone(names))];
         for (group, is_named) in named {
             group.exists |= is_named;
-            group.takes_rules = is_named || (group.takes_rules && self.place != Place::Rules);
-            group.takes_delay = is_named || (group.takes_delay && self.place == Place::Names);
+            group.takes_rules = is_named || (group.takes_rules && self.last_line != LastLine::Rules);
+            group.takes_delay = is_named || (group.takes_delay && self.last_line == LastLine::Names);
         }
-        self.place = Place::Names;
+        self.last_line = LastLine::Names;
     }
 
     fn add_rule(&mut self, line: u32, allow: bool, path: String) {
-        if self.place != Place::Start {
-            self.place = Place::Rules;
+        if self.last_line != LastLine::Start {
+            self.last_line = LastLine::Rules;
         }
         if path.starts_with(['/', '*']) {
             for group in [&mut self.own, &mut self.everyone].into_iter().filter(|group| group.takes_rules) {
@@ -116,10 +116,10 @@ impl<'a> Groups<'a> {
 
     /// Like a Crawl-delay, it is meant for the names directly above it.
     fn add_signal(&mut self, signal: Option<ContentSignal>) {
-        match self.place {
-            Place::Start => self.leading_signals.extend(signal.clone()),
-            Place::Names => self.place = Place::DelayAfterNames,
-            Place::DelayAfterNames | Place::Rules => {}
+        match self.last_line {
+            LastLine::Start => self.leading_signals.extend(signal.clone()),
+            LastLine::Names => self.last_line = LastLine::DelayAfterNames,
+            LastLine::DelayAfterNames | LastLine::Rules => {}
         }
         for group in [&mut self.own, &mut self.everyone].into_iter().filter(|group| group.takes_delay) {
             group.signals.extend(signal.clone());
@@ -127,10 +127,10 @@ impl<'a> Groups<'a> {
     }
 
     fn add_delay(&mut self, delay: Duration) {
-        match self.place {
-            Place::Start => self.leading_delay = self.leading_delay.max(Some(delay)),
-            Place::Names => self.place = Place::DelayAfterNames,
-            Place::DelayAfterNames | Place::Rules => {}
+        match self.last_line {
+            LastLine::Start => self.leading_delay = self.leading_delay.max(Some(delay)),
+            LastLine::Names => self.last_line = LastLine::DelayAfterNames,
+            LastLine::DelayAfterNames | LastLine::Rules => {}
         }
         for group in [&mut self.own, &mut self.everyone].into_iter().filter(|group| group.takes_delay) {
             group.crawl_delay = group.crawl_delay.max(Some(delay));
@@ -138,8 +138,8 @@ impl<'a> Groups<'a> {
     }
 }
 
-/// `private/` and `https://example.com/private/` both mean `/private/`. Only Disallow gets this favour, so
-/// a wrong guess costs a page and never breaks a wish.
+/// `private/` and `https://example.com/private/` both mean `/private/`. Only Disallow is read so loosely,
+/// as a wrong guess then skips a page and never fetches a forbidden one.
 fn rooted(path: &str) -> String {
     if path.is_empty() || path.starts_with(['/', '*']) {
         return path.to_owned();

@@ -7,11 +7,11 @@ use std::ops::Range;
 use ego_tree::NodeId;
 use scraper::Html;
 
-use super::Sighting;
+use super::ArticleLink;
 use super::address::{self, Site};
 use super::dates::{Date, Source};
 use super::links::{self, Strength};
-use super::outline::{Block, Mark, Outline, is_card};
+use super::outline::{Block, DateLabel, Outline, is_card};
 
 /// One date among more headlines than this is the page's, not an article's.
 const MAX_HEADLINES_PER_CARD: usize = 4;
@@ -21,13 +21,13 @@ const MAX_TEASER_BYTES: usize = 1_500;
 const MAX_LEVELS_TO_HEADLINE: usize = 4;
 
 /// Every link that could be an article, dated if its card or its address is.
-pub(super) fn sightings(html: &Html, site: &Site) -> Vec<Sighting> {
-    let Outline { links, marks, blocks, .. } = Outline::read(html, site);
+pub(super) fn article_links(html: &Html, site: &Site) -> Vec<ArticleLink> {
+    let Outline { links, labels, blocks, .. } = Outline::read(html, site);
     let mut cards = Cards {
         free_links: (0..links.len()).collect(),
-        free_marks: (0..marks.len()).collect(),
+        free_marks: (0..labels.len()).collect(),
         blocks: blocks.iter().map(|block| (block.element.id(), block)).collect(),
-        marks: &marks,
+        labels: &labels,
         links,
     };
     for block in &blocks {
@@ -37,8 +37,8 @@ pub(super) fn sightings(html: &Html, site: &Site) -> Vec<Sighting> {
 }
 
 struct Cards<'a> {
-    links: Vec<Sighting>,
-    marks: &'a [Mark],
+    links: Vec<ArticleLink>,
+    labels: &'a [DateLabel],
     blocks: HashMap<NodeId, &'a Block<'a>>,
     /// The links and dates that no card has claimed yet.
     free_links: BTreeSet<usize>,
@@ -47,23 +47,23 @@ struct Cards<'a> {
 
 impl Cards<'_> {
     fn visit(&mut self, block: &Block) {
-        let marks: Vec<&Mark> =
-            self.free_marks.range(block.marks.clone()).map(|&mark| &self.marks[mark]).collect();
-        let holds_cards = marks.len() < block.marks.len();
+        let labels: Vec<&DateLabel> =
+            self.free_marks.range(block.labels.clone()).map(|&label| &self.labels[label]).collect();
+        let holds_cards = labels.len() < block.labels.len();
         let name = block.element.value().name();
         // These end the search even if they find nothing, so that no date passes to a neighbour.
         let is_closed = name == "article" && !holds_cards && !block.within.link
             || name == "header" && !block.within.content;
-        if !marks.is_empty() {
-            let dates = if name == "article" { 1 } else { count_dates(&marks) };
+        if !labels.is_empty() {
+            let dates = if name == "article" { 1 } else { count_dates(&labels) };
             let headlines = self.headlines(&block.links, dates);
             if !is_closed && !self.is_whole_card(block, &headlines, dates) {
                 return;
             }
-            for (link, date) in self.pairs(block, &headlines, &marks) {
+            for (link, date) in self.pairs(block, &headlines, &labels) {
                 let link = &mut self.links[link];
                 link.date = Date::best([link.date, date].into_iter().flatten());
-                if link.is_unworded && headlines.len() == 1 {
+                if link.lacks_text && headlines.len() == 1 {
                     // The headline may stand beside a picture or a "Read more" that is the only link.
                     let mut inside = block.element.descendent_elements().take(40);
                     link.title = inside
@@ -76,7 +76,7 @@ impl Cards<'_> {
             return;
         }
         self.free_links.extract_if(block.links.clone(), |_| true).for_each(drop);
-        self.free_marks.extract_if(block.marks.clone(), |_| true).for_each(drop);
+        self.free_marks.extract_if(block.labels.clone(), |_| true).for_each(drop);
     }
 
     /// Whether the block's links are headlines, and not the section and author in a byline.
@@ -86,8 +86,8 @@ impl Cards<'_> {
         };
         let outer = || block.element.ancestors().map_while(|node| self.blocks.get(&node.id()));
         let has_other_dates = |outer: &Block| {
-            let others = (outer.marks.start..block.marks.start).chain(block.marks.end..outer.marks.end);
-            others.take(4).any(|mark| self.marks[mark].date.source != Source::Update)
+            let others = (outer.labels.start..block.labels.start).chain(block.labels.end..outer.labels.end);
+            others.take(4).any(|label| self.labels[label].date.source != Source::Update)
         };
         let has_headline = |outer: &Block| {
             let mut links = self.free_links.range(outer.links.clone()).take(32);
@@ -113,25 +113,25 @@ impl Cards<'_> {
         }
     }
 
-    fn pairs(&self, block: &Block, headlines: &[usize], marks: &[&Mark]) -> Vec<(usize, Option<Date>)> {
+    fn pairs(&self, block: &Block, headlines: &[usize], labels: &[&DateLabel]) -> Vec<(usize, Option<Date>)> {
         let tag = block.element.value();
-        let holds_cards = marks.len() < block.marks.len();
+        let holds_cards = labels.len() < block.labels.len();
         let has_heading = headlines.iter().any(|&link| self.links[link].strength == Strength::Heading);
         let is_masthead = tag.name() == "header" && !block.within.content;
-        let is_full_text = block.text_bytes > MAX_TEASER_BYTES && marks.len() <= 2;
-        let is_repeated = headlines.len() > 1 && count_dates(marks) == headlines.len();
+        let is_full_text = block.text_bytes > MAX_TEASER_BYTES && labels.len() <= 2;
+        let is_repeated = headlines.len() > 1 && count_dates(labels) == headlines.len();
         let owner = match headlines {
             [] => None,
             _ if !has_heading && (is_masthead || is_full_text) => None,
             [only] if !holds_cards || is_card(tag) => Some(*only),
-            _ if is_repeated || tag.name() != "article" && (marks[0].is_heading || marks.len() > 2) => {
-                return self.in_sequence(headlines, marks);
+            _ if is_repeated || tag.name() != "article" && (labels[0].is_heading || labels.len() > 2) => {
+                return self.in_sequence(headlines, labels);
             }
             _ if tag.name() == "article" => self.likeliest(headlines),
             _ if is_page(block) || holds_cards || headlines.len() > MAX_HEADLINES_PER_CARD => None,
             _ => self.likeliest(headlines),
         };
-        Vec::from_iter(owner.map(|link| (link, Date::best(marks.iter().map(|mark| mark.date)))))
+        Vec::from_iter(owner.map(|link| (link, Date::best(labels.iter().map(|label| label.date)))))
     }
 
     /// The links that look most like headlines, one for each address. Where there are as many
@@ -152,7 +152,7 @@ impl Cards<'_> {
     /// Of a card's headings, the article's is longer and deeper in the site than its section's.
     fn likeliest(&self, headlines: &[usize]) -> Option<usize> {
         headlines.iter().copied().min_by_key(|&link| {
-            let Sighting { url, title, .. } = &self.links[link];
+            let ArticleLink { url, title, .. } = &self.links[link];
             let is_sentence = title.as_ref().is_some_and(|title| title.split(' ').count() > 3);
             Reverse((
                 address::is_specific(url),
@@ -163,17 +163,17 @@ impl Cards<'_> {
     }
 
     /// For dates and links that follow each other with no element around each pair.
-    fn in_sequence(&self, headlines: &[usize], marks: &[&Mark]) -> Vec<(usize, Option<Date>)> {
+    fn in_sequence(&self, headlines: &[usize], labels: &[&DateLabel]) -> Vec<(usize, Option<Date>)> {
         let position =
             |index: usize| headlines.get(index).map_or(usize::MAX, |&link| self.links[link].position);
-        let marks_before = |index: usize| marks.partition_point(|mark| mark.position < position(index));
-        let ends_with_link = marks_before(headlines.len() - 1) == marks.len();
-        let dates_lead = marks_before(0) > 0 && (marks[0].is_heading || ends_with_link);
+        let marks_before = |index: usize| labels.partition_point(|label| label.position < position(index));
+        let ends_with_link = marks_before(headlines.len() - 1) == labels.len();
+        let dates_lead = marks_before(0) > 0 && (labels[0].is_heading || ends_with_link);
         let pair = |index: usize| {
             let own = marks_before(index);
-            let near = if dates_lead { &marks[own - 1..own] } else { &marks[own..marks_before(index + 1)] };
+            let near = if dates_lead { &labels[own - 1..own] } else { &labels[own..marks_before(index + 1)] };
             let is_taken = dates_lead && index > 0 && marks_before(index - 1) == own;
-            let usable = near.iter().filter(|mark| !is_taken || mark.is_heading).map(|mark| mark.date);
+            let usable = near.iter().filter(|label| !is_taken || label.is_heading).map(|label| label.date);
             (headlines[index], usable.min_by_key(|date| date.source >= Source::Update))
         };
         (0..headlines.len()).map(pair).collect()
@@ -181,9 +181,9 @@ impl Cards<'_> {
 }
 
 /// One article's date is often given twice, as when it has been updated.
-fn count_dates(marks: &[&Mark]) -> usize {
-    let best = marks.iter().map(|mark| mark.date.source).min();
-    marks.iter().filter(|mark| Some(mark.date.source) == best).count()
+fn count_dates(labels: &[&DateLabel]) -> usize {
+    let best = labels.iter().map(|label| label.date.source).min();
+    labels.iter().filter(|label| Some(label.date.source) == best).count()
 }
 
 fn is_page(block: &Block) -> bool {

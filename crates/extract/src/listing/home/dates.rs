@@ -1,4 +1,4 @@
-//! The marks that date an article on a home page.
+//! The text and attributes that date an article on a home page.
 
 use scraper::node::Element;
 use url::Url;
@@ -103,10 +103,10 @@ pub(super) fn of_address(url: &Url) -> Option<Date> {
 
 /// `25 Dec`, which lacks a year, or `03/04/2020` and `25.12.20`, whose parts could be in another order.
 fn is_incomplete(text: &str) -> bool {
-    let is_numeric = |mark: char| {
+    let is_numeric = |separator: char| {
         let is_day = |part: &str| part.len() <= 2 && matches!(part.parse(), Ok(1..=31));
         let is_year = |part: &str| matches!(part.len(), 2 | 4) && part.parse::<u16>().is_ok();
-        matches!(Vec::from_iter(text.split(mark))[..], [first, second, year] if is_day(first) && is_day(second) && is_year(year))
+        matches!(Vec::from_iter(text.split(separator))[..], [first, second, year] if is_day(first) && is_day(second) && is_year(year))
     };
     text.len() <= 16
         && (is_numeric('/')

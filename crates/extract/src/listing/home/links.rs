@@ -4,7 +4,7 @@ use scraper::node::Element;
 use scraper::{ElementRef, Node};
 
 use super::address::{self, Site};
-use super::{Sighting, dates};
+use super::{ArticleLink, dates};
 use crate::listing::title;
 
 /// How much of a link's content is read.
@@ -47,7 +47,12 @@ pub(super) fn has_class_word(tag: &Element, words: &[&str]) -> bool {
 }
 
 /// `None` unless the link could lead to an article.
-pub(super) fn sighting(link: ElementRef, in_heading: bool, position: usize, site: &Site) -> Option<Sighting> {
+pub(super) fn article_link(
+    link: ElementRef,
+    in_heading: bool,
+    position: usize,
+    site: &Site,
+) -> Option<ArticleLink> {
     let tag = link.value();
     let mut relations = tag.attr("rel").unwrap_or_default().split_whitespace();
     let holds_heading = inside(link).filter_map(ElementRef::wrap).find(|it| is_heading(it.value()));
@@ -75,11 +80,11 @@ pub(super) fn sighting(link: ElementRef, in_heading: bool, position: usize, site
         _ => Strength::Label,
     };
     let picture = || inside(link).find_map(|node| title(node.value().as_element()?.attr("alt")?));
-    let is_unworded = text.is_none();
+    let lacks_text = text.is_none();
     let title = text
         .or_else(|| ["aria-label", "title"].iter().find_map(|name| title(tag.attr(name)?)))
         .or_else(picture);
-    Some(Sighting { position, url, title, strength, is_unworded, date })
+    Some(ArticleLink { position, url, title, strength, lacks_text, date })
 }
 
 fn inside<'a>(element: ElementRef<'a>) -> impl Iterator<Item = ego_tree::NodeRef<'a, Node>> {
@@ -94,7 +99,7 @@ pub(super) fn text(element: ElementRef) -> Option<String> {
         match node.value() {
             _ if text.len() > MAX_TEXT_BYTES => break,
             Node::Element(tag) if matches!(tag.name(), "br" | "div" | "p") => text.push(' '),
-            // A kicker and a headline, which only a style sheet sets apart.
+            // A topic label and a headline, which only a style sheet sets apart.
             Node::Element(tag)
                 if tag.name() == "span" && node.prev_sibling().is_some_and(|it| it.value().is_element()) =>
             {

@@ -22,8 +22,8 @@ use crate::{Refusal, nesting, refusal};
 const MAX_LINKS: usize = 10_000;
 const MAX_ENTRIES: usize = 2_000;
 
-/// One sighting of an article. The same article is often linked several times.
-struct Sighting {
+/// One link to an article. The same article is often linked several times.
+struct ArticleLink {
     /// Its place in the document.
     position: usize,
     url: Url,
@@ -31,13 +31,13 @@ struct Sighting {
     /// How surely `title` is the headline.
     strength: links::Strength,
     /// Whether the link is a picture or a prompt, with no words of its own.
-    is_unworded: bool,
+    lacks_text: bool,
     date: Option<dates::Date>,
 }
 
-impl Sighting {
+impl ArticleLink {
     fn title_rank(&self) -> impl Ord {
-        (self.title.is_some(), !self.is_unworded, self.strength)
+        (self.title.is_some(), !self.lacks_text, self.strength)
     }
 
     fn may_be_a_name(&self) -> bool {
@@ -55,11 +55,11 @@ pub(super) fn read(text: &str, url: &Url) -> Listing {
     }
     let html = Html::parse_document(&nesting::cap(text));
     let site = Site::of(&html, url);
-    let mut sightings = cards::sightings(&html, &site);
-    sightings.extend(structured::sightings(&html, &site));
-    let entries = merge(sightings);
+    let mut article_links = cards::article_links(&html, &site);
+    article_links.extend(structured::article_links(&html, &site));
+    let entries = merge(article_links);
     let feeds = feeds::named(&html, &site);
-    // A page of nothing but links under a cookie banner looks like a wall, and its feed is still wanted.
+    // A page of nothing but links under a cookie banner looks like a consent wall, but its feed is wanted.
     let stands_in = |refusal| refusal != Refusal::ConsentWall || feeds.is_empty();
     if entries.is_empty() && refusal::stand_in(&html).is_some_and(stands_in) {
         return Listing::empty(ListingKind::StandIn);
@@ -80,24 +80,25 @@ fn is_html(text: &str) -> bool {
 }
 
 /// An entry for each address that is dated anywhere, with its best title and date.
-fn merge(sightings: Vec<Sighting>) -> Vec<Entry> {
-    let mut articles: HashMap<String, Sighting> = HashMap::new();
-    for sighting in sightings {
-        let key = address::key(&sighting.url);
+fn merge(article_links: Vec<ArticleLink>) -> Vec<Entry> {
+    let mut articles: HashMap<String, ArticleLink> = HashMap::new();
+    for article_link in article_links {
+        let key = address::key(&article_link.url);
         match articles.get_mut(&key) {
-            None => drop(articles.insert(key, sighting)),
+            None => drop(articles.insert(key, article_link)),
             Some(known) => {
-                if sighting.title_rank() > known.title_rank() {
-                    (known.title, known.strength, known.is_unworded) =
-                        (sighting.title, sighting.strength, sighting.is_unworded);
+                if article_link.title_rank() > known.title_rank() {
+                    (known.title, known.strength, known.lacks_text) =
+                        (article_link.title, article_link.strength, article_link.lacks_text);
                 }
-                known.date = dates::Date::best([known.date, sighting.date].into_iter().flatten());
+                known.date = dates::Date::best([known.date, article_link.date].into_iter().flatten());
             }
         }
     }
-    let mut dated: Vec<Sighting> = articles.into_values().filter(|article| article.date.is_some()).collect();
+    let mut dated: Vec<ArticleLink> =
+        articles.into_values().filter(|article| article.date.is_some()).collect();
     dated.sort_by_key(|article| article.position);
-    let entry = |Sighting { url, title, date, .. }| Entry {
+    let entry = |ArticleLink { url, title, date, .. }| Entry {
         url,
         title,
         published: date.and_then(|date| date.published),

@@ -9,7 +9,7 @@ use scraper::{ElementRef, Html, Node};
 use super::address::Site;
 use super::dates::{self, Date};
 use super::links::{self, has_class_word};
-use super::{MAX_LINKS, Sighting};
+use super::{ArticleLink, MAX_LINKS};
 
 /// How much of the page's text is searched for dates.
 const MAX_TEXT_BYTES: usize = 500_000;
@@ -19,15 +19,15 @@ const MAX_SPLIT_DATE_BYTES: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Outline<'a> {
-    pub(super) links: Vec<Sighting>,
-    pub(super) marks: Vec<Mark>,
+    pub(super) links: Vec<ArticleLink>,
+    pub(super) labels: Vec<DateLabel>,
     /// The elements that hold a date, and the articles. Each comes after those inside it.
     pub(super) blocks: Vec<Block<'a>>,
     anchors: usize,
     text_bytes: usize,
 }
 
-pub(super) struct Mark {
+pub(super) struct DateLabel {
     pub(super) position: usize,
     pub(super) date: Date,
     /// A date that is a heading covers all the links below it.
@@ -37,7 +37,7 @@ pub(super) struct Mark {
 pub(super) struct Block<'a> {
     pub(super) element: ElementRef<'a>,
     pub(super) links: Range<usize>,
-    pub(super) marks: Range<usize>,
+    pub(super) labels: Range<usize>,
     pub(super) text_bytes: usize,
     pub(super) within: Within,
 }
@@ -58,7 +58,7 @@ pub(super) struct Within {
 #[derive(Clone, Copy, Default)]
 struct Frame {
     links: usize,
-    marks: usize,
+    labels: usize,
     text_bytes: usize,
     within: Within,
 }
@@ -74,14 +74,14 @@ impl<'a> Outline<'a> {
                 Edge::Close(node) if skipped == Some(node.id()) => skipped = None,
                 _ if skipped.is_some() => {}
                 Edge::Open(node) => match (ElementRef::wrap(node), node.value()) {
-                    (Some(element), _) if is_furniture(element.value(), frame.within) => {
+                    (Some(element), _) if is_boilerplate(element.value(), frame.within) => {
                         skipped = Some(node.id())
                     }
                     (Some(element), _) => frames.push(outline.open(element, frame.within, position, site)),
                     (_, Node::Text(text)) => {
                         outline.text_bytes += text.trim().len();
                         let date = outline.date_in(text, frame.within);
-                        outline.mark(date, frame.within, position);
+                        outline.label(date, frame.within, position);
                     }
                     _ => {}
                 },
@@ -109,36 +109,36 @@ impl<'a> Outline<'a> {
             read_date: outer.read_date || name == "time" && date.is_some(),
         };
         let frame =
-            Frame { links: self.links.len(), marks: self.marks.len(), text_bytes: self.text_bytes, within };
+            Frame { links: self.links.len(), labels: self.labels.len(), text_bytes: self.text_bytes, within };
         if name == "a" && self.anchors < MAX_LINKS {
             self.anchors += 1;
-            let link = links::sighting(element, within.heading, position, site);
+            let link = links::article_link(element, within.heading, position, site);
             self.links.extend(link.filter(|link| !(within.byline && link.may_be_a_name())));
         }
-        self.mark(date, within, position);
+        self.label(date, within, position);
         frame
     }
 
     fn close(&mut self, element: ElementRef<'a>, frame: Frame, position: usize) {
         let (text_bytes, within) = (self.text_bytes - frame.text_bytes, frame.within);
-        // Day, month and year may each have an element, as on a calendar leaf.
+        // Day, month and year may each have an element, as in a calendar icon.
         let is_split =
             (8..=MAX_SPLIT_DATE_BYTES).contains(&text_bytes) && element.children().nth(1).is_some();
-        if is_split && self.marks[frame.marks..].iter().all(|mark| mark.date.published.is_none()) {
+        if is_split && self.labels[frame.labels..].iter().all(|label| label.date.published.is_none()) {
             let texts = element.descendants().take(16).filter_map(|node| node.value().as_text());
             let text = texts.map(|text| text.trim()).collect::<Vec<_>>().join(" ");
             if let Some(date) = self.date_in(&text, within).filter(|date| date.published.is_some())
                 && links::is_only_date(&text)
             {
-                match self.marks.get_mut(frame.marks) {
+                match self.labels.get_mut(frame.labels) {
                     Some(vague) => vague.date = date,
-                    None => self.mark(Some(date), within, position),
+                    None => self.label(Some(date), within, position),
                 }
             }
         }
-        let (links, marks) = (frame.links..self.links.len(), frame.marks..self.marks.len());
-        if !marks.is_empty() || element.value().name() == "article" {
-            self.blocks.push(Block { element, links, marks, text_bytes, within });
+        let (links, labels) = (frame.links..self.links.len(), frame.labels..self.labels.len());
+        if !labels.is_empty() || element.value().name() == "article" {
+            self.blocks.push(Block { element, links, labels, text_bytes, within });
         }
     }
 
@@ -148,9 +148,9 @@ impl<'a> Outline<'a> {
         is_wanted.then(|| dates::of_text(text, within.date)).flatten()
     }
 
-    fn mark(&mut self, date: Option<Date>, within: Within, position: usize) {
-        let date = date.filter(|_| self.marks.len() < MAX_MARKS);
-        self.marks.extend(date.map(|date| Mark {
+    fn label(&mut self, date: Option<Date>, within: Within, position: usize) {
+        let date = date.filter(|_| self.labels.len() < MAX_MARKS);
+        self.labels.extend(date.map(|date| DateLabel {
             position,
             date,
             is_heading: within.heading && !within.link,
@@ -169,7 +169,7 @@ pub(super) fn is_card(tag: &Element) -> bool {
 }
 
 /// Menus, the page's footer, and what is never shown.
-fn is_furniture(tag: &Element, within: Within) -> bool {
+fn is_boilerplate(tag: &Element, within: Within) -> bool {
     matches!(tag.name(), "head" | "nav" | "script" | "style" | "template" | "svg" | "select")
         || matches!(tag.attr("role"), Some("navigation" | "contentinfo"))
         || tag.name() == "footer" && !within.content && !has_class_word(tag, &["entry", "post", "card"])

@@ -3,7 +3,7 @@
 use scraper::Html;
 use serde_json::Value;
 
-use super::Sighting;
+use super::ArticleLink;
 use super::address::Site;
 use super::dates::{self, Date, Source};
 use super::links::Strength;
@@ -14,7 +14,7 @@ use crate::{date, entities, json_ld};
 const MAX_SIGHTINGS: usize = 10_000;
 const ARTICLES: [&str; 5] = ["Article", "Posting", "Report", "ListItem", "CreativeWork"];
 
-pub(super) fn sightings(html: &Html, site: &Site) -> Vec<Sighting> {
+pub(super) fn article_links(html: &Html, site: &Site) -> Vec<ArticleLink> {
     let mut found = Vec::new();
     for value in json_ld::in_page(html) {
         collect(&value, None, site, &mut found);
@@ -23,14 +23,14 @@ pub(super) fn sightings(html: &Html, site: &Site) -> Vec<Sighting> {
 }
 
 /// `holder` is the list item around the value, which may have the address that the article lacks.
-fn collect(value: &Value, holder: Option<&Thing>, site: &Site, found: &mut Vec<Sighting>) {
+fn collect(value: &Value, holder: Option<&Thing>, site: &Site, found: &mut Vec<ArticleLink>) {
     match value {
         _ if found.len() >= MAX_SIGHTINGS => {}
         Value::Array(members) => members.iter().for_each(|member| collect(member, holder, site, found)),
         Value::Object(thing) if !has_type(thing, &["BreadcrumbList"]) => {
             if has_type(thing, &ARTICLES) || holder.is_some() && !thing.contains_key("@type") {
                 // After every link of the page, so an article keeps the place where it is shown.
-                found.extend(sighting(thing, holder, usize::MAX - MAX_SIGHTINGS + found.len(), site));
+                found.extend(article_link(thing, holder, usize::MAX - MAX_SIGHTINGS + found.len(), site));
             }
             for (key, inner) in
                 thing.iter().filter(|(key, _)| !matches!(key.as_str(), "citation" | "isBasedOn"))
@@ -42,7 +42,7 @@ fn collect(value: &Value, holder: Option<&Thing>, site: &Site, found: &mut Vec<S
     }
 }
 
-fn sighting(thing: &Thing, holder: Option<&Thing>, position: usize, site: &Site) -> Option<Sighting> {
+fn article_link(thing: &Thing, holder: Option<&Thing>, position: usize, site: &Site) -> Option<ArticleLink> {
     let text = |key: &str| {
         let value = thing.get(key).or_else(|| holder?.get(key))?;
         value.as_str().or_else(|| value["@id"].as_str()).map(entities::decode)
@@ -57,12 +57,12 @@ fn sighting(thing: &Thing, holder: Option<&Thing>, position: usize, site: &Site)
         .into_iter()
         .find_map(|(key, source)| Some(Date { published: Some(date::parse(&text(key)?)?), source }));
     let title = ["headline", "name"].into_iter().find_map(|key| title(&text(key)?));
-    Some(Sighting {
+    Some(ArticleLink {
         position,
         date: stated.or_else(|| dates::of_address(&url)),
         url,
         title,
         strength: Strength::Heading,
-        is_unworded: false,
+        lacks_text: false,
     })
 }

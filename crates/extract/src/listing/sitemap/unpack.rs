@@ -47,7 +47,7 @@ impl Unpacker {
 
     fn step(&mut self, piece: &[u8], sink: Sink) -> ControlFlow<()> {
         let is_first = self.received == 0;
-        let Some(piece) = hold_start(&mut self.start, piece, is_first) else { return Continue(()) };
+        let Some(piece) = buffer_start(&mut self.start, piece, is_first) else { return Continue(()) };
         self.received += piece.len();
         if is_first && piece.starts_with(&GZIP_MAGIC) {
             self.gzip = Some(MultiGzDecoder::new(Vec::new()));
@@ -62,7 +62,7 @@ impl Unpacker {
 }
 
 /// Gathers the first pieces of a stream until there is enough to sniff.
-fn hold_start<'a>(start: &'a mut Vec<u8>, piece: &'a [u8], is_first: bool) -> Option<&'a [u8]> {
+fn buffer_start<'a>(start: &'a mut Vec<u8>, piece: &'a [u8], is_first: bool) -> Option<&'a [u8]> {
     if !is_first {
         return Some(piece);
     }
@@ -70,7 +70,7 @@ fn hold_start<'a>(start: &'a mut Vec<u8>, piece: &'a [u8], is_first: bool) -> Op
     (start.len() >= SNIFF_BYTES).then_some(start)
 }
 
-/// Uncompressed bytes to bytes in which ASCII is ASCII.
+/// Converts UTF-16 to UTF-8, and passes other encodings on unchanged.
 #[derive(Default)]
 struct Text {
     start: Vec<u8>,
@@ -81,7 +81,7 @@ struct Text {
 impl Text {
     fn push(&mut self, piece: &[u8], sink: Sink) -> ControlFlow<()> {
         let is_first = self.length == 0;
-        let Some(piece) = hold_start(&mut self.start, piece, is_first) else { return Continue(()) };
+        let Some(piece) = buffer_start(&mut self.start, piece, is_first) else { return Continue(()) };
         let mut piece = &piece[..piece.len().min(MAX_BYTES - self.length)];
         self.length += piece.len();
         if is_first {
