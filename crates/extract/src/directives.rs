@@ -20,6 +20,7 @@ const VALUE_BYTES: usize = 80;
 pub struct Limits {
     /// In characters. `nosnippet` is 0.
     pub max_snippet: Option<usize>,
+    /// The largest picture that may be shown.
     pub max_image_preview: Option<ImagePreview>,
     /// When the page may no longer be shown.
     pub unavailable_after: Option<Timestamp>,
@@ -30,9 +31,11 @@ pub struct Limits {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ImagePreview {
+    /// No picture.
     None,
     /// A thumbnail.
     Standard,
+    /// A picture of any size.
     Large,
 }
 

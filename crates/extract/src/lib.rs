@@ -1,5 +1,7 @@
 //! Bytes to articles, offers and listings. Nothing here does I/O or reads a clock.
 
+#![warn(missing_docs)]
+
 mod article;
 mod charset;
 mod date;
@@ -21,7 +23,9 @@ pub use article::{Article, article};
 #[doc(hidden)]
 pub use charset::is_text;
 pub use date::Published;
-pub use directives::{ImagePreview, Limits, forbids_ai};
+pub use directives::forbids_ai;
+#[doc(hidden)]
+pub use directives::{ImagePreview, Limits};
 pub use listing::{Entry, Listing, ListingKind, SitemapReader, listing};
 pub use product::{Doubt, Gtin, InvalidGtin, InvalidMoney, Money, Offer, Product, product};
 #[doc(hidden)]
@@ -35,5 +39,6 @@ pub struct Document<'a> {
     pub url: &'a Url,
     /// The Content-Type header, if there was one.
     pub content_type: Option<&'a str>,
+    /// In any character encoding, and possibly cut short.
     pub body: &'a [u8],
 }

@@ -3,6 +3,8 @@
 //!
 //! Nothing here does I/O or reads a clock. Callers hand in bytes and times, and get decisions back.
 
+#![warn(missing_docs)]
+
 mod address;
 mod network;
 mod pace;
@@ -27,7 +29,10 @@ pub use policy::{
     Signing, Summary, Unreachable,
 };
 pub use retry_after::retry_after;
-pub use robots::{ContentSignal, Matching, Precedence, Robots, Verdict, content_usage_refuses};
+#[doc(hidden)]
+pub use robots::content_usage_refuses;
+pub use robots::{ContentSignal, Matching, Precedence, Robots, Verdict};
 pub use schedule::Schedule;
 pub use scope::{Scope, ScopeError};
+#[doc(hidden)]
 pub use tdm::{TdmFile, TdmRule};

@@ -7,6 +7,7 @@ use url::Host;
 
 use crate::address::{ip_literal, is_host_name, name_and_parents};
 
+/// The `[network]` section: hosts that skip DNS. The default has none.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Network {
     /// Keyed by [`pin_name`].

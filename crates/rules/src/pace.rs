@@ -8,6 +8,7 @@ use crate::Site;
 /// No wait is longer, whatever a site asks for: one wrong header must not shut a site out for good.
 pub(crate) const LONGEST_WAIT: Duration = Duration::from_hours(24);
 
+/// The `[pace]` section: waits and retries, which apply to each site on its own.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Pace {

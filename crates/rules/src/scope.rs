@@ -16,14 +16,18 @@ pub struct Scope {
     exclude: Vec<String>,
 }
 
+/// Why a source's patterns were refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ScopeError {
+    /// A pattern is blank.
     #[error("a pattern is empty; write a path such as /products/")]
     Empty,
+    /// A pattern's length in bytes, which is over 500.
     #[error(
         "a pattern is {0} bytes long; shorten it to {MAX_PATTERN_BYTES}, using * for the parts that vary"
     )]
     TooLong(usize),
+    /// The number of include and exclude patterns together, which is over 50.
     #[error("{0} patterns are too many; a source takes {MAX_PATTERNS}, and one with * can stand for several")]
     TooMany(usize),
 }
@@ -59,10 +63,12 @@ impl Scope {
         (!is_included).then(|| format!("not included by {}", self.include.join(" or ")))
     }
 
+    /// An address must match one of these, unless there are none.
     pub fn include(&self) -> &[String] {
         &self.include
     }
 
+    /// An address that matches one of these is left out, even if it is included.
     pub fn exclude(&self) -> &[String] {
         &self.exclude
     }

@@ -51,7 +51,8 @@ pub(super) fn core(layout: &Layout, cards: &[bool], headline: Option<usize>) -> 
     (0..parts.len()).filter(|&part| scores[part] > 0.0).max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
 }
 
-/// What prose is worth in each part. A class name lowers the worth but excludes nothing, since wrappers are often named for their sidebar.
+/// What prose is worth in each part. A class name lowers the worth but excludes nothing, since
+/// wrappers are often named for their sidebar.
 fn weights(layout: &Layout, cards: &[bool], headline: Option<usize>) -> Vec<f64> {
     let prose = Totals::of(layout.paragraphs.iter().map(prose));
     let whole_page = prose.over(&(0..layout.paragraphs.len()));

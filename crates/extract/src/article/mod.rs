@@ -35,22 +35,28 @@ const SCANT_TEXT: usize = 300;
 pub struct Article {
     /// The headline, without the site's name.
     pub title: Option<String>,
+    /// When it first appeared, or `None` if neither the page nor its address says.
     pub published: Option<Published>,
     /// Plain and uncut, with a blank line between paragraphs. It is filled in even if the page is refused.
     pub text: String,
     /// The text without its parts that are marked `data-nosnippet`, if it has any. Empty if that leaves
     /// less than a sentence.
+    #[doc(hidden)]
     pub unmarked_text: Option<String>,
     /// The picture that the publisher offers for sharing; always http or https.
     pub image_url: Option<Url>,
+    /// The site's name as the page gives it, or else its host.
     pub publication: Option<String>,
     /// The addresses that the page gives as its own: canonical, short, AMP and Open Graph. They may be wrong.
+    #[doc(hidden)]
     pub stated_addresses: Vec<Url>,
     /// Why the page must not be used, if it must not.
     pub refused: Option<Refusal>,
     /// What on the page shows it to be `noai` or paywalled, such as a tag with its value.
+    #[doc(hidden)]
     pub evidence: Option<String>,
     /// What its robots meta tags allow to be shown.
+    #[doc(hidden)]
     pub limits: Limits,
 }
 

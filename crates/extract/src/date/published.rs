@@ -21,6 +21,7 @@ impl Published {
         Some(Self { moment: offset.to_timestamp(local).ok()?, offset })
     }
 
+    /// The moment itself, without the offset.
     pub fn timestamp(&self) -> Timestamp {
         self.moment
     }

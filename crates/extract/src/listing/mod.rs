@@ -24,9 +24,11 @@ const MAX_COLLECTED_BYTES: usize = 32_000_000;
 const MAX_URL_BYTES: usize = 4_096;
 const MAX_TITLE_BYTES: usize = 1_000;
 
+/// The pages that a feed, sitemap or home page lists.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Listing {
+    /// What the document turned out to be.
     pub kind: ListingKind,
     /// The name of the feed or site.
     pub title: Option<String>,
@@ -42,20 +44,27 @@ pub struct Listing {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ListingKind {
+    /// RSS, Atom or JSON Feed.
     Feed,
+    /// Addresses of pages, as XML or one to a line.
     Sitemap,
+    /// Its entries are further sitemaps.
     SitemapIndex,
+    /// Any HTML page that is not a stand-in.
     HomePage,
     /// An empty body, a challenge, or an error, maintenance or consent page.
     StandIn,
+    /// Anything else, such as a PDF or other XML.
     Unknown,
 }
 
+/// One page that a listing names.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Entry {
     /// Always http or https.
     pub url: Url,
+    /// One line of plain text, of at most 1,000 bytes.
     pub title: Option<String>,
     /// Missing also where a home page gives no calendar day, as in "2 hours ago".
     pub published: Option<Published>,

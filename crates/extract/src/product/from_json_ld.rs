@@ -75,7 +75,7 @@ impl Reader<'_> {
             let relation = match term.as_str() {
                 _ if kind == Kind::Breadcrumbs => Relation::Mentioned,
                 "itemreviewed" => Relation::Mentioned,
-                term if relation == Relation::Own && graph::holds_other_products(term) => Relation::Listed,
+                term if relation == Relation::Own && graph::is_for_other_products(term) => Relation::Listed,
                 // What a listed product refers to, such as its group, is not itself listed.
                 _ if relation == Relation::Listed && kind == Kind::Product => Relation::Mentioned,
                 _ => relation,

@@ -79,7 +79,7 @@ impl Reader<'_> {
             names.unwrap_or_default().split_whitespace().take(4).map(graph::term).collect();
         let mut inner = Context { item: owner, ..outer };
         inner.is_struck_out |= is_struck_out(tag);
-        inner.is_secondary |= terms.iter().any(|term| graph::holds_other_products(term))
+        inner.is_secondary |= terms.iter().any(|term| graph::is_for_other_products(term))
             || (outer.in_product || tag.name() == "aside") && holds_other_products(tag);
 
         let Some(kind) = kind(tag) else {

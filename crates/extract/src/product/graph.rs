@@ -25,7 +25,7 @@ const PROPERTIES: &[&str] = &[
 
 /// Properties whose values are products other than the page's own.
 #[rustfmt::skip]
-const ASIDES: &[&str] = &[
+const OTHER_PRODUCT_PROPERTIES: &[&str] = &[
     "addon", "hasoffercatalog", "haspart", "includesobject", "isaccessoryorsparepartfor", "isconsumablefor",
     "isrelatedto", "issimilarto", "itemlistelement", "itemreviewed", "makesoffer", "mentions", "owns",
     "predecessorof", "successorof",
@@ -41,8 +41,8 @@ pub(super) fn property(term: &str) -> Option<&'static str> {
     PROPERTIES.binary_search(&term).ok().map(|index| PROPERTIES[index])
 }
 
-pub(super) fn holds_other_products(term: &str) -> bool {
-    ASIDES.contains(&term)
+pub(super) fn is_for_other_products(term: &str) -> bool {
+    OTHER_PRODUCT_PROPERTIES.contains(&term)
 }
 
 /// `https://schema.org/InStock`, `schema:InStock` and `inStock` are all `instock`.

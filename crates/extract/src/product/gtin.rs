@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 #[serde(into = "String", try_from = "String")]
 pub struct Gtin(u64);
 
+/// The text has the wrong length or check digit, or is not a number above zero.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("a GTIN has 8, 12, 13 or 14 digits, the last of them a check digit")]
 pub struct InvalidGtin;

@@ -43,10 +43,13 @@ use crate::{Document, Limits, Refusal, charset, nesting};
 pub struct Product {
     /// A row per variant, the addressed one first. Filled in even if the page is refused.
     pub offers: Vec<Offer>,
+    /// Why the page must not be used, if it must not.
     pub refused: Option<Refusal>,
     /// What on the page shows it to be `noai` or paywalled, such as a tag with its value.
+    #[doc(hidden)]
     pub evidence: Option<String>,
     /// What its robots meta tags allow to be shown.
+    #[doc(hidden)]
     pub limits: Limits,
     /// Why there is no offer, or why the first has no price.
     pub doubt: Option<Doubt>,
@@ -58,11 +61,17 @@ pub struct Product {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Doubt {
+    /// No JSON-LD, microdata, RDFa or OpenGraph describes a product.
     NoProductData,
+    /// Products are described, as on a category page, but none is clearly the page's own.
     OtherProducts,
+    /// The product has no price, or a price of zero.
     NoPrice,
+    /// An amount such as `1.299` could be read in two ways.
     AmbiguousAmount,
+    /// The page gives different prices for one variant.
     ConflictingPrices,
+    /// There are only list, member, unit, bulk or instalment prices.
     OnlySpecialPrices,
 }
 

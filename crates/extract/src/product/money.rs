@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 #[serde(into = "String", try_from = "String")]
 pub struct Money(Decimal);
 
+/// The text is not a plain decimal number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("an amount is a decimal number, such as 1299.50")]
 pub struct InvalidMoney;

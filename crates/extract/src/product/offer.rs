@@ -9,19 +9,25 @@ use super::{Gtin, Money};
 pub struct Offer {
     /// Unique within the page, and the same on the next visit whatever the order, price or stock.
     pub variant: String,
+    /// The variant's name, or else the product's.
     pub name: Option<String>,
     /// What anyone pays for one, with VAT where the page gives both.
     pub price: Option<Money>,
     /// The struck-out or recommended price.
     pub list_price: Option<Money>,
+    /// What members of the shop's loyalty scheme pay.
     pub member_price: Option<Money>,
     /// An ISO 4217 code.
     pub currency: Option<String>,
     /// A schema.org name, such as `InStock`.
     pub availability: Option<String>,
+    /// The barcode number, if the page gives a valid one.
     pub gtin: Option<Gtin>,
+    /// The manufacturer's part number.
     pub mpn: Option<String>,
+    /// The shop's own article number.
     pub sku: Option<String>,
+    /// As the shop spells it.
     pub brand: Option<String>,
 }
 

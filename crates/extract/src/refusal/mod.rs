@@ -22,11 +22,17 @@ pub use tdm::reserves_tdm;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Refusal {
+    /// Marked as paid, cut off by a demand to subscribe, or replaced by a sign-in form.
     Paywall,
+    /// The publisher has asked that it not be used for AI.
     Noai,
+    /// A bot check was served in its place.
     Challenge,
+    /// A cookie notice was served in its place.
     ConsentWall,
+    /// An error message was served with a status of success.
     ErrorPage,
+    /// It has less than a sentence, needs scripts, or is not text at all.
     NoText,
 }
 

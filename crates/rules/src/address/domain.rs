@@ -18,12 +18,16 @@ use super::typed::{scheme_of, unwrap_pasted};
 #[serde(transparent)]
 pub struct Domain(String);
 
+/// Why typed text names no domain. Each message gives the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DomainError {
+    /// Not a host name, or several of them.
     #[error("not a domain; give one domain such as example.com, or the address of a page on it")]
     Malformed,
+    /// A suffix such as `co.uk`, which would cover unrelated sites.
     #[error("{0} is a public suffix, shared by unrelated sites; give a whole domain such as example.{0}")]
     PublicSuffix(String),
+    /// A single word, such as `example`.
     #[error("{0} is not a whole domain; give its ending too, as in {0}.com")]
     NoEnding(String),
 }
@@ -40,10 +44,12 @@ impl Domain {
             .collect()
     }
 
+    /// In lower-case ASCII, without `www.`.
     pub fn as_str(&self) -> &str {
         &self.0
     }
 
+    /// The registrable domain that this is, or lies under.
     pub fn site(&self) -> Site {
         Site::of_host(&self.0)
     }

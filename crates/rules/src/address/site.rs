@@ -13,6 +13,7 @@ use super::host::{host_of, ip_literal};
 pub struct Site(String);
 
 impl Site {
+    /// The site of the address's host, whatever its scheme and port.
     pub fn of(url: &Url) -> Self {
         Self::of_host(host_of(url))
     }
@@ -22,6 +23,7 @@ impl Site {
         Self(registrable.unwrap_or(host).to_owned())
     }
 
+    /// In lower-case ASCII, with no trailing dot.
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -6,15 +6,19 @@ use super::host::{host_of, ip_literal, is_host_name};
 
 const MAX_BYTES: usize = 2048;
 
-/// The messages leave the address out, as it may hold a password.
+/// Why an address is not fetched. The messages leave the address out, as it may hold a password.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum AddressError {
+    /// Not an address with a host, or several of them.
     #[error("not a web address; write one such as https://example.com/feed")]
     Malformed,
+    /// It has this scheme, which is neither http nor https.
     #[error("only http and https addresses are fetched, not {0}")]
     Scheme(String),
+    /// It holds a user name or password.
     #[error("the address holds a user name or password; only public pages are fetched, so leave it out")]
     Credentials,
+    /// Its length in bytes, which is over 2,048.
     #[error("the address is {0} bytes long, and the limit is {MAX_BYTES}")]
     TooLong(usize),
 }

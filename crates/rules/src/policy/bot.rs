@@ -11,11 +11,13 @@ pub(super) const EXAMPLE_VERSION: &str = "1.0";
 pub(super) const EXAMPLE_URL: &str = "https://example.com/bot";
 pub(super) const EXAMPLE_CONTACT: &str = "bot@example.com";
 
+/// The `[bot]` section: how the bot identifies itself in every request.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Bot {
     /// The name that robots.txt addresses.
     pub name: String,
+    /// Sent after the name in User-Agent.
     pub version: String,
     /// The bot's public page.
     pub url: String,
@@ -24,6 +26,7 @@ pub struct Bot {
 }
 
 impl Bot {
+    /// The header's value, such as `ExampleBot/1.0 (+https://example.com/bot)`.
     pub fn user_agent(&self) -> String {
         format!("{}/{} (+{})", self.name, self.version, self.url)
     }

@@ -30,25 +30,41 @@ use crate::{Matching, Network, Pace, Schedule, Site};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Policy {
+    /// The job, and the source of the defaults.
     pub preset: Preset,
+    /// How the bot identifies itself.
     pub bot: Bot,
+    /// When runs start.
     pub schedule: Schedule,
+    /// Waits and retries.
     pub pace: Pace,
+    /// How robots.txt is read, and for how long it holds.
     pub robots: RobotsPolicy,
+    /// Which of a publisher's other signals are obeyed.
     pub signals: Signals,
+    /// Whether and how requests are signed.
     pub signing: Signing,
+    /// Limits on a request and on a run.
     pub fetch: Fetch,
+    /// How much is stored, and for how long.
     pub keep: Keep,
+    /// Used by the news preset only.
     pub summary: Summary,
+    /// Used by the prices preset only.
     pub browser: Browser,
+    /// Hosts that skip DNS.
     pub network: Network,
 }
 
+/// The `[robots]` section.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RobotsPolicy {
+    /// How rules are compared with an address.
     pub matching: Matching,
+    /// For 5xx, 429, a network error or a challenge. Any other 4xx means no rules.
     pub unreachable: Unreachable,
+    /// When the file is fetched again.
     pub max_age: MaxAge,
 }
 
@@ -66,6 +82,7 @@ pub enum Unreachable {
 pub enum MaxAge {
     /// For one run, and no longer than 24 hours.
     Run,
+    /// For this long after it was fetched, across runs.
     For(Duration),
 }
 
@@ -101,6 +118,7 @@ pub struct Signing {
     pub legacy: bool,
 }
 
+/// The `[fetch]` section: limits on a request and on a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fetch {
@@ -108,14 +126,17 @@ pub struct Fetch {
     pub max_bytes: usize,
     /// For the whole request, body included.
     pub timeout: Duration,
+    /// How many are followed from one address. robots.txt always gets five.
     pub redirects: u8,
     /// Per source and run.
     pub max_pages: usize,
 }
 
+/// The `[keep]` section: how much is stored, and for how long.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Keep {
+    /// How many characters of an article's text are stored.
     pub text_chars: usize,
     /// How long after the fetch the text of an article never shown is removed.
     pub unshown: Duration,
@@ -123,11 +144,15 @@ pub struct Keep {
     pub requests: Duration,
 }
 
+/// The `[summary]` section: how articles are chosen and summarized.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Summary {
+    /// The longest that a summary may be.
     pub max_words: usize,
+    /// What the summaries' readers care about.
     pub topic: String,
+    /// Words that mark an article as close to the topic.
     pub keywords: Vec<String>,
     /// The most tokens that the two models together may use in a day.
     pub daily_tokens: u64,
@@ -135,12 +160,15 @@ pub struct Summary {
     pub at_once: Option<usize>,
     /// There is a writer exactly when there is a checker.
     pub writer: Option<Model>,
+    /// The model that checks what the writer wrote.
     pub checker: Option<Model>,
 }
 
+/// The `[browser]` section: rendering pages in Chromium.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Browser {
+    /// The only sites whose challenged pages may be rendered.
     pub sites: BTreeSet<Site>,
     /// For one rendered page.
     pub max_requests: usize,

@@ -10,17 +10,22 @@ use super::error::Problem;
 use super::spelling::nearest;
 use super::value::Value;
 
+/// The API through which a model is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Provider {
+    /// Amazon Bedrock.
     Bedrock,
     /// Any server that speaks OpenAI's chat completions API.
     OpenAi,
 }
 
+/// A language model, and where its key is kept. It never holds the key itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Model {
+    /// The API that serves it.
     pub provider: Provider,
+    /// The provider's name for it, such as `llama3.2`.
     pub model: String,
     /// The base address, such as `http://127.0.0.1:11434/v1`, with no slash at the end. OpenAI always has one.
     pub url: Option<String>,
@@ -28,6 +33,7 @@ pub struct Model {
     pub key_env: Option<String>,
     /// The AWS secret that holds the key.
     pub key_secret: Option<String>,
+    /// For one call.
     pub timeout: Duration,
 }
 

@@ -13,10 +13,13 @@ use super::{
 use crate::schedule::time_zone;
 use crate::{Matching, Network, Pace, Precedence, Schedule};
 
+/// The bot's job, which also gives the values of the keys that a policy leaves out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Preset {
+    /// Articles, found through feeds.
     News,
+    /// Offers, read from shops' product pages.
     Prices,
 }
 

@@ -22,10 +22,12 @@ pub use verdict::Verdict;
 pub struct Matching {
     /// Whether `*` and `$` are read. If not, a rule is a plain prefix.
     pub patterns: bool,
+    /// Which rule decides when several match.
     pub precedence: Precedence,
 }
 
 impl Matching {
+    /// The standard's way: wildcards are read, and the longest match decides.
     pub const RFC_9309: Self = Self { patterns: true, precedence: Precedence::Longest };
 }
 
@@ -63,6 +65,7 @@ impl Robots {
         groups.finish()
     }
 
+    /// Whether the address may be fetched, by its path and query. `/robots.txt` always may.
     pub fn check(&self, url: &Url, matching: Matching) -> Verdict {
         if url.path() == "/robots.txt" && url.query().is_none() {
             return Verdict::by(None);
@@ -85,6 +88,7 @@ impl Robots {
     }
 
     /// The Content-Usage line that says `ai-use=n` of this address, if one does.
+    #[doc(hidden)]
     pub fn refuses_ai_use(&self, url: &Url) -> Option<&ContentSignal> {
         ContentSignal::refusal(&self.signals, Vocabulary::ContentUsage, &Target::of(url))
     }

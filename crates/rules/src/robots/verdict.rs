@@ -22,6 +22,7 @@ impl Verdict {
         Self(rule.cloned())
     }
 
+    /// True also when no rule applies.
     pub fn allowed(&self) -> bool {
         self.0.as_ref().is_none_or(|rule| rule.allow)
     }

@@ -15,7 +15,9 @@ pub const MAX_BYTES: usize = 20_000_000;
 #[derive(Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Listed {
+    /// Counted from 1.
     pub line: usize,
+    /// The cell or attribute, without quotes, bullets or a label.
     pub text: String,
 }
 
@@ -26,26 +28,38 @@ impl Listed {
     }
 }
 
+/// Why a whole file is refused. Each message follows a mention of the file.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ListError {
+    /// Over [`MAX_BYTES`].
     #[error("it is larger than the limit of {} MB", MAX_BYTES / 1_000_000)]
     TooLarge,
+    /// A zip archive, or an Excel or OpenDocument file.
     #[error("it is a workbook or an archive; save the list as CSV")]
     Workbook,
+    /// XML or HTML that is not OPML.
     #[error("it is a feed or a page, not a list of them; give its address to `sources add`")]
     Markup,
+    /// More than one column holds addresses, and no heading says which is meant.
     #[error("line {line} has several addresses; add a header row that calls the right column \"url\"")]
-    SeveralAddresses { line: usize },
+    SeveralAddresses {
+        /// The first row with two addresses, counted from 1.
+        line: usize,
+    },
+    /// Nothing is left once headings, comments and blank lines are skipped.
     #[error("it lists no address")]
     Empty,
 }
 
+/// Why one entry cannot be a source.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SourceError {
+    /// It is not an address that the crawler requests.
     #[error(transparent)]
     Address(#[from] AddressError),
+    /// Its extension shows a file, and not a page or listing.
     #[error("this is a picture, sound, video or file, which is never fetched")]
     File,
 }
@@ -61,6 +75,7 @@ pub fn parse_source(typed: &str) -> Result<(Url, String), SourceError> {
     Ok((url, spelling))
 }
 
+/// Reads OPML, delimited text or a plain list, in any encoding. Pass each entry to [`parse_source`].
 pub fn parse(bytes: &[u8]) -> Result<Vec<Listed>, ListError> {
     if bytes.len() > MAX_BYTES {
         return Err(ListError::TooLarge);
