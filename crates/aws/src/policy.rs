@@ -35,7 +35,7 @@ impl PolicyBucket {
     /// `None` if no policy has been pushed.
     pub async fn in_force(&self) -> Result<Option<PolicyInForce>, AwsError> {
         let Some(file) = self.download().await? else { return Ok(None) };
-        let policy = Policy::parse(&file.bytes).map_err(|error| self.cannot("use", error))?;
+        let policy = Policy::parse_stored(&file.bytes).map_err(|error| self.cannot("use", error))?;
         Ok(Some(PolicyInForce { policy: Arc::new(policy), since: file.pushed_at }))
     }
 

@@ -43,6 +43,6 @@ impl Store {
         let key = key(id);
         let Some(past) = self.get::<PastPolicy>(&key).await? else { return Ok(None) };
         let Some(effective) = self.get_large(&key, &past.effective).await? else { return Ok(None) };
-        Policy::parse(effective.as_bytes()).map(Some).map_err(|cause| damaged(&key, cause))
+        Policy::parse_stored(effective.as_bytes()).map(Some).map_err(|cause| damaged(&key, cause))
     }
 }
