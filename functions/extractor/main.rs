@@ -1,7 +1,7 @@
 //! Called by a fetcher with one page. It answers once the page's record is stored.
 
 use lambda_runtime::{Error, LambdaEvent, service_fn};
-use mannerly_aws::{Function, Parcel};
+use mannerly_aws::{ExtractorPayload, Function};
 use mannerly_crawl::{Extractor, Finding, LocalExtractor};
 
 #[tokio::main]
@@ -10,6 +10,6 @@ async fn main() -> Result<(), Error> {
     lambda_runtime::run(service_fn(|call| record(&extractor, call))).await
 }
 
-async fn record(extractor: &LocalExtractor, call: LambdaEvent<Parcel>) -> Result<Finding, Error> {
+async fn record(extractor: &LocalExtractor, call: LambdaEvent<ExtractorPayload>) -> Result<Finding, Error> {
     Ok(extractor.record(&call.payload.unpack()?).await?)
 }

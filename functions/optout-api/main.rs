@@ -11,7 +11,7 @@ use std::time::Duration;
 use axum::Router;
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 use mannerly_aws::{Function, KeyParameter, PolicyBucket};
-use mannerly_publisher::{Desk, Resolver, SesReceipt};
+use mannerly_publisher::{ClaimService, Resolver, SesReceipt};
 use mannerly_rules::Policy;
 use serde_json::Value;
 
@@ -22,7 +22,7 @@ use self::outlets::{Ses, Sns};
 const REMOVAL_TIME: Duration = Duration::from_secs(4 * 60);
 
 struct Handler {
-    desk: Desk,
+    service: ClaimService,
     inbox: Inbox,
     policies: PolicyBucket,
     key: KeyParameter,
@@ -32,7 +32,7 @@ struct Handler {
 async fn main() -> Result<(), Error> {
     let function = Function::start(module_path!()).await?;
     let config = &function.config;
-    let desk = Desk::new(function.store.clone())
+    let service = ClaimService::new(function.store.clone())
         .with_time_limit(REMOVAL_TIME)
         .with_public_url(&Function::setting::<String>("PUBLIC_URL")?)
         .with_mailer(Arc::new(Ses(aws_sdk_sesv2::Client::new(config))))
@@ -43,27 +43,28 @@ async fn main() -> Result<(), Error> {
         }))
         .with_dns(Arc::new(Resolver::new(None)));
     let inbox = Inbox { client: aws_sdk_s3::Client::new(config), bucket: Function::setting("MAIL_BUCKET")? };
-    let handler = Handler { desk, inbox, policies: function.policy_bucket()?, key: function.signing_key()? };
+    let handler =
+        Handler { service, inbox, policies: function.policy_bucket()?, key: function.signing_key()? };
     lambda_runtime::run(service_fn(|call| handler.handle(call))).await
 }
 
 impl Handler {
     async fn handle(&self, call: LambdaEvent<Value>) -> Result<Value, Error> {
         let policy = self.policy().await;
-        let desk = policy.iter().fold(self.desk.clone(), |desk, policy| desk.with_policy(policy));
+        let service = policy.iter().fold(self.service.clone(), |service, policy| service.with_policy(policy));
         // API Gateway builds its own event around a visitor's bytes, so no visitor can set this key.
         if call.payload.get("Records").is_some() {
-            self.inbox.deliver(&desk, &SesReceipt::all_in(call.payload)?).await?;
+            self.inbox.deliver(&service, &SesReceipt::all_in(call.payload)?).await?;
             return Ok(Value::Null);
         }
         if call.payload.get("requestContext").is_none() {
-            desk.finish().await?;
+            service.finish().await?;
             return Ok(Value::Null);
         }
         let path = call.payload["rawPath"].as_str().unwrap_or_default();
-        let is_for_desk = path.starts_with("/optout") || path.starts_with("/v1/");
+        let is_for_service = path.starts_with("/optout") || path.starts_with("/v1/");
         let routes = match policy {
-            _ if is_for_desk => mannerly_web::publisher::router(desk),
+            _ if is_for_service => mannerly_web::publisher::router(service),
             Some(policy) => mannerly_web::bot_page::router(policy, self.key.load().await?),
             None => Router::new(),
         };

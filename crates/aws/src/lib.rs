@@ -14,7 +14,7 @@ mod stack;
 
 pub use dynamo::{Dynamo, TableNames};
 pub use error::AwsError;
-pub use extractor::{LambdaExtractor, Parcel, ParcelError};
+pub use extractor::{ExtractorPayload, LambdaExtractor, PayloadError};
 pub use function::{Function, Metrics, SettingError};
 pub use key::KeyParameter;
 pub use policy::{PolicyBucket, PolicyFile};
@@ -22,3 +22,9 @@ pub use queue::SqsQueue;
 pub use sdk::sdk_config;
 #[cfg(feature = "stack")]
 pub use stack::{Stack, StackError};
+
+/// The former name of [`ExtractorPayload`].
+#[deprecated = "use ExtractorPayload"]
+pub type Parcel = ExtractorPayload;
+#[doc(hidden)]
+pub use PayloadError as ParcelError;

@@ -2,12 +2,12 @@
 //! crawl's leave.
 //!
 //! Two things hold it to that. DevTools pauses each request until the turn lets it go, and Chromium
-//! has no network but a door on loopback, which opens for one connection per request let go.
+//! has no network but a proxy on loopback, which opens for one connection per request let go.
 
 mod devtools;
-mod door;
 mod paused;
 mod process;
+mod socks_proxy;
 mod window;
 
 use std::path::{Path, PathBuf};

@@ -53,7 +53,7 @@ pub(crate) struct Process {
 
 impl Process {
     /// Also returns the address of its DevTools socket.
-    pub(crate) async fn start(program: &Path, door: u16) -> Result<(Self, String), BrowserError> {
+    pub(crate) async fn start(program: &Path, proxy: u16) -> Result<(Self, String), BrowserError> {
         let profile = tempfile::Builder::new().prefix("mannerly-browser-").tempdir().map_err(failed)?;
         let folder = profile.path();
         std::fs::create_dir(folder.join("Default")).map_err(failed)?;
@@ -62,7 +62,7 @@ impl Process {
         let mut command = Command::new("/bin/sh");
         command.args(["-c", WATCHDOG]).args([folder, program]).args(FLAGS);
         command.arg(format!("--user-data-dir={}", folder.display()));
-        command.arg(format!("--proxy-server=socks5://127.0.0.1:{door}"));
+        command.arg(format!("--proxy-server=socks5://127.0.0.1:{proxy}"));
         // Chromium's sandbox cannot start in either place.
         let in_lambda = std::env::var_os("AWS_LAMBDA_FUNCTION_NAME").is_some();
         if geteuid().is_root() || in_lambda {

@@ -18,10 +18,10 @@ use tokio::time::timeout;
 use url::Url;
 
 use crate::devtools::{DevTools, gone};
-use crate::door::{Door, Opening};
 use crate::failed;
 use crate::paused::{Header, Paused};
 use crate::process::Process;
+use crate::socks_proxy::{Opening, SocksProxy};
 
 /// Added to every document: no WebSockets or workers, and no forms, pop-ups, dialogs or downloads.
 const LIMITS: &str = "sandbox allow-scripts allow-same-origin; connect-src http: https: data: blob:; \
@@ -41,7 +41,7 @@ const PIECE_BYTES: usize = 256 << 10;
 
 pub(crate) struct ChromiumWindow {
     process: Process,
-    door: Door,
+    proxy: SocksProxy,
     network: Network,
     devtools: DevTools,
     paused: mpsc::Receiver<Paused>,
@@ -65,12 +65,12 @@ impl ChromiumWindow {
         network: Network,
         room: OwnedSemaphorePermit,
     ) -> Result<Self, BrowserError> {
-        let door = Door::new().await.map_err(failed)?;
-        let (process, address) = Process::start(program, door.port).await?;
+        let proxy = SocksProxy::new().await.map_err(failed)?;
+        let (process, address) = Process::start(program, proxy.port).await?;
         let (devtools, paused) = DevTools::connect(&address).await?;
         // On the browser and not on a page, so that it covers every frame and process.
         devtools.call("Fetch.enable", json!({ "patterns": [{ "urlPattern": "*" }] })).await?;
-        Ok(Self { process, door, network, devtools, paused, tab: None, _room: room })
+        Ok(Self { process, proxy, network, devtools, paused, tab: None, _room: room })
     }
 
     fn tab(&mut self) -> Result<&mut Tab, BrowserError> {
@@ -188,7 +188,7 @@ impl Window for ChromiumWindow {
     }
 
     async fn send(&mut self, asked: &Asked, from: &str) -> Result<WebResponse, WebError> {
-        let opening = self.door.open_for(&asked.url, guarded_addresses(&self.network, &asked.url).await?);
+        let opening = self.proxy.open_for(&asked.url, guarded_addresses(&self.network, &asked.url).await?);
         let answered = self.let_go(asked, from).await.map_err(broke)?;
         let status = answered.response_status_code.and_then(|status| http::StatusCode::from_u16(status).ok());
         let status = status

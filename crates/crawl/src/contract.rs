@@ -4,7 +4,7 @@
 use futures_util::future::join_all;
 use jiff::Timestamp;
 
-use crate::items::{Condition, FORMAT, Item, Items, Key, MAX_BODY_BYTES, Place, Range, Table, Written};
+use crate::items::{Condition, FORMAT, IndexKey, Item, Items, Key, MAX_BODY_BYTES, Range, Table, Written};
 
 /// Panics if `items` breaks the contract. It writes under partitions that start with `contract#`.
 pub async fn check(items: &dyn Items) {
@@ -32,7 +32,7 @@ async fn an_item_comes_back_as_it_was_put(items: &dyn Items) {
     whole.body = "Blåbær '\"; \u{0} 日本語".to_owned();
     whole.format = FORMAT + 1;
     whole.expires = Some(Timestamp::from_second(4_000_000_000).unwrap());
-    whole.place = Some(Place { partition: "contract#whole".to_owned(), sort: "1".to_owned() });
+    whole.place = Some(IndexKey { partition: "contract#whole".to_owned(), sort: "1".to_owned() });
     for table in [Table::Records, Table::Texts, Table::Work] {
         whole.key.table = table;
         assert_eq!(items.get(&whole.key).await.unwrap(), None, "tables are apart");
@@ -115,7 +115,7 @@ async fn ranges_are_ordered_bounded_and_whole(items: &dyn Items) {
 
 async fn the_index_follows_its_items(items: &dyn Items) {
     let placed = |name: &str, sort: &str| {
-        let place = Some(Place { partition: "contract#due".to_owned(), sort: sort.to_owned() });
+        let place = Some(IndexKey { partition: "contract#due".to_owned(), sort: sort.to_owned() });
         Item { place, ..item(name, "-", 1) }
     };
     for (name, sort) in

@@ -44,7 +44,7 @@ pub struct Fetcher {
     pub(crate) skew: Duration,
     pub(crate) observer: Observer,
     pub(crate) signing_key: Option<SigningKey>,
-    pub(crate) room: turn::Room,
+    pub(crate) memory: turn::MemoryBudget,
     policy_id: OnceCell<PolicyId>,
     /// Signalled when a turn gives work to another site.
     pub(crate) passed_work: Notify,
@@ -63,7 +63,7 @@ impl Fetcher {
             skew: Duration::ZERO,
             observer,
             signing_key: None,
-            room: turn::Room::new(),
+            memory: turn::MemoryBudget::new(),
             policy_id: OnceCell::new(),
             passed_work: Notify::new(),
             going: Mutex::new(None),

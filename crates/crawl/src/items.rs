@@ -42,10 +42,14 @@ impl Key {
 
 /// An item's place in its table's one secondary index. No two items share a place.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Place {
+pub struct IndexKey {
     pub partition: String,
     pub sort: String,
 }
+
+/// The former name of [`IndexKey`].
+#[deprecated = "use IndexKey"]
+pub type Place = IndexKey;
 
 /// Drawn at random for each write, so that a writer can recognise its own.
 pub type Revision = u64;
@@ -59,7 +63,7 @@ pub struct Item {
     pub body: String,
     /// When the database may drop the item, to the second. It may be late; readers allow for that.
     pub expires: Option<Timestamp>,
-    pub place: Option<Place>,
+    pub place: Option<IndexKey>,
     /// The body holds an article's text: once it is deleted or replaced, no copy may remain.
     /// Only a hint to the write; a read need not return it.
     pub holds_text: bool,

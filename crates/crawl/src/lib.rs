@@ -10,7 +10,6 @@ pub mod dispatch;
 mod extractor;
 mod fetcher;
 pub mod items;
-mod job;
 mod local;
 mod outcome;
 mod parsing;
@@ -18,6 +17,7 @@ mod scheduler;
 mod signals;
 pub mod status;
 mod store;
+mod task;
 mod turn;
 mod web;
 
@@ -35,7 +35,7 @@ pub use store::catalog::{
     PricedProduct, PriorLow, ProductHit, ProductQuery, ProductSearch, ShopPrice,
 };
 pub use store::claims::{
-    Allowance, Ask, Channel, Claim, ClaimId, ClaimState, Errand, LinkState, MailedLink, Proof,
+    Allowance, Ask, Channel, Claim, ClaimId, ClaimState, DeliveryState, LinkState, MailedLink, Proof,
     TakedownFinding, Target,
 };
 pub use store::optouts::OptOut;
@@ -45,11 +45,21 @@ pub use store::requests::LoggedRequest;
 pub use store::runs::Run;
 pub use store::sources::{Registration, Source, SourceState};
 pub use store::stories::{
-    Desk, DeskState, Draft, Evidence, Removal, RemovalReason, Review, ReviewStanding, StoryPage, StoryQuery,
-    TokenPurse, TokenReservation,
+    Draft, Evidence, LeaseState, Removal, RemovalReason, Review, ReviewStanding, StoryPage, StoryQuery,
+    SummarizerLease, TokenBudget, TokenReservation,
 };
 pub use store::takedown::{KeptPage, Takedown};
 pub use web::client::HttpClient;
 pub use web::coding::decoded;
 pub use web::guard::guarded_addresses;
 pub use web::{Web, WebError, WebResponse};
+
+/// The former name of [`SummarizerLease`].
+#[deprecated = "use SummarizerLease"]
+pub type Desk = SummarizerLease;
+/// The former name of [`TokenBudget`].
+#[deprecated = "use TokenBudget"]
+pub type TokenPurse<'a> = TokenBudget<'a>;
+// An alias would not let a program import an enum's variants.
+#[doc(hidden)]
+pub use {DeliveryState as Errand, LeaseState as DeskState};

@@ -21,7 +21,7 @@ pub const SITES_AT_ONCE: usize = 512;
 const TURN: Duration = Duration::from_secs(5 * 60);
 
 /// How soon another process takes up a site whose turn never began, or whose holder died.
-const REPRIEVE: Duration = Duration::from_secs(3);
+const CLAIM_LEASE: Duration = Duration::from_secs(3);
 
 /// How often the agenda is read when nothing in this process calls for it, and at most.
 const POLL: Duration = Duration::from_secs(2);
@@ -85,7 +85,7 @@ impl Turns {
                 return Ok(RunEnd::Over);
             }
             let room = SITES_AT_ONCE - self.tasks.len();
-            for site in store.claim_due(room, REPRIEVE, |site| self.sites.contains_key(site)).await? {
+            for site in store.claim_due(room, CLAIM_LEASE, |site| self.sites.contains_key(site)).await? {
                 self.begin(site);
             }
             if self.tasks.is_empty() && scheduler.finish_if_done(run).await? {
@@ -133,9 +133,9 @@ impl Turns {
         *failures += 1;
         let store = &self.fetcher.store;
         if *failures >= FAILED_TURNS
-            && let Some(call) = store.latest_call(&site).await?
+            && let Some(token) = store.wake_token(&site).await?
         {
-            store.reschedule(&site, call, None).await?;
+            store.reschedule(&site, token, None).await?;
             self.abandoned = Some(RunError::SiteAbandoned { site, cause });
         }
         Ok(())

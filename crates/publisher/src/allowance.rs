@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use mannerly_crawl::Allowance;
 
 use crate::limits::Rate;
-use crate::{Desk, DeskError, ServiceError};
+use crate::{ClaimError, ClaimService, ServiceError};
 
 /// What counts as one client.
 pub(crate) fn network(client: IpAddr) -> String {
@@ -20,11 +20,11 @@ fn name(rate: Rate, who: &str) -> String {
     format!("{} {who}", rate.name)
 }
 
-impl Desk {
-    pub(crate) async fn admit(&self, rate: Rate, client: IpAddr) -> Result<(), DeskError> {
+impl ClaimService {
+    pub(crate) async fn admit(&self, rate: Rate, client: IpAddr) -> Result<(), ClaimError> {
         match self.spend(rate, &network(client)).await? {
             Allowance::Granted { .. } => Ok(()),
-            Allowance::Spent { renewed_in } => Err(DeskError::TooMany { retry_after: renewed_in }),
+            Allowance::Spent { renewed_in } => Err(ClaimError::TooMany { retry_after: renewed_in }),
         }
     }
 
@@ -34,7 +34,7 @@ impl Desk {
         &self,
         limits: &[(Rate, String)],
         send: impl FnOnce(bool) -> F,
-    ) -> Result<bool, DeskError> {
+    ) -> Result<bool, ClaimError> {
         let (mut spent, mut is_last) = (0, false);
         for (rate, who) in limits {
             let Allowance::Granted { left } = self.spend(*rate, who).await? else { break };
@@ -49,7 +49,7 @@ impl Desk {
         Ok(sent?)
     }
 
-    async fn spend(&self, rate: Rate, who: &str) -> Result<Allowance, DeskError> {
+    async fn spend(&self, rate: Rate, who: &str) -> Result<Allowance, ClaimError> {
         Ok(self.store.spend_allowance(&name(rate, who), rate.limit, rate.period).await?)
     }
 }

@@ -1,15 +1,15 @@
 //! Doing what a claim has proof for, and recording what came of it.
 
 use jiff::Timestamp;
-use mannerly_crawl::{Ask, Claim, ClaimId, ClaimState, Errand, TakedownFinding, Target};
+use mannerly_crawl::{Ask, Claim, ClaimId, ClaimState, DeliveryState, TakedownFinding, Target};
 use mannerly_rules::Domain;
 
-use crate::{Desk, DeskError, reasons};
+use crate::{ClaimError, ClaimService, reasons};
 
-impl Desk {
+impl ClaimService {
     /// Goes on with the claims that a crash or the [time limit](Self::with_time_limit) cut short,
     /// for about one such limit. Call it every few minutes.
-    pub async fn finish(&self) -> Result<(), DeskError> {
+    pub async fn finish(&self) -> Result<(), ClaimError> {
         let (started, mut outcome) = (tokio::time::Instant::now(), Ok(()));
         let claims = self.store.unfinished_claims().await?;
         for (position, claim) in claims.iter().enumerate() {
@@ -22,7 +22,7 @@ impl Desk {
         outcome
     }
 
-    pub(crate) async fn carry_out(&self, id: &ClaimId) -> Result<Claim, DeskError> {
+    pub(crate) async fn carry_out(&self, id: &ClaimId) -> Result<Claim, ClaimError> {
         let claim = self.claim(id).await?;
         let (mut takedowns, mut purges) = (Vec::new(), Vec::new());
         for ask in claim.asks.iter().filter(|ask| ask.done_at.is_none()) {
@@ -47,7 +47,7 @@ impl Desk {
                     self.record(id, ask, None).await?;
                 }
             }
-            Ok::<_, DeskError>(())
+            Ok::<_, ClaimError>(())
         };
         // Every removal may be cut off anywhere, and a later try does the rest.
         tokio::time::timeout(self.time_limit, removals).await.unwrap_or(Ok(()))?;
@@ -56,7 +56,7 @@ impl Desk {
     }
 
     /// Says whether all is gone: the page of a request that is still on its way may yet be kept.
-    async fn purge(&self, domain: &Domain) -> Result<bool, DeskError> {
+    async fn purge(&self, domain: &Domain) -> Result<bool, ClaimError> {
         let is_quiet = self.store.wait_for_last_request(domain).await?;
         self.store.purge_articles(domain).await?;
         self.store.purge_prices(domain).await?;
@@ -69,7 +69,7 @@ impl Desk {
         id: &ClaimId,
         done: &Ask,
         found: Option<TakedownFinding>,
-    ) -> Result<(), DeskError> {
+    ) -> Result<(), ClaimError> {
         let now = self.store.now();
         let record = |claim: &mut Claim| {
             let Some(ask) = claim.asks.iter_mut().find(|ask| ask.is_same(done)) else { return false };
@@ -104,7 +104,7 @@ fn settle(claim: &mut Claim, now: Timestamp) -> bool {
 }
 
 fn owe_reply(claim: &mut Claim) {
-    if claim.reply != Errand::Unwanted {
-        claim.reply = Errand::Due;
+    if claim.reply != DeliveryState::Unwanted {
+        claim.reply = DeliveryState::Due;
     }
 }

@@ -2,7 +2,7 @@
 
 use mannerly_crawl::{Claim, ClaimId};
 
-use crate::{Desk, DeskError, Link, Submission, reasons};
+use crate::{ClaimError, ClaimService, Link, Submission, reasons};
 
 /// What a mail's sender wants done.
 #[derive(Debug)]
@@ -21,14 +21,14 @@ impl Choice {
     }
 }
 
-impl Desk {
+impl ClaimService {
     /// Does as much of `choice` as the link gives the right to, and leaves the rest for review.
     /// Choosing again changes nothing, and is no error.
-    pub async fn choose(&self, id: &ClaimId, secret: &str, choice: &Choice) -> Result<Claim, DeskError> {
+    pub async fn choose(&self, id: &ClaimId, secret: &str, choice: &Choice) -> Result<Claim, ClaimError> {
         let domain = match self.read_link(id, secret).await? {
             Link::Choose { domain, .. } => domain,
             Link::Spent => return self.see_through_quietly(id).await,
-            Link::Confirm(_) => return Err(DeskError::DeadLink),
+            Link::Confirm(_) => return Err(ClaimError::DeadLink),
         };
         let (asks, reason) = match choice {
             Choice::Ask(submission) => (submission.asks(), reasons::UNPROVEN),

@@ -1,4 +1,4 @@
-//! What can go wrong at the desk.
+//! What can go wrong at the service.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use mannerly_rules::Domain;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum DeskError {
+pub enum ClaimError {
     #[error("there is no such request")]
     Unknown,
     #[error("more than one request starts that way; give more of the id")]

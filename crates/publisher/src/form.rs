@@ -2,12 +2,12 @@
 
 use std::net::IpAddr;
 
-use mannerly_crawl::{Ask, Channel, Claim, ClaimId, ClaimState, Errand, LinkState, Target};
+use mannerly_crawl::{Ask, Channel, Claim, ClaimId, ClaimState, DeliveryState, LinkState, Target};
 use mannerly_rules::Domain;
 
 use crate::allowance::network;
 use crate::limits::{CHECKS_PER_CLIENT, MAX_NOTE_CHARS, MAX_TARGETS, REPEAT_PERIOD, REQUESTS_PER_CLIENT};
-use crate::{Desk, DeskError, Mailbox, ServiceError, pasted, reasons};
+use crate::{ClaimError, ClaimService, Mailbox, ServiceError, pasted, reasons};
 
 /// A request whose every field is in order.
 #[derive(Debug)]
@@ -102,16 +102,16 @@ fn takedown(typed: &str) -> Result<Target, String> {
     Ok(Target::Takedown(url))
 }
 
-impl Desk {
+impl ClaimService {
     /// Files a request, which then waits for proof of ownership or for a person. The same request
     /// again, while the first still waits for proof, is that first one.
     /// It never looks at the opt-out list, so the answer gives none of it away.
-    pub async fn submit(&self, submission: Submission, client: IpAddr) -> Result<Claim, DeskError> {
+    pub async fn submit(&self, submission: Submission, client: IpAddr) -> Result<Claim, ClaimError> {
         let id = self.id_for(&submission, client).await?;
         let mut claim = Claim::new(id.clone(), Channel::Web, self.store.now());
         claim.asks = submission.asks();
         claim.reasons.push(reasons::UNPROVEN.to_owned());
-        claim.notice = Errand::Due;
+        claim.notice = DeliveryState::Due;
         if let Some(email) = &submission.email {
             claim.sender = Some(email.to_string());
             if email.is_reachable() && claim.asks.iter().any(|ask| email.speaks_for(&ask.target)) {
@@ -124,7 +124,7 @@ impl Desk {
         self.see_through_quietly(&id).await
     }
 
-    async fn id_for(&self, submission: &Submission, client: IpAddr) -> Result<ClaimId, DeskError> {
+    async fn id_for(&self, submission: &Submission, client: IpAddr) -> Result<ClaimId, ClaimError> {
         let form = format!("{} {submission:?}", network(client));
         let seen = self.store.reserved_claim_id(&form).await?;
         let first = match &seen {

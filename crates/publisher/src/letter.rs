@@ -4,10 +4,10 @@
 use jiff::Timestamp;
 use mannerly_crawl::{Ask, Channel, Claim, Target};
 
-use crate::desk::Identity;
 use crate::limits::LINK_LIFETIME;
 use crate::ownership::digest;
-use crate::{Desk, Mailbox, Outcome, Progress, Standing};
+use crate::service::Identity;
+use crate::{ClaimService, Mailbox, Outcome, Progress, Standing};
 
 /// SMTP allows 998 characters in a line.
 const LINE_CHARS: usize = 900;
@@ -41,7 +41,7 @@ pub struct Notice {
 impl Letter {
     /// Tells the sender how the claim stands. `link` lets them choose what is to be done.
     pub(crate) fn reply(
-        desk: &Desk,
+        service: &ClaimService,
         bot: &Identity,
         to: Mailbox,
         progress: &Progress,
@@ -49,7 +49,7 @@ impl Letter {
     ) -> Self {
         let claim = &progress.claim;
         let mut text = "Hello,\n\n".to_owned();
-        text.extend(progress.asks().filter_map(|(ask, standing)| report(desk, &bot.name, ask, standing)));
+        text.extend(progress.asks().filter_map(|(ask, standing)| report(service, &bot.name, ask, standing)));
         match progress.outcome() {
             Outcome::Waiting if progress.asks().all(|(_, standing)| standing == Standing::Waiting) => {
                 text += "We have your message. Nothing has been changed, and a person will read it.\n";
@@ -68,12 +68,12 @@ impl Letter {
                 to.host(),
                 LINK_LIFETIME.as_secs() / 3600,
             );
-        } else if let Some(base) = desk.public_url().filter(|_| claim.asks.is_empty()) {
+        } else if let Some(base) = service.public_url().filter(|_| claim.asks.is_empty()) {
             text += &format!(
                 "\nTo opt out or have pages taken down, you can also use our form:\n{base}/optout\n"
             );
         }
-        text.extend(desk.status_url(&claim.id).map(|status| format!("\nIts status: {status}\n")));
+        text.extend(service.status_url(&claim.id).map(|status| format!("\nIts status: {status}\n")));
         text += &format!("\n{}\n{}\n", bot.name, bot.url);
         let (subject, name) = match progress.outcome() {
             // A claim may get several of these, and a mail server drops a Message-ID that it has seen.
@@ -89,16 +89,25 @@ impl Letter {
             subject: format!("{}: {subject}", bot.name),
             text,
             name: format!("{}-{name}", claim.id),
-            date: desk.store.now(),
+            date: service.store.now(),
             in_reply_to: claim.thread.clone(),
         }
     }
 
     /// Asks the holder of the address that was given in the form to confirm.
-    pub(crate) fn link(desk: &Desk, bot: &Identity, to: Mailbox, claim: &Claim, link: &str) -> Self {
+    pub(crate) fn link(
+        service: &ClaimService,
+        bot: &Identity,
+        to: Mailbox,
+        claim: &Claim,
+        link: &str,
+    ) -> Self {
         let is_takedown = claim.asks.iter().all(|ask| matches!(ask.target, Target::Takedown(_)));
-        let wish =
-            if is_takedown { format!("remove {}s of", desk.page_noun()) } else { "stop visiting".to_owned() };
+        let wish = if is_takedown {
+            format!("remove {}s of", service.page_noun())
+        } else {
+            "stop visiting".to_owned()
+        };
         let text = format!(
             "Hello,\n\nSomeone gave this address when asking {name} to {wish} {domain} or a part of it.\n\
              To see the request and confirm it, open this link within {hours} hours:\n\n{link}\n\n\
@@ -109,7 +118,15 @@ impl Letter {
             url = bot.url,
         );
         let (subject, name) = (format!("{}: confirm your request", bot.name), format!("{}-link", claim.id));
-        Self { from: bot.contact.clone(), to, subject, text, name, date: desk.store.now(), in_reply_to: None }
+        Self {
+            from: bot.contact.clone(),
+            to,
+            subject,
+            text,
+            name,
+            date: service.store.now(),
+            in_reply_to: None,
+        }
     }
 
     /// The whole mail, in 7-bit ASCII.
@@ -142,8 +159,8 @@ impl Letter {
 }
 
 /// What has been done about one ask. One that was not granted may name anything, so it is not repeated.
-fn report(desk: &Desk, bot: &str, ask: &Ask, standing: Standing) -> Option<String> {
-    let (page, kept) = (desk.page_noun(), desk.kept_with_page());
+fn report(service: &ClaimService, bot: &str, ask: &Ask, standing: Standing) -> Option<String> {
+    let (page, kept) = (service.page_noun(), service.kept_with_page());
     Some(match (&ask.target, standing) {
         (_, Standing::Waiting | Standing::Declined) => return None,
         (_, Standing::UnderWay) => format!("We have begun to {ask}, and will write when it is done.\n"),

@@ -1,14 +1,13 @@
 //! Opt-outs and takedowns that publishers ask for, by mail or by form.
 //!
-//! Everything goes through a [`Desk`]. It stores each request as a claim before it acts, and acts
+//! Everything goes through a [`ClaimService`]. It stores each request as a claim before it acts, and acts
 //! only on what the claim has proof for, so any step can be repeated after a crash.
 
 mod allowance;
 mod carrying_out;
 mod choice;
-mod desk;
+mod deliveries;
 mod dns;
-mod errands;
 mod error;
 mod form;
 mod letter;
@@ -23,11 +22,11 @@ mod progress;
 mod providers;
 mod reasons;
 mod review;
+mod service;
 
 pub use choice::Choice;
-pub use desk::{Desk, Handled};
 pub use dns::{Dns, Resolver};
-pub use error::{DeskError, ServiceError};
+pub use error::{ClaimError, ServiceError};
 pub use form::{Field, Mistake, Submission};
 pub use letter::{Letter, Notice, SHORT_ID};
 pub use link::Link;
@@ -36,3 +35,10 @@ pub use mailbox::{Mailbox, MailboxError};
 pub use outlets::{Mailer, Notifier, Outbox, Sendmail};
 pub use ownership::TxtRecord;
 pub use progress::{Outcome, Progress, Standing};
+pub use service::{ClaimService, Handled};
+
+/// The former name of [`ClaimService`].
+#[deprecated = "use ClaimService"]
+pub type Desk = ClaimService;
+#[doc(hidden)]
+pub use ClaimError as DeskError;

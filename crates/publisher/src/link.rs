@@ -3,42 +3,42 @@
 use std::net::IpAddr;
 
 use mannerly_crawl::{
-    Ask, Channel, Claim, ClaimId, ClaimState, Errand, LinkState, MailedLink, Proof, Target,
+    Ask, Channel, Claim, ClaimId, ClaimState, DeliveryState, LinkState, MailedLink, Proof, Target,
 };
 use mannerly_rules::Domain;
 
-use crate::errands::recipient;
+use crate::deliveries::recipient;
 use crate::form::random;
 use crate::limits::{
     CHECKS_PER_CLIENT, LINK_LIFETIME, LINKS_IN_ALL, LINKS_PER_INBOX, LINKS_PER_SITE, SENDING_LEASE,
 };
 use crate::ownership::{digest, grant};
-use crate::{Desk, DeskError, Letter};
+use crate::{ClaimError, ClaimService, Letter};
 
 /// What a mailed link offers.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Link {
-    /// For a request by web: what [confirming](Desk::confirm_link) would do.
+    /// For a request by web: what [confirming](ClaimService::confirm_link) would do.
     Confirm(Vec<Ask>),
-    /// For a mail: its sender [chooses](Desk::choose). `read_as` is what the mail seemed to ask of `domain`.
+    /// For a mail: its sender [chooses](ClaimService::choose). `read_as` is what the mail seemed to ask of `domain`.
     Choose { domain: Domain, read_as: Vec<Ask> },
     /// It has been used, or its request is settled. The request's status says what came of it.
     Spent,
 }
 
-impl Desk {
+impl ClaimService {
     /// What the link offers. It changes nothing, since mail filters open links.
-    pub async fn read_link(&self, id: &ClaimId, secret: &str) -> Result<Link, DeskError> {
-        let claim = self.store.claim(id).await?.ok_or(DeskError::DeadLink)?;
+    pub async fn read_link(&self, id: &ClaimId, secret: &str) -> Result<Link, ClaimError> {
+        let claim = self.store.claim(id).await?.ok_or(ClaimError::DeadLink)?;
         let link = claim.link.as_ref().filter(|link| link.digest == digest(secret));
         let domain = recipient(&claim).and_then(|to| to.domain());
-        let (link, domain) = link.zip(domain).ok_or(DeskError::DeadLink)?;
+        let (link, domain) = link.zip(domain).ok_or(ClaimError::DeadLink)?;
         if is_spent(&claim) {
             return Ok(Link::Spent);
         }
         if link.expires <= self.store.now() {
-            return Err(DeskError::DeadLink);
+            return Err(ClaimError::DeadLink);
         }
         let owned = self.owned(&claim.asks, std::slice::from_ref(&domain)).await?;
         Ok(match claim.channel {
@@ -48,17 +48,17 @@ impl Desk {
     }
 
     /// The opt-outs and takedowns that confirming the link would do. [`read_link`](Self::read_link) says more.
-    pub async fn open_link(&self, id: &ClaimId, secret: &str) -> Result<Vec<Target>, DeskError> {
+    pub async fn open_link(&self, id: &ClaimId, secret: &str) -> Result<Vec<Target>, ClaimError> {
         match self.read_link(id, secret).await? {
             Link::Confirm(asks) | Link::Choose { read_as: asks, .. } => {
                 Ok(asks.into_iter().filter(|ask| !ask.is_purge).map(|ask| ask.target).collect())
             }
-            Link::Spent => Err(DeskError::DeadLink),
+            Link::Spent => Err(ClaimError::DeadLink),
         }
     }
 
     /// Does what the link gives the right to. Confirming again grants nothing more, and is no error.
-    pub async fn confirm_link(&self, id: &ClaimId, secret: &str) -> Result<Claim, DeskError> {
+    pub async fn confirm_link(&self, id: &ClaimId, secret: &str) -> Result<Claim, ClaimError> {
         match self.read_link(id, secret).await? {
             Link::Confirm(owned) | Link::Choose { read_as: owned, .. } => {
                 self.use_link(id, &owned, |_| {}).await
@@ -68,7 +68,7 @@ impl Desk {
     }
 
     /// Tries again to mail the link of a request by web, if we failed to.
-    pub async fn resend_link(&self, id: &ClaimId, client: IpAddr) -> Result<Claim, DeskError> {
+    pub async fn resend_link(&self, id: &ClaimId, client: IpAddr) -> Result<Claim, ClaimError> {
         self.admit(CHECKS_PER_CLIENT, client).await?;
         self.mail_confirmation_link(id).await?;
         self.claim(id).await
@@ -96,14 +96,14 @@ impl Desk {
         id: &ClaimId,
         owned: &[Ask],
         change: impl Fn(&mut Claim),
-    ) -> Result<Claim, DeskError> {
+    ) -> Result<Claim, ClaimError> {
         let record = |claim: &mut Claim| {
             let was_live = !is_spent(claim);
             // The link shows that the address is the asker's own, so it may be written to.
             (claim.link_state, claim.authenticated) = (LinkState::Used, true);
             change(claim);
             if grant(claim, owned, Proof::Link) {
-                claim.reply = Errand::Due;
+                claim.reply = DeliveryState::Due;
             }
             was_live
         };
@@ -112,13 +112,13 @@ impl Desk {
     }
 
     /// A failure to send is left on the claim, for its status to show.
-    pub(crate) async fn mail_confirmation_link(&self, id: &ClaimId) -> Result<(), DeskError> {
+    pub(crate) async fn mail_confirmation_link(&self, id: &ClaimId) -> Result<(), ClaimError> {
         let claim = self.claim(id).await?;
         let (Some(bot), Some(to), Channel::Web) = (&self.bot, recipient(&claim), claim.channel) else {
             return Ok(());
         };
         match self.mail_link(&claim, |link| Letter::link(self, bot, to, &claim, link)).await {
-            Err(DeskError::Service(error)) => tracing::error!(%error, "a link was not sent"),
+            Err(ClaimError::Service(error)) => tracing::error!(%error, "a link was not sent"),
             sent => drop(sent?),
         }
         Ok(())
@@ -130,7 +130,7 @@ impl Desk {
         &self,
         claim: &Claim,
         write: impl FnOnce(&str) -> Letter,
-    ) -> Result<bool, DeskError> {
+    ) -> Result<bool, ClaimError> {
         let to = recipient(claim).filter(|to| to.domain().is_some());
         let (Some(mailer), Some(status), Some(to)) = (&self.mailer, self.status_url(&claim.id), to) else {
             return Ok(false);

@@ -10,7 +10,7 @@ use tokio::task::JoinSet;
 
 use crate::limits::CHECKS_PER_CLIENT;
 use crate::mailbox::owners;
-use crate::{Desk, DeskError, ServiceError, reasons};
+use crate::{ClaimError, ClaimService, ServiceError, reasons};
 
 /// The record is looked for at a target's own domain, and at this many parents, from the top.
 const PARENTS_TRIED: usize = 2;
@@ -47,9 +47,9 @@ pub(crate) fn digest(text: &str) -> String {
     Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-impl Desk {
+impl ClaimService {
     /// Looks for the claim's DNS records, and does what those that are there give the right to.
-    pub async fn check_dns(&self, id: &ClaimId, client: IpAddr) -> Result<Claim, DeskError> {
+    pub async fn check_dns(&self, id: &ClaimId, client: IpAddr) -> Result<Claim, ClaimError> {
         let claim = self.claim(id).await?;
         self.admit(CHECKS_PER_CLIENT, client).await?;
         let dns =
@@ -86,7 +86,7 @@ impl Desk {
     }
 
     /// The open ones among `asks` that the holder of `domains` has the right to.
-    pub(crate) async fn owned(&self, asks: &[Ask], domains: &[Domain]) -> Result<Vec<Ask>, DeskError> {
+    pub(crate) async fn owned(&self, asks: &[Ask], domains: &[Domain]) -> Result<Vec<Ask>, ClaimError> {
         let mut owned = Vec::new();
         for ask in asks {
             if ask.is_open() && self.has_right(domains, &ask.target).await? {
@@ -97,7 +97,7 @@ impl Desk {
     }
 
     /// A takedown needs the right to every address that it would touch.
-    pub(crate) async fn has_right(&self, domains: &[Domain], target: &Target) -> Result<bool, DeskError> {
+    pub(crate) async fn has_right(&self, domains: &[Domain], target: &Target) -> Result<bool, ClaimError> {
         let is_owned = |target: &Target| owners(target).iter().any(|owner| domains.contains(owner));
         Ok(match target {
             Target::Takedown(url) if is_owned(target) => {

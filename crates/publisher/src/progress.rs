@@ -6,7 +6,7 @@ use mannerly_crawl::{Ask, Claim, ClaimState, TakedownFinding, Target};
 use serde::Serialize;
 
 use crate::mailbox::address;
-use crate::{Desk, DeskError};
+use crate::{ClaimError, ClaimService};
 
 /// A claim, and how each of its asks stands.
 #[derive(Debug)]
@@ -73,9 +73,9 @@ impl Progress {
     }
 }
 
-impl Desk {
+impl ClaimService {
     /// It looks at the opt-out list only for opt-outs that the claim itself made, so it gives away no other.
-    pub async fn progress(&self, claim: Claim) -> Result<Progress, DeskError> {
+    pub async fn progress(&self, claim: Claim) -> Result<Progress, ClaimError> {
         let mut standings = Vec::new();
         for ask in &claim.asks {
             standings.push(match (&ask.target, ask.found) {

@@ -1,6 +1,6 @@
 //! The reasons for waiting that come and go while a claim is open.
 
-use mannerly_crawl::{Ask, Claim, Errand, Proof};
+use mannerly_crawl::{Ask, Claim, DeliveryState, Proof};
 
 pub(crate) const UNPROVEN: &str = "ownership has not been shown";
 pub(crate) const PARTLY_PROVEN: &str = "part of it has not been confirmed by the site's owner";
@@ -16,7 +16,7 @@ pub(crate) fn update(claim: &mut Claim) {
     if is_unmatched && !claim.reasons.iter().any(|reason| reason == UNMATCHED) {
         claim.reasons.push(UNMATCHED.to_owned());
         if claim.asks.iter().any(|ask| ask.is_unmatched() && ask.proof != Some(Proof::Review)) {
-            claim.notice = Errand::Due;
+            claim.notice = DeliveryState::Due;
         }
     }
     if claim.reasons.is_empty() && claim.has_unread_text() {

@@ -3,33 +3,33 @@
 use mannerly_crawl::{Ask, Claim, ClaimId, ClaimState, KeptPage, Proof, Target};
 
 use crate::limits::NEAREST_SHOWN;
-use crate::{Desk, DeskError, Handled};
+use crate::{ClaimError, ClaimService, Handled};
 
-impl Desk {
+impl ClaimService {
     /// Oldest first.
-    pub async fn waiting(&self) -> Result<Vec<Claim>, DeskError> {
+    pub async fn waiting(&self) -> Result<Vec<Claim>, ClaimError> {
         Ok(self.store.waiting_claims().await?)
     }
 
     /// Oldest first.
-    pub async fn settled(&self) -> Result<Vec<Claim>, DeskError> {
+    pub async fn settled(&self) -> Result<Vec<Claim>, ClaimError> {
         Ok(self.store.settled_claims().await?)
     }
 
     /// The claim with this id, or the only one whose id starts this way.
-    pub async fn find(&self, typed: &str) -> Result<Claim, DeskError> {
+    pub async fn find(&self, typed: &str) -> Result<Claim, ClaimError> {
         if let Some(id) = ClaimId::parse(typed) {
             return self.claim(&id).await;
         }
         let start = typed.to_ascii_lowercase();
         let all = self.waiting().await?.into_iter().chain(self.settled().await?);
         let mut found = all.filter(|claim| !start.is_empty() && claim.id.as_str().starts_with(&start));
-        let first = found.next().ok_or(DeskError::Unknown)?;
-        if found.next().is_some() { Err(DeskError::Ambiguous) } else { Ok(first) }
+        let first = found.next().ok_or(ClaimError::Unknown)?;
+        if found.next().is_some() { Err(ClaimError::Ambiguous) } else { Ok(first) }
     }
 
     /// What the sender of a takedown that found nothing may have meant. Empty for any other ask.
-    pub async fn nearest_kept(&self, ask: &Ask) -> Result<Vec<KeptPage>, DeskError> {
+    pub async fn nearest_kept(&self, ask: &Ask) -> Result<Vec<KeptPage>, ClaimError> {
         Ok(match &ask.target {
             Target::Takedown(url) if ask.is_unmatched() => {
                 self.store.nearest_kept(url, NEAREST_SHOWN).await?
@@ -40,7 +40,7 @@ impl Desk {
 
     /// Does what the claim asks, on the operator's word. `instead`, unless it is empty,
     /// takes the place of the asks that have no proof.
-    pub async fn approve(&self, id: &ClaimId, instead: &[Target]) -> Result<Handled, DeskError> {
+    pub async fn approve(&self, id: &ClaimId, instead: &[Target]) -> Result<Handled, ClaimError> {
         let asks = match instead {
             [] => self.claim(id).await?.asks.into_iter().filter(Ask::is_open).collect(),
             _ => instead.iter().map(|target| Ask::new(target.clone(), None)).collect::<Vec<_>>(),
@@ -50,7 +50,7 @@ impl Desk {
 
     /// Does `asks`, whether or not the claim has them, and declines its other open ones. The operator
     /// is taken to have read the claim, and to have seen which of its takedowns found nothing.
-    pub async fn approve_only(&self, id: &ClaimId, asks: &[Ask]) -> Result<Handled, DeskError> {
+    pub async fn approve_only(&self, id: &ClaimId, asks: &[Ask]) -> Result<Handled, ClaimError> {
         let mut refusal = None;
         let change = |claim: &mut Claim| {
             refusal = approve(claim, asks).err();
@@ -64,7 +64,7 @@ impl Desk {
     }
 
     /// Closes the claim without granting anything more. What it had proof for stays done.
-    pub async fn dismiss(&self, id: &ClaimId) -> Result<Handled, DeskError> {
+    pub async fn dismiss(&self, id: &ClaimId) -> Result<Handled, ClaimError> {
         let now = self.store.now();
         let dismiss = |claim: &mut Claim| {
             claim.settled_at = Some(now);
@@ -72,14 +72,14 @@ impl Desk {
         };
         match self.amend(id, dismiss).await? {
             (_, true) => self.see_through(id).await,
-            _ => Err(DeskError::Settled),
+            _ => Err(ClaimError::Settled),
         }
     }
 }
 
-fn approve(claim: &mut Claim, asks: &[Ask]) -> Result<(), DeskError> {
+fn approve(claim: &mut Claim, asks: &[Ask]) -> Result<(), ClaimError> {
     if claim.state != ClaimState::Waiting {
-        return Err(DeskError::Settled);
+        return Err(ClaimError::Settled);
     }
     claim.add_asks(asks.iter().cloned());
     for ask in &mut claim.asks {
@@ -94,8 +94,8 @@ fn approve(claim: &mut Claim, asks: &[Ask]) -> Result<(), DeskError> {
     // Without the opt-out, the next run would keep it all again.
     let lacks_opt_out = |purge: &&Ask| !granted().any(|ask| !ask.is_purge && ask.target == purge.target);
     match granted().filter(|ask| ask.is_purge).find(lacks_opt_out).map(|purge| &purge.target) {
-        Some(Target::OptOut(domain)) => Err(DeskError::PurgeWithoutOptOut(domain.clone())),
-        _ if granted().next().is_none() => Err(DeskError::NothingAsked),
+        Some(Target::OptOut(domain)) => Err(ClaimError::PurgeWithoutOptOut(domain.clone())),
+        _ if granted().next().is_none() => Err(ClaimError::NothingAsked),
         _ => Ok(()),
     }
 }

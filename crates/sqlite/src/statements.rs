@@ -1,7 +1,7 @@
 //! The SQL. Each operation is one statement, so it is atomic without a transaction.
 
 use jiff::Timestamp;
-use mannerly_crawl::items::{Condition, Item, Key, Place, Range, Table, Written};
+use mannerly_crawl::items::{Condition, IndexKey, Item, Key, Range, Table, Written};
 use rusqlite::{Connection, OptionalExtension, Result, Row, params, params_from_iter};
 
 use crate::open::PAGE_BYTES;
@@ -23,7 +23,7 @@ fn item(table: Table, partition: &str, row: &Row<'_>) -> Result<Item> {
     item.format = row.get(2)?;
     item.expires = row.get::<_, Option<i64>>(3)?.and_then(|second| Timestamp::from_second(second).ok());
     item.place =
-        row.get::<_, Option<_>>(4)?.zip(row.get(5)?).map(|(partition, sort)| Place { partition, sort });
+        row.get::<_, Option<_>>(4)?.zip(row.get(5)?).map(|(partition, sort)| IndexKey { partition, sort });
     Ok(item)
 }
 

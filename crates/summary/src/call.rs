@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use mannerly_crawl::{ArticleId, Fate, Store, StoreError, TokenPurse};
+use mannerly_crawl::{ArticleId, Fate, Store, StoreError, TokenBudget};
 use serde::de::DeserializeOwned;
 use tokio_util::sync::CancellationToken;
 
-use crate::lanes::Lanes;
+use crate::adaptive_limit::AdaptiveLimit;
 use crate::model::{Client, ModelError};
 use crate::prompt::{self, Prompt};
 
@@ -51,8 +51,8 @@ impl From<StoreError> for Setback {
 
 pub(crate) struct Caller<'a> {
     pub(crate) store: &'a Store,
-    pub(crate) purse: &'a TokenPurse<'a>,
-    pub(crate) lanes: Lanes,
+    pub(crate) budget: &'a TokenBudget<'a>,
+    pub(crate) limit: AdaptiveLimit,
     /// No call begins after this. One that has begun is paid for, so it is seen through.
     pub(crate) stop: &'a CancellationToken,
 }
@@ -68,18 +68,18 @@ impl Caller<'_> {
         tokens: &mut u64,
     ) -> Result<T, Setback> {
         let blame = |cause: &dyn std::fmt::Display| format!("the {} {}: {cause}", role.title, role.model);
-        if prompt.estimate() > self.purse.budget() {
+        if prompt.estimate() > self.budget.budget() {
             return Err(Setback::Failed(blame(&"one call would take more than summary.daily_tokens")));
         }
         let (mut attempt, mut crowded) = (1, 0);
         loop {
-            let lane = self.lanes.enter().await;
+            let permit = self.limit.enter().await;
             let reply = self.attempt(id, role, prompt, tokens).await?;
             let mut is_free = false;
             match &reply {
-                Ok(_) => lane.answered(),
-                Err(ModelError::Busy { .. }) => is_free = lane.throttled() && crowded < CROWDED_ATTEMPTS,
-                Err(_) => drop(lane),
+                Ok(_) => permit.answered(),
+                Err(ModelError::Busy { .. }) => is_free = permit.throttled() && crowded < CROWDED_ATTEMPTS,
+                Err(_) => drop(permit),
             }
             let error = match reply {
                 Ok(Some(answer)) if is_whole(&answer) => return Ok(answer),
@@ -127,10 +127,10 @@ impl Caller<'_> {
             return Err(Setback::Stopped);
         }
         let estimate = prompt.estimate();
-        let reserved = self.purse.reserve(estimate).await?.ok_or(Setback::OverBudget)?;
-        // The wait for a lane and for tokens can be long.
+        let reserved = self.budget.reserve(estimate).await?.ok_or(Setback::OverBudget)?;
+        // The wait for a permit and for tokens can be long.
         if let Err(setback) = self.may_still_send(id).await {
-            self.purse.settle(reserved, 0).await?;
+            self.budget.settle(reserved, 0).await?;
             return Err(setback);
         }
         let reply = role.client.ask(prompt).await;
@@ -141,7 +141,7 @@ impl Caller<'_> {
             Err(_) => 0,
         };
         *tokens = tokens.saturating_add(used);
-        self.purse.settle(reserved, used).await?;
+        self.budget.settle(reserved, used).await?;
         Ok(reply.and_then(|reply| {
             let read = |text: String| prompt::read(&text).filter(|_| !reply.is_cut_off);
             reply.text.map(|text| read(text).ok_or(ModelError::Malformed)).transpose()

@@ -2,11 +2,11 @@
 //!
 //! A [`Summarizer`] reads only what the crawl has kept, so a refused page cannot reach a model.
 
+mod adaptive_limit;
 mod call;
 mod check;
 mod editor;
 mod extract;
-mod lanes;
 mod likeness;
 mod model;
 mod pass;

@@ -4,14 +4,14 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use futures_util::{StreamExt, TryStreamExt};
-use mannerly_crawl::{ArticleRecord, ReviewStanding, StoreError, TokenPurse};
+use mannerly_crawl::{ArticleRecord, ReviewStanding, StoreError, TokenBudget};
 use mannerly_rules::Model;
 use tokio_util::sync::CancellationToken;
 
 use crate::Summarizer;
+use crate::adaptive_limit::AdaptiveLimit;
 use crate::call::{Caller, Role, Setback};
 use crate::editor::{Editor, review_without_model};
-use crate::lanes::Lanes;
 use crate::likeness::{Likeness, MarkLocks};
 use crate::model::is_local;
 use crate::source::Source;
@@ -41,9 +41,9 @@ impl<'a> Pass<'a> {
 
     pub(crate) async fn go(&self) -> Result<(), StoreError> {
         let Summarizer { store, policy, .. } = self.summarizer;
-        let purse = store.token_purse(policy.summary.daily_tokens);
-        let worked = self.work(&purse).await;
-        worked.and(purse.close().await)
+        let budget = store.token_purse(policy.summary.daily_tokens);
+        let worked = self.work(&budget).await;
+        worked.and(budget.close().await)
     }
 
     fn articles_at_once(&self) -> usize {
@@ -53,11 +53,11 @@ impl<'a> Pass<'a> {
         summary.at_once.unwrap_or(if is_shared { 1 } else { ARTICLES_AT_ONCE })
     }
 
-    async fn work(&self, purse: &TokenPurse<'_>) -> Result<(), StoreError> {
+    async fn work(&self, budget: &TokenBudget<'_>) -> Result<(), StoreError> {
         let Summarizer { store, policy, .. } = self.summarizer;
         let models = policy.summary.writer.as_ref().zip(policy.summary.checker.as_ref());
         let editor = match models {
-            Some((writer, checker)) => match self.editor(writer, checker, purse).await {
+            Some((writer, checker)) => match self.editor(writer, checker, budget).await {
                 Ok(editor) => Some(editor),
                 Err(trouble) => {
                     self.tally().trouble = Some(trouble);
@@ -104,11 +104,11 @@ impl<'a> Pass<'a> {
         &'p self,
         writer: &Model,
         checker: &Model,
-        purse: &'p TokenPurse<'p>,
+        budget: &'p TokenBudget<'p>,
     ) -> Result<Editor<'p>, String> {
         let Summarizer { store, policy, .. } = self.summarizer;
         Ok(Editor {
-            caller: Caller { store, purse, lanes: Lanes::default(), stop: &self.stop },
+            caller: Caller { store, budget, limit: AdaptiveLimit::default(), stop: &self.stop },
             policy: &policy.summary,
             writer: self.role("writer", writer).await?,
             checker: self.role("checker", checker).await?,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
-use mannerly_crawl::{Desk, DeskState, Store, StoreError};
+use mannerly_crawl::{LeaseState, Store, StoreError, SummarizerLease};
 use mannerly_rules::Policy;
 use tokio_util::sync::CancellationToken;
 
@@ -44,10 +44,10 @@ impl Summarizer {
             return Ok(Tally::default());
         }
         let halted = |halt| Tally { halt: Some(halt), ..Tally::default() };
-        let desk = match self.store.take_desk(run, LEASE).await? {
-            DeskState::Ours(desk) => desk,
-            DeskState::Occupied => return Ok(halted(Halt::Occupied)),
-            DeskState::Resting => return Ok(halted(Halt::Resting)),
+        let lease = match self.store.take_desk(run, LEASE).await? {
+            LeaseState::Ours(lease) => lease,
+            LeaseState::Occupied => return Ok(halted(Halt::Occupied)),
+            LeaseState::Resting => return Ok(halted(Halt::Resting)),
         };
         let (pass, done) = (Pass::new(self, run, stop), CancellationToken::new());
         let working = async {
@@ -55,15 +55,15 @@ impl Summarizer {
             // Boxed, as the AWS SDK nests its futures deeper than the compiler will lay out inline.
             Box::pin(pass.go()).await
         };
-        let (worked, ()) = tokio::join!(working, self.keep_desk(&desk, &pass, &done));
+        let (worked, ()) = tokio::join!(working, self.keep_lease(&lease, &pass, &done));
         let tally = pass.into_tally();
-        self.store.leave_desk(desk, run, (tally.halt == Some(Halt::ModelsDown)).then_some(REST)).await?;
+        self.store.leave_desk(lease, run, (tally.halt == Some(Halt::ModelsDown)).then_some(REST)).await?;
         worked.map(|()| tally)
     }
 
-    async fn keep_desk(&self, desk: &Desk, pass: &Pass<'_>, done: &CancellationToken) {
+    async fn keep_lease(&self, lease: &SummarizerLease, pass: &Pass<'_>, done: &CancellationToken) {
         while done.run_until_cancelled(tokio::time::sleep(RENEWAL)).await.is_some() {
-            if !matches!(self.store.renew_desk(desk, LEASE).await, Ok(true)) {
+            if !matches!(self.store.renew_desk(lease, LEASE).await, Ok(true)) {
                 return pass.halt(Halt::Occupied);
             }
         }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use aws_sdk_dynamodb::types::AttributeValue::{self, B, N, S};
 use jiff::Timestamp;
-use mannerly_crawl::items::{Item, Key, Place, StoreError, Table};
+use mannerly_crawl::items::{IndexKey, Item, Key, StoreError, Table};
 
 pub(super) type Attributes = HashMap<String, AttributeValue>;
 
@@ -54,7 +54,7 @@ pub(super) fn to_item(table: Table, mut stored: Attributes) -> Result<Item, Stor
     item.expires = number(&stored, EXPIRES).and_then(|second| Timestamp::from_second(second).ok());
     item.place = take_text(&mut stored, PLACE_PARTITION)
         .zip(take_text(&mut stored, PLACE_SORT))
-        .map(|(partition, sort)| Place { partition, sort });
+        .map(|(partition, sort)| IndexKey { partition, sort });
     Ok(item)
 }
 

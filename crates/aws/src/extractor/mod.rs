@@ -1,6 +1,6 @@
 //! [`Extractor`] as a call to the extractor function. The page travels in the call, and is never at rest.
 
-mod parcel;
+mod payload;
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use aws_sdk_lambda::Client;
 use mannerly_crawl::{Extractor, ExtractorError, Finding, Page};
 use tokio::sync::Mutex;
 
-pub use self::parcel::{Parcel, ParcelError};
+pub use self::payload::{ExtractorPayload, PayloadError};
 use crate::invoke::{invoke, invoking_client};
 
 /// A little longer than the function's time-out in template.yaml.
@@ -37,7 +37,7 @@ impl Extractor for LambdaExtractor {
     async fn record(&self, page: &Page) -> Result<Finding, ExtractorError> {
         let _only_call = self.in_flight.lock().await;
         let page = page.clone();
-        let packed = tokio::task::spawn_blocking(move || Parcel::pack(&page)).await;
+        let packed = tokio::task::spawn_blocking(move || ExtractorPayload::pack(&page)).await;
         let payload = packed.map_err(|_| failed("packing the page panicked"))?.map_err(failed)?;
         let answer = invoke(&self.client, &self.function, payload).await.map_err(failed)?;
         serde_json::from_slice(&answer).map_err(failed)

@@ -1,15 +1,15 @@
 //! `mannerly optout`
 
-mod desk;
 mod mail;
 mod request;
 mod review;
+mod service;
 
 use anyhow::Result;
 use mannerly_crawl::Store;
 use mannerly_rules::Domain;
 
-pub(crate) use self::desk::ServeArguments;
+pub(crate) use self::service::ServeArguments;
 use super::Rejects;
 use crate::deployment::Deployment;
 use crate::output::{Table, counted, say};

@@ -52,14 +52,14 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
     let (address, stop) = (listener.local_addr()?, stop_on_signal());
     let publishers = &arguments.publishers;
     let front_for = |Settings { policy, key }: &Settings| {
-        let review = publishers.review_desk(store.clone(), policy);
+        let review = publishers.review_service(store.clone(), policy);
         let console = Console::new(store.clone(), policy.clone(), review, token.clone(), address.ip());
-        let desk = publishers.public_desk(store.clone(), policy);
+        let service = publishers.public_service(store.clone(), policy);
         let open_routes = publishers
-            .routes(desk.clone())
+            .routes(service.clone())
             .merge(bot_page::router(policy.clone(), key.clone()))
             .merge(console.with_hosts(arguments.console_host.clone()).router());
-        Front { routes: with_api(store.clone(), policy, token.clone(), open_routes), desk }
+        Front { routes: with_api(store.clone(), policy, token.clone(), open_routes), service }
     };
     let reloader = Reloader::new(deployment, &store, settings, &front_for).await?;
     publishers.note_missing_mail();

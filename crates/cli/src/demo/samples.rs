@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use mannerly_crawl::{ArticleId, Draft, Review, ReviewStanding, Store};
-use mannerly_publisher::{Desk, Submission};
+use mannerly_publisher::{ClaimService, Submission};
 use url::Url;
 
 use super::publications::{self, Story};
@@ -46,18 +46,24 @@ pub(super) async fn hold_summary(store: &Store, article: &Url) -> Result<()> {
     Ok(store.save_review(&ArticleId::of(article), &review).await.map(drop)?)
 }
 
-pub(super) async fn file_opt_out(desk: &Desk) -> Result<()> {
+pub(super) async fn file_opt_out(service: &ClaimService) -> Result<()> {
     let note = "We run the web shop for Summit Supply, and they have asked us to stop all price crawlers.";
-    file(desk, &["summit-supply.test"], &[], "support@web-agency.test", note).await
+    file(service, &["summit-supply.test"], &[], "support@web-agency.test", note).await
 }
 
-pub(super) async fn file_takedown(desk: &Desk, article: &Url) -> Result<()> {
+pub(super) async fn file_takedown(service: &ClaimService, article: &Url) -> Result<()> {
     let note = "I wrote this piece as a freelancer, and did not license it for summaries.";
-    file(desk, &[], &[article.as_str()], "writer@post.test", note).await
+    file(service, &[], &[article.as_str()], "writer@post.test", note).await
 }
 
-async fn file(desk: &Desk, domains: &[&str], links: &[&str], sender: &str, note: &str) -> Result<()> {
+async fn file(
+    service: &ClaimService,
+    domains: &[&str],
+    links: &[&str],
+    sender: &str,
+    note: &str,
+) -> Result<()> {
     let submission =
         Submission::parse(domains, links, sender, note).map_err(|mistakes| anyhow!("{mistakes:?}"))?;
-    Ok(desk.submit(submission, Ipv4Addr::LOCALHOST.into()).await.map(drop)?)
+    Ok(service.submit(submission, Ipv4Addr::LOCALHOST.into()).await.map(drop)?)
 }

@@ -11,7 +11,7 @@ use axum::http::HeaderMap;
 use mannerly_crawl::{
     Fetcher, HttpClient, LocalExtractor, Scheduler, Store, Web, WebError, WebResponse, work_through,
 };
-use mannerly_publisher::Desk;
+use mannerly_publisher::ClaimService;
 use mannerly_rules::{Policy, Preset};
 use mannerly_summary::Summarizer;
 use mannerly_web::api::Token;
@@ -51,11 +51,11 @@ pub(super) async fn open(
     let console = Console::new(
         shopper.store.clone(),
         shopper.policy.clone(),
-        shopper.desk(),
+        shopper.service(),
         token.clone(),
         address.ip(),
     )
-    .with_another_bot(reader.store.clone(), reader.policy.clone(), reader.desk())
+    .with_another_bot(reader.store.clone(), reader.policy.clone(), reader.service())
     .with_sample_data(LABEL);
     say!("The console is at http://{address}/?token={}", token.reveal())?;
     eprintln!("Nothing leaves this machine. Ctrl-C ends the demo and removes its data.");
@@ -67,7 +67,7 @@ pub(super) async fn open(
 /// The second run is left for the visitor to watch.
 async fn stock_the_shops(server: &Server, bot: &Bot, stop: &CancellationToken) -> Result<()> {
     register(&bot.store, catalogue::open(server, &bot.store).await?).await?;
-    samples::file_opt_out(&bot.desk()).await?;
+    samples::file_opt_out(&bot.service()).await?;
     bot.scheduler.start_or_join().await?;
     bot.finish_run(stop).await?;
     catalogue::let_time_pass(server)?;
@@ -82,7 +82,7 @@ async fn fill_the_newsstand(server: &Server, bot: &Bot, stop: &CancellationToken
     bot.scheduler.start_or_join().await?;
     bot.finish_run(stop).await?;
     samples::hold_summary(&bot.store, &article).await?;
-    samples::file_takedown(&bot.desk(), &article).await?;
+    samples::file_takedown(&bot.service(), &article).await?;
     bot.summarize(stop).await
 }
 
@@ -103,8 +103,8 @@ impl Bot {
         Ok(Self { scheduler: Scheduler::new(store.clone(), policy.clone()), store, policy, fetcher })
     }
 
-    fn desk(&self) -> Desk {
-        Desk::new(self.store.clone())
+    fn service(&self) -> ClaimService {
+        ClaimService::new(self.store.clone())
     }
 
     /// Says whether there was a run to work on.

@@ -57,9 +57,9 @@ async fn take_turn(fetcher: &Fetcher, site: &Site, deadline: Instant) -> Result<
     let result = fetcher.turn(site, deadline, &CancellationToken::new()).await;
     // No later turn would go better, so the site is left out and the run can end.
     if let Err(StoreError::Damaged { .. }) = result
-        && let Some(call) = fetcher.store.latest_call(site).await?
+        && let Some(token) = fetcher.store.wake_token(site).await?
     {
-        fetcher.store.reschedule(site, call, None).await?;
+        fetcher.store.reschedule(site, token, None).await?;
     }
     result
 }

@@ -155,16 +155,16 @@ impl Dispatcher {
     }
 
     /// Sends nothing while a message waits, and then at most a message for each fetcher. So none waits
-    /// for longer than one round of turns, and its sites' reprieve of two rounds outlasts it.
+    /// for longer than one round of turns, and its sites' lease of two rounds outlasts it.
     async fn send_due(&self, line: &Line<'_>, policy: &Policy, tick: &mut Tick) -> Result<(), TickError> {
         if line.queue.has_backlog().await? || self.store.is_paused().await? {
             return Ok(());
         }
-        let reprieve = 2 * round::longest(self.fleet.turn, policy);
+        let lease = 2 * round::longest(self.fleet.turn, policy);
         let is_listed = |name: &str| policy.browser.sites.iter().any(|site| site.as_str() == name);
         let is_for_another = |name: &str| line.for_listed.is_some_and(|listed| listed != is_listed(name));
         let sites =
-            self.store.claim_due(line.fetchers * line.sites_per_message, reprieve, is_for_another).await?;
+            self.store.claim_due(line.fetchers * line.sites_per_message, lease, is_for_another).await?;
         // Full messages, since a fetcher's sites share the time that it is billed for.
         let sends = sites.chunks(line.sites_per_message).map(|sites| async move {
             line.queue.send(&Message { sites: sites.to_vec() }).await.map(|()| sites.len())

@@ -13,13 +13,13 @@ use super::facts::Facts;
 use super::setting::Setting;
 use super::{SiteStatus, Warning};
 use crate::clock::DAY;
-use crate::job::at_origin;
 use crate::outcome::{Finding, Outcome};
 use crate::store::reports::Example;
 use crate::store::requests::LoggedRequest;
 use crate::store::robots::RobotsAnswer;
 use crate::store::sources::Source;
 use crate::store::{Result, Store};
+use crate::task::at_origin;
 
 const REQUESTS: usize = 20;
 const ORIGINS: usize = 5;
@@ -53,15 +53,15 @@ pub struct RobotsReading {
 
 impl SiteDetail {
     pub async fn read(store: &Store, policy: &Policy, site: &Site) -> Result<Self> {
-        let (control, sources, record, state, call, opt_outs) = tokio::try_join!(
+        let (control, sources, record, state, token, opt_outs) = tokio::try_join!(
             store.control(),
             store.sources_of(site),
             store.site_record(site),
             store.site_state(site),
-            store.latest_call(site),
+            store.wake_token(site),
             store.opt_outs()
         )?;
-        let (now, has_work) = (store.now(), call.is_some());
+        let (now, has_work) = (store.now(), token.is_some());
         // Only a site that kept nothing of its own is judged by where its sources lead.
         let has_kept = record.as_ref().is_some_and(|record| record.kept() > 0);
         let others = if has_kept { Vec::new() } else { store.site_records().await? };

@@ -11,11 +11,11 @@ use super::retry::Timetable;
 use super::verdict::{Losses, Verdict};
 use super::warning::{Concern, Warning, roughly};
 use crate::clock::between;
-use crate::job::at_origin;
 use crate::outcome::{Finding, Outcome};
 use crate::store::sources::{Source, SourceState};
 use crate::store::tdm::tdm_file_of;
 use crate::store::{Result, Store};
+use crate::task::at_origin;
 
 /// Words one site's warnings.
 pub(super) struct Reporter<'a> {

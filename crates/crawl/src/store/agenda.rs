@@ -10,25 +10,26 @@ use serde::{Deserialize, Serialize};
 use super::queries::READS_AT_ONCE;
 use super::{Fingerprint, Record, Result, SHARDS, Store};
 use crate::clock::sortable;
-use crate::items::{Key, Place, Table, Written};
+use crate::items::{IndexKey, Key, Table, Written};
 
 const INDEX: &str = "due";
 
 /// Changes whenever a site is given work, so a turn can tell that some came in behind its back.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Call(u64);
+pub(crate) struct WakeToken(u64);
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
     site: Site,
     due: Timestamp,
-    call: Call,
+    #[serde(rename = "call")]
+    token: WakeToken,
 }
 
 impl Record for Entry {
-    fn place(&self) -> Option<Place> {
+    fn index_key(&self) -> Option<IndexKey> {
         let shard = Fingerprint::of(self.site.as_str()).shard();
-        Some(Place {
+        Some(IndexKey {
             partition: format!("{INDEX}#{shard}"),
             sort: format!("{} {}", sortable(self.due), self.site),
         })
@@ -60,20 +61,21 @@ impl Store {
 
     /// Makes the site due now. Its work must be stored first.
     pub(crate) async fn wake(&self, site: &Site) -> Result<()> {
-        self.put(key(site), &Entry { site: site.clone(), due: self.now(), call: Call(self.random()) }).await
+        self.put(key(site), &Entry { site: site.clone(), due: self.now(), token: WakeToken(self.random()) })
+            .await
     }
 
     /// `None` if the site is not on the agenda.
-    pub(crate) async fn latest_call(&self, site: &Site) -> Result<Option<Call>> {
-        Ok(self.get::<Entry>(&key(site)).await?.map(|entry| entry.call))
+    pub(crate) async fn wake_token(&self, site: &Site) -> Result<Option<WakeToken>> {
+        Ok(self.get::<Entry>(&key(site)).await?.map(|entry| entry.token))
     }
 
-    /// Takes up to `limit` due sites, longest due first, and makes each due again in `reprieve`.
+    /// Takes up to `limit` due sites, longest due first, and makes each due again in `lease`.
     /// Passes over a site for which `passed_over` is true of its name.
     pub(crate) async fn claim_due(
         &self,
         limit: usize,
-        reprieve: Duration,
+        lease: Duration,
         passed_over: impl Fn(&str) -> bool + Send + Sync,
     ) -> Result<Vec<Site>> {
         let now = self.now();
@@ -84,7 +86,7 @@ impl Store {
                 // The index may lag, so the entry itself decides.
                 let (entry, unchanged) = self.load::<Entry>(&key).await?;
                 let Some(entry) = entry.filter(|entry| entry.due <= now) else { return Ok(None) };
-                let claimed = Entry { due: now + reprieve, ..entry };
+                let claimed = Entry { due: now + lease, ..entry };
                 Ok(self.put_if(key, &claimed, unchanged).await?.map(|_| claimed.site))
             })
             .try_buffered(READS_AT_ONCE)
@@ -94,13 +96,18 @@ impl Store {
             .await
     }
 
-    /// After a turn that began at `answered`: makes the site due at `due`, or takes it off the agenda.
-    /// If it was called again meanwhile, it is due now instead.
-    pub(crate) async fn reschedule(&self, site: &Site, answered: Call, due: Option<Timestamp>) -> Result<()> {
+    /// After a turn that began with the token `seen`: makes the site due at `due`, or takes it off the agenda.
+    /// If it was woken again meanwhile, it is due now instead.
+    pub(crate) async fn reschedule(
+        &self,
+        site: &Site,
+        seen: WakeToken,
+        due: Option<Timestamp>,
+    ) -> Result<()> {
         let key = key(site);
         loop {
             let (Some(entry), unchanged) = self.load::<Entry>(&key).await? else { return Ok(()) };
-            let written = match if entry.call == answered { due } else { Some(self.now()) } {
+            let written = match if entry.token == seen { due } else { Some(self.now()) } {
                 Some(due) => self.put_if(key.clone(), &Entry { due, ..entry }, unchanged).await?.is_some(),
                 None => self.delete_if(&key, unchanged).await? == Written::Done,
             };

@@ -25,7 +25,7 @@ use super::stories::{RemovalReason, Review};
 use super::takedown::Identity;
 use super::{Fingerprint, Record, Result, Store};
 use crate::clock::sortable;
-use crate::items::{Key, Place, Table};
+use crate::items::{IndexKey, Key, Table};
 use crate::outcome::Outcome;
 
 const KEPT_INDEX: &str = "articles";
@@ -105,7 +105,7 @@ impl Marker {
 }
 
 impl Record for Marker {
-    fn place(&self) -> Option<Place> {
+    fn index_key(&self) -> Option<IndexKey> {
         match self {
             Self::Kept { article, .. } => Some(place(KEPT_INDEX, &article.url, article.fetched_at)),
             _ => None,
@@ -139,7 +139,7 @@ impl Record for UnshownText {
         Some(self.expires)
     }
 
-    fn place(&self) -> Option<Place> {
+    fn index_key(&self) -> Option<IndexKey> {
         Some(place(UNSHOWN_INDEX, &self.url, self.fetched_at))
     }
 
@@ -148,9 +148,12 @@ impl Record for UnshownText {
     }
 }
 
-fn place(index: &str, url: &Url, fetched_at: Timestamp) -> Place {
+fn place(index: &str, url: &Url, fetched_at: Timestamp) -> IndexKey {
     let page = Fingerprint::of_page(url);
-    Place { partition: format!("{index}#{}", page.shard()), sort: format!("{} {page}", sortable(fetched_at)) }
+    IndexKey {
+        partition: format!("{index}#{}", page.shard()),
+        sort: format!("{} {page}", sortable(fetched_at)),
+    }
 }
 
 fn key(table: Table, url: &Url) -> Key {
@@ -181,7 +184,7 @@ impl Store {
                     UnshownText { url: url.clone(), text, review: Review::default(), fetched_at, expires };
                 self.put(key(Table::Texts, &url), &unshown).await?;
                 self.note_ending(&article).await?;
-                self.line_up(&article, expires).await?;
+                self.add_to_queue(&article, expires).await?;
                 // The marker last: with it, the address is never fetched again.
                 if self.mark_seen(&url, Marker::Kept { article: Box::new(article), review: None }).await? {
                     return Ok(Outcome::Kept);

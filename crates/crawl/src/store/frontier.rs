@@ -1,4 +1,4 @@
-//! Each site's waiting jobs, in batches. Anyone may add a batch; only the gate's holder takes them.
+//! Each site's waiting tasks, in batches. Anyone may add a batch; only the gate's holder takes them.
 
 use std::collections::BTreeMap;
 
@@ -10,36 +10,36 @@ use super::queries::PAGE;
 use super::runs::RunId;
 use super::{Fingerprint, Record, Result, Store, damaged};
 use crate::items::{Key, Range, Table};
-use crate::job::{Job, Link, Purpose};
+use crate::task::{Link, Purpose, Task};
 
 /// Even the longest addresses fit an item at this count.
-const BATCH_JOBS: usize = 150;
+const BATCH_TASKS: usize = 150;
 
 /// Jobs that differ only in their links.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Batch {
-    first: Job,
+    first: Task,
     more: Vec<Link>,
 }
 
 impl Record for Batch {}
 
 impl Batch {
-    pub(crate) fn job(&self, position: usize) -> Option<Job> {
+    pub(crate) fn task(&self, position: usize) -> Option<Task> {
         let Some(further) = position.checked_sub(1) else { return Some(self.first.clone()) };
         let Link(url, published) = self.more.get(further)?.clone();
-        Some(Job { url, published, ..self.first.clone() })
+        Some(Task { url, published, ..self.first.clone() })
     }
 }
 
-/// A batch's sort key: its run, its lane, its rank there and its content.
+/// A batch's sort key: its run, its priority, its rank there and its content.
 /// Adding a batch again after a crash therefore changes nothing.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BatchId(String);
 
-/// Lanes are taken in this order.
+/// Batches are taken in this order.
 #[derive(Clone, Copy)]
-enum Lane {
+enum Priority {
     /// Another site is waiting for these.
     Robots,
     Listings,
@@ -50,13 +50,13 @@ enum Lane {
     Retries,
 }
 
-impl Lane {
-    fn of(job: &Job) -> Self {
-        match job {
-            _ if job.is_for_rules() => Self::Robots,
-            _ if !job.is_page() => Self::Listings,
-            Job { failures: 1.., .. } => Self::Retries,
-            Job { trail: Some(_), .. } => Self::Redirects,
+impl Priority {
+    fn of(task: &Task) -> Self {
+        match task {
+            _ if task.is_for_rules() => Self::Robots,
+            _ if !task.is_page() => Self::Listings,
+            Task { failures: 1.., .. } => Self::Retries,
+            Task { trail: Some(_), .. } => Self::Redirects,
             _ => Self::Pages,
         }
     }
@@ -71,8 +71,8 @@ fn key(site: &Site, id: &BatchId) -> Key {
 }
 
 impl Store {
-    pub(crate) async fn push_job(&self, site: &Site, run: RunId, job: Job) -> Result<()> {
-        self.push_batch(site, run, 0, Batch { first: job, more: Vec::new() }).await
+    pub(crate) async fn push_task(&self, site: &Site, run: RunId, task: Task) -> Result<()> {
+        self.push_batch(site, run, 0, Batch { first: task, more: Vec::new() }).await
     }
 
     /// Puts each link on its own site's frontier, keeping their order. Returns those sites.
@@ -87,9 +87,9 @@ impl Store {
             by_site.entry(Site::of(&link.0)).or_default().push(link);
         }
         for (site, links) in &by_site {
-            for (rank, chunk) in links.chunks(BATCH_JOBS).enumerate() {
+            for (rank, chunk) in links.chunks(BATCH_TASKS).enumerate() {
                 let Link(url, published) = chunk[0].clone();
-                let first = Job { published, ..Job::new(url, purpose.clone()) };
+                let first = Task { published, ..Task::new(url, purpose.clone()) };
                 self.push_batch(site, run, rank, Batch { first, more: chunk[1..].to_vec() }).await?;
             }
         }
@@ -97,7 +97,7 @@ impl Store {
     }
 
     async fn push_batch(&self, site: &Site, run: RunId, rank: usize, batch: Batch) -> Result<()> {
-        let place = BatchId(format!("{run}#{}#{rank:06}", Lane::of(&batch.first) as u8));
+        let place = BatchId(format!("{run}#{}#{rank:06}", Priority::of(&batch.first) as u8));
         let content = serde_json::to_string(&batch).map_err(|cause| damaged(&key(site, &place), cause))?;
         self.put(key(site, &BatchId(format!("{}#{}", place.0, Fingerprint::of(&content)))), &batch).await
     }
@@ -111,7 +111,7 @@ impl Store {
         site: &Site,
         run: RunId,
     ) -> Result<Option<(BatchId, Batch)>> {
-        self.first_batch(site, &format!("{run}#{}#", Lane::Robots as u8)).await
+        self.first_batch(site, &format!("{run}#{}#", Priority::Robots as u8)).await
     }
 
     async fn first_batch(&self, site: &Site, prefix: &str) -> Result<Option<(BatchId, Batch)>> {

@@ -16,8 +16,8 @@ use super::requests::facts::Facts;
 use super::runs::RunId;
 use super::{ONLY, Record, Store};
 use crate::items::{Condition, Key, StoreError, Table};
-use crate::job::Job;
 use crate::outcome::Outcome;
+use crate::task::Task;
 
 /// A lease outlasts the work it covers by this much.
 const MARGIN: Duration = Duration::from_secs(10);
@@ -73,9 +73,10 @@ pub(crate) struct Sending {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Progress {
     pub(crate) run: Option<RunId>,
-    /// The jobs under way. Each waits for the robots.txt that those after it fetch.
-    pub(crate) hand: Vec<Job>,
-    /// The batch being worked through, and the position of its next job.
+    /// The tasks under way. Each waits for the robots.txt that those after it fetch.
+    #[serde(rename = "hand")]
+    pub(crate) in_progress: Vec<Task>,
+    /// The batch being worked through, and the position of its next task.
     pub(crate) cursor: Option<(BatchId, usize)>,
     /// The robots.txt that was asked for on behalf of the next request, and when.
     pub(crate) awaited: Option<(Url, Timestamp)>,

@@ -11,7 +11,7 @@ pub(crate) mod frontier;
 pub(crate) mod gate;
 mod handovers;
 mod large;
-pub(crate) mod memos;
+pub(crate) mod listings;
 pub(crate) mod optouts;
 pub(crate) mod prices;
 mod queries;
@@ -39,7 +39,7 @@ use url::Url;
 
 use crate::clock::Clock;
 use crate::items::{
-    Condition, FORMAT, Item, Items, Key, MAX_BODY_BYTES, Place, Revision, StoreError, Written,
+    Condition, FORMAT, IndexKey, Item, Items, Key, MAX_BODY_BYTES, Revision, StoreError, Written,
 };
 
 pub(crate) type Result<T> = std::result::Result<T, StoreError>;
@@ -58,7 +58,7 @@ pub(crate) trait Record: Serialize + DeserializeOwned + Send + Sync + 'static {
         None
     }
 
-    fn place(&self) -> Option<Place> {
+    fn index_key(&self) -> Option<IndexKey> {
         None
     }
 
@@ -96,12 +96,12 @@ impl Store {
     }
 
     /// A random duration up to `most`.
-    pub(crate) fn share_of(&self, most: Duration) -> Duration {
+    pub(crate) fn random_up_to(&self, most: Duration) -> Duration {
         most.mul_f64((self.random() % 10_001) as f64 / 10_000.0)
     }
 
     async fn tidy(&self) -> Result<()> {
-        self.patiently(|| self.items.tidy(self.now())).await
+        self.with_retry(|| self.items.tidy(self.now())).await
     }
 
     async fn get<T: Record>(&self, key: &Key) -> Result<Option<T>> {
@@ -110,7 +110,7 @@ impl Store {
 
     /// The record, and the condition under which nobody has written to its key since.
     async fn load<T: Record>(&self, key: &Key) -> Result<(Option<T>, Condition)> {
-        match self.patiently(|| self.items.get(key)).await? {
+        match self.with_retry(|| self.items.get(key)).await? {
             Some(item) => Ok((self.decode(&item)?, Condition::Revision(item.revision))),
             None => Ok((None, Condition::Absent)),
         }
@@ -128,11 +128,11 @@ impl Store {
         condition: Condition,
     ) -> Result<Option<Revision>> {
         let item = self.encode(key, record)?;
-        let won = match self.patiently(|| self.items.put(&item, condition)).await? {
+        let won = match self.with_retry(|| self.items.put(&item, condition)).await? {
             Written::Done => true,
             // A write that is retried after its answer was lost conflicts with itself.
             Written::Conflict => {
-                let stored = self.patiently(|| self.items.get(&item.key)).await?;
+                let stored = self.with_retry(|| self.items.get(&item.key)).await?;
                 stored.is_some_and(|stored| stored.revision == item.revision)
             }
         };
@@ -165,7 +165,7 @@ impl Store {
     }
 
     async fn delete_if(&self, key: &Key, condition: Condition) -> Result<Written> {
-        self.patiently(|| self.items.delete(key, condition)).await
+        self.with_retry(|| self.items.delete(key, condition)).await
     }
 
     fn encode<T: Record>(&self, key: Key, record: &T) -> Result<Item> {
@@ -177,7 +177,12 @@ impl Store {
             ));
         }
         let item = Item::new(key, self.random(), body);
-        Ok(Item { expires: record.expires(), place: record.place(), holds_text: record.holds_text(), ..item })
+        Ok(Item {
+            expires: record.expires(),
+            place: record.index_key(),
+            holds_text: record.holds_text(),
+            ..item
+        })
     }
 
     /// `None` for a record that has expired, however late the database is in dropping it.
@@ -190,12 +195,12 @@ impl Store {
     }
 
     /// Rides out a few seconds of throttling.
-    async fn patiently<T, F: Future<Output = Result<T>>>(&self, call: impl Fn() -> F) -> Result<T> {
+    async fn with_retry<T, F: Future<Output = Result<T>>>(&self, call: impl Fn() -> F) -> Result<T> {
         for tried in 1..TRIES {
             match call().await {
                 Err(StoreError::Unavailable(_)) => {
                     let pause = FIRST_RETRY * (1 << (tried - 1));
-                    tokio::time::sleep(pause + self.share_of(pause)).await;
+                    tokio::time::sleep(pause + self.random_up_to(pause)).await;
                 }
                 answer => return answer,
             }

@@ -12,7 +12,7 @@ use url::Url;
 use super::claims::{Claim, ClaimId, Proof};
 use super::queries::READS_AT_ONCE;
 use super::{Fingerprint, ONLY, Record, Result, Store};
-use crate::items::{Key, Place, Table};
+use crate::items::{IndexKey, Key, Table};
 
 const INDEX: &str = "optouts";
 
@@ -35,9 +35,9 @@ pub struct OptOut {
 }
 
 impl Record for OptOut {
-    fn place(&self) -> Option<Place> {
+    fn index_key(&self) -> Option<IndexKey> {
         let shard = Fingerprint::of(self.domain.as_str()).shard();
-        Some(Place { partition: format!("{INDEX}#{shard}"), sort: self.domain.to_string() })
+        Some(IndexKey { partition: format!("{INDEX}#{shard}"), sort: self.domain.to_string() })
     }
 }
 
@@ -79,7 +79,7 @@ impl Store {
         let added = self.create(key(&opt_out.domain), &opt_out).await?;
         // A turn drops the queued work, and a site in a long wait would not have one for a while.
         if let Some(site) = site_of(&opt_out.domain)
-            && self.latest_call(&site).await?.is_some()
+            && self.wake_token(&site).await?.is_some()
         {
             self.wake(&site).await?;
         }

@@ -4,8 +4,8 @@
 pub(super) mod days;
 pub(super) mod history;
 mod look;
-mod news;
 pub(super) mod page;
+mod pending_changes;
 mod purge;
 mod record;
 mod renaming;

@@ -29,7 +29,7 @@ impl Store {
     }
 
     pub(super) fn all_items(&self, range: Range) -> BoxStream<'_, Result<Item>> {
-        let read = move |range: Range| async move { self.patiently(|| self.items.range(&range)).await };
+        let read = move |range: Range| async move { self.with_retry(|| self.items.range(&range)).await };
         paged(range.limit, range, read, |item| &item.key.sort)
     }
 
@@ -44,7 +44,7 @@ impl Store {
 
     /// The keys in all shards of the index `name`, in its order, up to the places that start with `last`.
     pub(super) fn indexed(&self, table: Table, name: &str, last: &str) -> BoxStream<'_, Result<Key>> {
-        let read = move |range: Range| async move { self.patiently(|| self.items.index(&range)).await };
+        let read = move |range: Range| async move { self.with_retry(|| self.items.index(&range)).await };
         let shard = |shard| {
             let range = Range::new(table, format!("{name}#{shard}"), "", PAGE).through(last);
             paged(FIRST_SHARD_PAGE, range, read, |(place, _)| place)
@@ -54,7 +54,7 @@ impl Store {
 
     /// The items in all shards of the partition `name`, in the order of their sort keys.
     pub(super) fn sharded_items(&self, table: Table, name: &str) -> BoxStream<'_, Result<Item>> {
-        let read = move |range: Range| async move { self.patiently(|| self.items.range(&range)).await };
+        let read = move |range: Range| async move { self.with_retry(|| self.items.range(&range)).await };
         let shard = |shard| {
             let range = Range::new(table, format!("{name}#{shard}"), "", PAGE);
             paged(FIRST_SHARD_PAGE, range, read, |item| &item.key.sort)

@@ -1,9 +1,9 @@
 //! The log of every request sent. The files beside it keep what the log is later judged and explained by.
 
 pub(crate) mod facts;
+pub(crate) mod periods;
 pub(crate) mod policies;
 pub(crate) mod skips;
-pub(crate) mod spells;
 
 use futures_util::stream::BoxStream;
 use futures_util::{Stream, StreamExt, TryStreamExt};

@@ -27,7 +27,7 @@ pub(crate) struct SurveyedSitemap {
 pub(crate) enum SitemapState {
     Open,
     Index,
-    /// It lists pages, and its memo is at this address.
+    /// It lists pages, and its cached copy is at this address.
     Pages(Url),
     Failed(Finding),
 }

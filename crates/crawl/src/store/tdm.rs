@@ -12,8 +12,8 @@ use super::large::Large;
 use super::runs::RunId;
 use super::{Record, Result, Store, damaged};
 use crate::items::{Item, Table};
-use crate::job::at_origin;
 use crate::outcome::{Finding, Outcome};
+use crate::task::at_origin;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct TdmCopy<File = Arc<TdmFile>> {

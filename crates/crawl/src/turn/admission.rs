@@ -7,7 +7,7 @@ use super::{Result, Turn};
 use crate::outcome::{Finding, Outcome};
 
 /// What the address alone shows.
-pub(super) fn unfit(url: &Url) -> Option<Finding> {
+pub(super) fn unrequestable(url: &Url) -> Option<Finding> {
     match check_address(url) {
         Err(error) => Some(Finding::new(Outcome::BadAddress, error)),
         Ok(()) => is_file(url).then(|| Outcome::File.into()),
@@ -31,15 +31,16 @@ impl Turn<'_> {
     /// Says whether a listed page is worth queueing, so that those which are not use none of
     /// `fetch.max_pages`. The page is checked again when its turn comes.
     pub(super) async fn admits(&mut self, url: &Url, scope: &Scope) -> Result<bool> {
-        let finding =
-            match unfit(url).or_else(|| Some(Finding::new(Outcome::Excluded, scope.objection(url)?))) {
-                Some(finding) => Some(finding),
-                None if Site::of(url) == *self.site => match self.known_disallowed(url).await? {
-                    None => self.stored_tdm_objection(url).await?,
-                    finding => finding,
-                },
-                None => None,
-            };
+        let finding = match unrequestable(url)
+            .or_else(|| Some(Finding::new(Outcome::Excluded, scope.objection(url)?)))
+        {
+            Some(finding) => Some(finding),
+            None if Site::of(url) == *self.site => match self.known_disallowed(url).await? {
+                None => self.stored_tdm_objection(url).await?,
+                finding => finding,
+            },
+            None => None,
+        };
         if let Some(finding) = &finding {
             self.count(url, finding);
         }

@@ -6,7 +6,8 @@
 mod admission;
 mod attempt;
 mod body;
-mod hand;
+mod in_progress;
+mod memory_budget;
 mod news;
 mod pacer;
 mod plan;
@@ -15,7 +16,6 @@ mod reply;
 mod request;
 mod resources;
 mod robots;
-mod room;
 mod settle;
 mod shop;
 mod tdm;
@@ -30,13 +30,12 @@ use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+pub(crate) use self::memory_budget::MemoryBudget;
 use self::pacer::Pacer;
 use self::render::Rendering;
 pub(crate) use self::request::RECORDING;
-pub(crate) use self::room::Room;
 use crate::fetcher::Fetcher;
 use crate::items::StoreError;
-use crate::job::Job;
 use crate::outcome::{Finding, Outcome};
 use crate::store::Store;
 use crate::store::frontier::Batch;
@@ -47,6 +46,7 @@ use crate::store::robots::RobotsCopy;
 use crate::store::runs::RunId;
 use crate::store::sources::{Source, SourceId};
 use crate::store::tdm::TdmCopy;
+use crate::task::Task;
 
 type Result<T> = std::result::Result<T, GateError>;
 
@@ -81,16 +81,16 @@ struct Turn<'a> {
     skips: Skips,
     rendering: Rendering,
     /// Held from an answer's headers until what it brought is stored.
-    room: Option<SemaphorePermit<'a>>,
+    memory: Option<SemaphorePermit<'a>>,
 }
 
-/// What comes of working on the job in hand.
+/// What comes of working on the task in progress.
 enum Step {
     Done(Finding),
-    /// It goes on as this job: a redirect, a fallback or another try.
-    Then(Job),
+    /// It goes on as this task: a redirect, a fallback or another try.
+    Then(Task),
     /// This robots.txt or tdmrep.json must be fetched first.
-    First(Job),
+    First(Task),
     /// It is now on a frontier.
     Passed,
     /// It needs such a file that another site's turn is fetching.
@@ -112,10 +112,10 @@ pub(crate) async fn take(
     stop: &CancellationToken,
 ) -> std::result::Result<(), StoreError> {
     let store = &fetcher.store;
-    // Read before all else: whatever this turn fails to see comes with a newer call.
-    let Some(call) = store.latest_call(site).await? else { return Ok(()) };
+    // Read before all else: whatever this turn fails to see comes with a newer token.
+    let Some(token) = store.wake_token(site).await? else { return Ok(()) };
     let Some(run) = fetcher.run_going(Some(Instant::now())).await? else {
-        return store.reschedule(site, call, Some(store.now())).await;
+        return store.reschedule(site, token, Some(store.now())).await;
     };
     let Some((gate, state)) = Gate::acquire(store, site, fetcher.skew).await? else { return Ok(()) };
     let mut turn = Turn::new(fetcher, site, run, &gate, state, deadline, stop);
@@ -130,10 +130,10 @@ pub(crate) async fn take(
         () = stopped => Ok(Ending::Later),
         ending = Box::pin(turn.work()) => ending,
     };
-    let left = turn.leave().await;
+    let left = turn.release().await;
     turn.rendering.end().await;
     match ending.and_then(|ending| left.map(|()| turn.next_due(ending))) {
-        Ok(due) => store.reschedule(site, call, due).await,
+        Ok(due) => store.reschedule(site, token, due).await,
         Err(GateError::Lost) => Ok(()),
         Err(GateError::Store(error)) => Err(error),
     }
@@ -171,7 +171,7 @@ impl<'a> Turn<'a> {
             examples: BTreeMap::new(),
             skips: Skips::default(),
             rendering: Rendering::default(),
-            room: None,
+            memory: None,
         }
     }
 
@@ -183,15 +183,15 @@ impl<'a> Turn<'a> {
         }
         self.join_run().await?;
         self.seed_sources().await?;
-        self.take_robots_job().await?;
-        while let Some(job) = self.next_job().await? {
+        self.take_robots_task().await?;
+        while let Some(task) = self.next_task().await? {
             let requests = self.state.progress.requests;
-            let step = self.attempt(&job).await?;
-            self.room = None;
+            let step = self.attempt(&task).await?;
+            self.memory = None;
             // A finished page's record shows that it is finished. All else relies on the gate.
             let leaves_record =
-                job.is_page() && matches!(&step, Step::Done(found) if !found.outcome.is_open());
-            if let Some(ending) = self.follow(&job, step).await? {
+                task.is_page() && matches!(&step, Step::Done(found) if !found.outcome.is_open());
+            if let Some(ending) = self.follow(&task, step).await? {
                 return Ok(ending);
             }
             if self.state.progress.requests > requests && !leaves_record {
@@ -201,21 +201,21 @@ impl<'a> Turn<'a> {
         Ok(Ending::Finished)
     }
 
-    async fn follow(&mut self, job: &Job, step: Step) -> Result<Option<Ending>> {
+    async fn follow(&mut self, task: &Task, step: Step) -> Result<Option<Ending>> {
         let next = match step {
-            Step::Done(finding) => self.settle(job, finding).await?,
+            Step::Done(finding) => self.settle(task, finding).await?,
             Step::Then(next) => Some(next),
             Step::Passed => None,
             Step::First(robots) => {
-                self.state.progress.hand.push(robots);
+                self.state.progress.in_progress.push(robots);
                 return Ok(None);
             }
             // The site we wait for may itself be waiting for us.
-            Step::Blocked => return Ok((!self.take_robots_job().await?).then_some(Ending::Blocked)),
+            Step::Blocked => return Ok((!self.take_robots_task().await?).then_some(Ending::Blocked)),
             Step::Later => return Ok(Some(Ending::Later)),
         };
-        self.state.progress.hand.pop();
-        self.state.progress.hand.extend(next);
+        self.state.progress.in_progress.pop();
+        self.state.progress.in_progress.extend(next);
         Ok(None)
     }
 
@@ -229,7 +229,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Gives the gate back even if the bookkeeping fails, so that the site need not sit out the lease.
-    async fn leave(&mut self) -> Result<()> {
+    async fn release(&mut self) -> Result<()> {
         let logged = self.log_cut_request().await;
         self.state.times = self.pacer.times();
         self.gate.release(&self.state).await?;
@@ -242,7 +242,7 @@ impl<'a> Turn<'a> {
         match ending {
             Ending::Finished => None,
             Ending::Blocked => Some(self.store.now() + WAITING),
-            // A site that is held for longer still needs a turn, to put its jobs aside.
+            // A site that is held for longer still needs a turn, to put its tasks aside.
             Ending::Later if self.pacer.remaining() > self.longest_wait() => Some(self.store.now()),
             Ending::Later => Some(self.store.now() + self.pacer.remaining()),
         }

@@ -9,11 +9,11 @@ use mannerly_rules::Site;
 use url::Url;
 
 use super::{Result, Step, Turn};
-use crate::job::{Job, Link, Miss, Purpose, Stage, at_origin};
 use crate::outcome::{Finding, Outcome};
 use crate::store::Fingerprint;
-use crate::store::memos::{Heading, Links};
+use crate::store::listings::{Heading, Links};
 use crate::store::sources::{Source, SourceId, SourceState};
+use crate::task::{Link, Miss, Purpose, Stage, Task, at_origin};
 
 const SEEN_CHECKS_AT_ONCE: usize = 16;
 
@@ -23,7 +23,7 @@ const NAMED_FEEDS_TRIED: usize = 2;
 impl Turn<'_> {
     pub(super) async fn use_news_listing(
         &mut self,
-        job: &Job,
+        task: &Task,
         stage: &Stage,
         source: &Source,
         heading: &Heading,
@@ -40,13 +40,16 @@ impl Turn<'_> {
                 return unreadable("named as a feed, but a web page");
             }
             (ListingKind::HomePage, _) => {
-                let named = named_feed(job, stage, source, heading);
-                if *stage == Stage::First && named.is_none() && lists_nothing && looks_like_feed(job.listed())
+                let named = named_feed(task, stage, source, heading);
+                if *stage == Stage::First
+                    && named.is_none()
+                    && lists_nothing
+                    && looks_like_feed(task.listed())
                 {
                     return unreadable("a web page in place of the feed");
                 }
-                if *stage == Stage::First && *job.listed() == source.url {
-                    self.change_source(&source.id, |source| source.home = Some(job.url.clone())).await?;
+                if *stage == Stage::First && *task.listed() == source.url {
+                    self.change_source(&source.id, |source| source.home = Some(task.url.clone())).await?;
                 }
                 if let Some(next) = named {
                     return Ok(Step::Then(next));
@@ -55,14 +58,14 @@ impl Turn<'_> {
                 feed.take_if(|_| source.home.is_some());
             }
             _ if lists_nothing => {
-                if let Some(next) = fallback(job, stage, source, heading.home.as_ref(), Miss::Empty) {
+                if let Some(next) = fallback(task, stage, source, heading.home.as_ref(), Miss::Empty) {
                     return Ok(Step::Then(next));
                 }
             }
-            (_, Stage::First) => feed = Some(job.lasting().clone()).filter(|lasting| *lasting != source.url),
+            (_, Stage::First) => feed = Some(task.lasting().clone()).filter(|lasting| *lasting != source.url),
             // A feed found while the registered one was failing is no replacement for it.
             (_, Stage::Named { home, .. }) if source.home.as_ref() == Some(home) => {
-                feed = Some(job.lasting().clone())
+                feed = Some(task.lasting().clone())
             }
             _ => {}
         }
@@ -89,11 +92,11 @@ impl Turn<'_> {
     /// After a listing that gave no articles. Returns its fallback, if it has one.
     pub(super) async fn settle_news_listing(
         &mut self,
-        job: &Job,
+        task: &Task,
         id: &SourceId,
         stage: &Stage,
         finding: &Finding,
-    ) -> Result<Option<Job>> {
+    ) -> Result<Option<Task>> {
         use Outcome::*;
         let Some(source) = self.source(id).await? else { return Ok(None) };
         let is_named = matches!(stage, Stage::Named { .. });
@@ -105,7 +108,7 @@ impl Turn<'_> {
             }
             _ => None,
         };
-        let next = miss.and_then(|miss| fallback(job, stage, &source, None, miss));
+        let next = miss.and_then(|miss| fallback(task, stage, &source, None, miss));
         let lists_nothing = finding.outcome == NoDatedArticles
             || (finding.outcome == NotFound && next.is_none() && stage.miss() == Some(Miss::Empty));
         // The first feed that broke is the source's trouble, whatever becomes of those that stand in for it.
@@ -120,12 +123,12 @@ impl Turn<'_> {
             self.change_source(id, |source| source.note_trouble(listing, NoDatedArticles, NoDatedArticles))
                 .await?;
         } else if next.is_none() {
-            self.note_trouble(id, job, finding).await?;
+            self.note_trouble(id, task, finding).await?;
         } else if miss == Some(Miss::Broken) {
             // Until its fallback is over, it is no worse off than it was.
             let note = |source: &mut Source| {
                 let was_down = source.is_down();
-                source.note_trouble(&job.url, finding.outcome, finding);
+                source.note_trouble(&task.url, finding.outcome, finding);
                 source.set_trouble_partial(!was_down);
             };
             self.change_source(id, note).await?;
@@ -168,34 +171,34 @@ impl Turn<'_> {
 }
 
 /// The feed to try next among those that a home page names.
-fn named_feed(job: &Job, stage: &Stage, source: &Source, heading: &Heading) -> Option<Job> {
+fn named_feed(task: &Task, stage: &Stage, source: &Source, heading: &Heading) -> Option<Task> {
     let position = match stage {
         Stage::BackHome { next, .. } => (*next)?,
         // A page that still names the feed we tried has no better one.
         Stage::Home { tried, .. } if heading.feeds.contains(tried) => return None,
-        _ if heading.feeds.contains(job.listed()) => return None,
+        _ if heading.feeds.contains(task.listed()) => return None,
         _ => 0,
     };
-    let stage = Stage::Named { home: job.url.clone(), position, miss: stage.miss() };
-    Some(Job::new(heading.feeds.get(position)?.clone(), Purpose::News(source.id.clone(), stage)))
+    let stage = Stage::Named { home: task.url.clone(), position, miss: stage.miss() };
+    Some(Task::new(heading.feeds.get(position)?.clone(), Purpose::News(source.id.clone(), stage)))
 }
 
-/// Where to look when the feed that `job` asked for gave nothing.
+/// Where to look when the feed that `task` asked for gave nothing.
 fn fallback(
-    job: &Job,
+    task: &Task,
     stage: &Stage,
     source: &Source,
     declared_home: Option<&Url>,
     miss: Miss,
-) -> Option<Job> {
+) -> Option<Task> {
     let (home, stage) = match stage {
         Stage::First => {
-            let home = source.home.as_ref().or(declared_home.filter(|home| **home != job.url));
-            let home = home.cloned().unwrap_or_else(|| at_origin(job.listed(), "/"));
-            if home == *job.listed() {
+            let home = source.home.as_ref().or(declared_home.filter(|home| **home != task.url));
+            let home = home.cloned().unwrap_or_else(|| at_origin(task.listed(), "/"));
+            if home == *task.listed() {
                 return None;
             }
-            (home, Stage::Home { tried: job.listed().clone(), miss })
+            (home, Stage::Home { tried: task.listed().clone(), miss })
         }
         Stage::Named { home, position, miss: earlier } => {
             let next = Some(position + 1).filter(|next| miss != Miss::Empty && *next < NAMED_FEEDS_TRIED);
@@ -203,7 +206,7 @@ fn fallback(
         }
         Stage::Home { .. } | Stage::BackHome { .. } => return None,
     };
-    Some(Job::new(home, Purpose::News(source.id.clone(), stage)))
+    Some(Task::new(home, Purpose::News(source.id.clone(), stage)))
 }
 
 fn looks_like_feed(url: &Url) -> bool {

@@ -9,14 +9,14 @@ use url::Url;
 
 use super::shop::MAX_SITEMAPS;
 use super::{Result, Step, Turn};
-use crate::job::{Link, Purpose};
 use crate::outcome::Outcome;
 use crate::store::Fingerprint;
-use crate::store::memos::Links;
+use crate::store::listings::Links;
 use crate::store::prices::Standing;
 use crate::store::prices::roster::Roster;
 use crate::store::sources::{Source, Workload};
 use crate::store::surveys::SitemapState;
+use crate::task::{Link, Purpose};
 
 /// How many addresses are weighed before other turns, and the lease's renewal, get to run.
 const BREATHER: usize = 200;
@@ -41,7 +41,7 @@ impl Turn<'_> {
         if source.planned_in == Some(self.run) {
             return Ok(Step::Passed);
         }
-        let _room = self.fetcher.room.for_plan().await;
+        let _room = self.fetcher.memory.for_plan().await;
         let (mut choice, mut any_read, mut trouble) = (Choice::default(), false, None);
         let mut sitemaps = self.store.survey(&source.id, self.run).sitemaps().await?;
         sitemaps.sort_by(|a, b| a.listed.cmp(&b.listed));
@@ -52,12 +52,12 @@ impl Turn<'_> {
         for sitemap in sitemaps {
             match sitemap.state {
                 SitemapState::Pages(url) => {
-                    if let Some(memo) = self.store.memo(&url).await?
-                        && let Some(links) = self.store.memo_links(&url, &memo).await?
+                    if let Some(cached) = self.store.cached_listing(&url).await?
+                        && let Some(links) = self.store.listing_links(&url, &cached).await?
                     {
                         self.weigh(source, &links, &mut choice).await?;
                         any_read = true;
-                        is_complete &= memo.heading.is_complete;
+                        is_complete &= cached.heading.is_complete;
                     } else {
                         is_complete = false;
                     }

@@ -11,10 +11,10 @@ use super::reply::{Document, Expecting, Reply};
 use super::resources::Loaded;
 use super::{Result, Step, Turn};
 use crate::browser::{Asked, BrowserError, Resource, Window};
-use crate::job::{Job, Purpose};
 use crate::outcome::{Finding, Outcome};
 use crate::signals::Terms;
 use crate::store::sources::Source;
+use crate::task::{Purpose, Task};
 use crate::web::Validators;
 
 /// The time left at the end of a turn for reading and recording a rendered page.
@@ -62,11 +62,11 @@ enum Settled {
 type Shown<T> = Result<std::result::Result<T, BrowserError>>;
 
 impl Turn<'_> {
-    pub(super) fn may_render(&self, job: &Job) -> bool {
-        let is_product_page = match job.purpose {
+    pub(super) fn may_render(&self, task: &Task) -> bool {
+        let is_product_page = match task.purpose {
             Purpose::Product(_) => true,
             Purpose::Direct(_) => {
-                let path = job.url.path().to_ascii_lowercase();
+                let path = task.url.path().to_ascii_lowercase();
                 !path.contains("sitemap") && ![".xml", ".gz", ".txt"].iter().any(|end| path.ends_with(end))
             }
             _ => false,
@@ -75,18 +75,18 @@ impl Turn<'_> {
     }
 
     /// A registered address may be a sitemap, so it is always asked for under the bot's name first.
-    pub(super) fn goes_to_browser(&self, job: &Job) -> bool {
-        (job.is_challenged || (job.is_page() && self.state.progress.uses_browser)) && self.may_render(job)
+    pub(super) fn goes_to_browser(&self, task: &Task) -> bool {
+        (task.is_challenged || (task.is_page() && self.state.progress.uses_browser)) && self.may_render(task)
     }
 
     /// After a challenge to the bot's own name. Only one that the browser gets too counts toward the breaker.
-    pub(super) async fn fall_back_to_browser(&mut self, job: &Job, challenge: &Finding) -> Result<Step> {
+    pub(super) async fn fall_back_to_browser(&mut self, task: &Task, challenge: &Finding) -> Result<Step> {
         self.write_log(challenge).await?;
         self.state.progress.uses_browser = true;
-        Ok(Step::Then(Job { is_challenged: true, ..job.clone() }))
+        Ok(Step::Then(Task { is_challenged: true, ..task.clone() }))
     }
 
-    pub(super) async fn render(&mut self, job: &Job, source: &Source) -> Result<Step> {
+    pub(super) async fn render(&mut self, task: &Task, source: &Source) -> Result<Step> {
         let time = self.policy.browser.timeout;
         // A page is not begun late in a turn, where it would be cut short.
         let needed = time.min(self.deadline.saturating_duration_since(self.began) / 2);
@@ -101,7 +101,7 @@ impl Turn<'_> {
             (None, _) => return Ok(Step::Later),
         };
         let shown =
-            if is_late(self) { Ok(Step::Later) } else { self.show(&mut *window, job, source).await? };
+            if is_late(self) { Ok(Step::Later) } else { self.show(&mut *window, task, source).await? };
         // After a failure the next page gets a new browser.
         if shown.is_ok() && window.leave().await.is_ok() {
             self.rendering.window = Some(window);
@@ -111,29 +111,29 @@ impl Turn<'_> {
         shown.or_else(failed)
     }
 
-    async fn show(&mut self, window: &mut dyn Window, job: &Job, source: &Source) -> Shown<Step> {
-        let first = async { window.visit(&job.url).await.and(window.next_request().await) };
+    async fn show(&mut self, window: &mut dyn Window, task: &Task, source: &Source) -> Shown<Step> {
+        let first = async { window.visit(&task.url).await.and(window.next_request().await) };
         let asked = match first.await {
             Ok(Some(asked)) if asked.is_page => asked,
             Ok(_) => return Ok(Err(BrowserError("it did not ask for the page".to_owned()))),
             Err(cause) => return Ok(Err(cause)),
         };
         // A browser may go elsewhere of its own accord, as from http to https.
-        if asked.url[..url::Position::AfterQuery] != job.url[..url::Position::AfterQuery] {
-            return Ok(Ok(self.follow_redirect(job, asked.url, false).1));
+        if asked.url[..url::Position::AfterQuery] != task.url[..url::Position::AfterQuery] {
+            return Ok(Ok(self.follow_redirect(task, asked.url, false).1));
         }
         let expecting =
-            Expecting::of(job, self.policy, &Validators::default(), self.known_reserved(&job.url));
-        let by_browser = Job { purpose: Purpose::Rendering(source.id.clone()), ..job.clone() };
+            Expecting::of(task, self.policy, &Validators::default(), self.known_reserved(&task.url));
+        let by_browser = Task { purpose: Purpose::Rendering(source.id.clone()), ..task.clone() };
         let (reply, resource) =
             match self.exchange_by_browser(window, &asked, &by_browser, &expecting).await? {
                 Continue(exchanged) => exchanged,
                 Break(step) => return Ok(Ok(step)),
             };
         let (finding, step) = match reply {
-            Reply::Redirect { to, permanently } => self.follow_redirect(job, to, permanently),
+            Reply::Redirect { to, permanently } => self.follow_redirect(task, to, permanently),
             Reply::Ended(finding) if finding.outcome.is_transient() => {
-                (finding.clone(), self.try_again(job, finding).await?)
+                (finding.clone(), self.try_again(task, finding).await?)
             }
             Reply::Ended(finding) => (finding.clone(), Step::Done(finding)),
             reply => {
@@ -141,7 +141,7 @@ impl Turn<'_> {
                     if let Reply::Document(document) = reply { document.terms } else { Terms::default() };
                 self.log(&Outcome::Rendered.into()).await?;
                 window.answer(&asked, resource.as_ref());
-                return self.read_rendered(window, job, source, terms).await;
+                return self.read_rendered(window, task, source, terms).await;
             }
         };
         self.log(&finding).await?;
@@ -151,13 +151,13 @@ impl Turn<'_> {
     async fn read_rendered(
         &mut self,
         window: &mut dyn Window,
-        job: &Job,
+        task: &Task,
         source: &Source,
         terms: Terms,
     ) -> Shown<Step> {
         let is_whole = match self.serve_page(window, source).await? {
             Ok(Settled::Here { is_whole }) => is_whole,
-            Ok(Settled::LeavesFor(to)) => return Ok(Ok(self.follow_redirect(job, to, false).1)),
+            Ok(Settled::LeavesFor(to)) => return Ok(Ok(self.follow_redirect(task, to, false).1)),
             Err(cause) => return Ok(Err(cause)),
         };
         let body = match window.html(self.policy.fetch.max_bytes).await {
@@ -167,7 +167,7 @@ impl Turn<'_> {
         let content_type = Some("text/html; charset=utf-8".to_owned());
         // No validators: a 304 for the page would say nothing of what its scripts fetch.
         let finding = self
-            .extract(job, source, Document { content_type, validators: Validators::default(), terms, body })
+            .extract(task, source, Document { content_type, validators: Validators::default(), terms, body })
             .await;
         // Such a page must not be left alone for 30 days.
         let is_cut_short = finding.outcome == Outcome::NoProductData && !is_whole;

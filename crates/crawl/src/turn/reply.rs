@@ -13,11 +13,11 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::body::Body;
-use crate::job::{Job, Purpose};
 use crate::outcome::{Finding, Outcome};
 use crate::parsing::parse_apart;
 use crate::signals::{Terms, refusal_in_headers};
-use crate::store::memos::{Heading, Links};
+use crate::store::listings::{Heading, Links};
+use crate::task::{Purpose, Task};
 use crate::web::{self, Validators, WebResponse};
 
 /// The sitemap protocol's limit.
@@ -79,12 +79,12 @@ pub(super) struct Expecting<'a> {
 
 impl<'a> Expecting<'a> {
     pub(super) fn of(
-        job: &Job,
+        task: &Task,
         policy: &'a Policy,
         validators: &Validators,
         reserved: Option<Finding>,
     ) -> Self {
-        let kind = match job.purpose {
+        let kind = match task.purpose {
             Purpose::Robots { .. } => Kind::Robots,
             Purpose::Tdm { .. } => Kind::Tdm,
             Purpose::News(..) => Kind::FeedOrHome,

@@ -12,10 +12,10 @@ use super::pacer::LONGEST_LEASED_WAIT;
 use super::reply::{self, Expecting, Reply};
 use super::{Result, Step, Turn};
 use crate::fetcher::Event;
-use crate::job::{Job, Purpose};
 use crate::outcome::{Finding, Outcome};
 use crate::store::gate::{PaceTimes, Sending, SiteState};
-use crate::store::requests::facts::{Errand, Facts};
+use crate::store::requests::facts::{Facts, RequestKind};
+use crate::task::{Purpose, Task};
 use crate::web::{self, Validators, WebError};
 
 /// The opt-out list is read again if the read took this long. The promise is a second.
@@ -40,7 +40,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn wait_with_jitter(&self, wait: Duration) -> Duration {
-        wait + self.store.share_of(self.policy.pace.jitter)
+        wait + self.store.random_up_to(self.policy.pace.jitter)
     }
 
     pub(super) fn why_stopped(&mut self) -> Option<Finding> {
@@ -60,35 +60,35 @@ impl Turn<'_> {
 
     pub(super) async fn exchange(
         &mut self,
-        job: &Job,
+        task: &Task,
         validators: &Validators,
     ) -> Result<ControlFlow<Step, Reply>> {
-        let expecting = Expecting::of(job, self.policy, validators, self.known_reserved(&job.url));
+        let expecting = Expecting::of(task, self.policy, validators, self.known_reserved(&task.url));
         let mut headers = self.headers(&expecting, validators);
-        let (fetcher, url) = (self.fetcher, &job.url);
+        let (fetcher, url) = (self.fetcher, &task.url);
         let send = async move {
             if let Some(key) = &fetcher.signing_key {
                 headers.extend(key.request_headers(url, &fetcher.policy, fetcher.store.now()));
             }
             fetcher.web.get(url, headers).await
         };
-        self.exchange_by(job, &expecting, send).await
+        self.exchange_by(task, &expecting, send).await
     }
 
     /// `send` is not started unless the request is cleared.
     pub(super) async fn exchange_by(
         &mut self,
-        job: &Job,
+        task: &Task,
         expecting: &Expecting<'_>,
         send: impl Future<Output = std::result::Result<web::WebResponse, WebError>>,
     ) -> Result<ControlFlow<Step, Reply>> {
-        let deadline = match self.clear_to_send(job).await? {
+        let deadline = match self.clear_to_send(task).await? {
             Continue(deadline) => deadline,
             Break(step) => return Ok(Break(step)),
         };
         let failure = match timeout_at(deadline, send).await {
             Ok(Ok(response)) => {
-                return self.receive(job, response, expecting, deadline).await.map(Continue);
+                return self.receive(task, response, expecting, deadline).await.map(Continue);
             }
             Ok(Err(WebError::NotPublic(cause))) => {
                 self.state.sending = None;
@@ -107,7 +107,7 @@ impl Turn<'_> {
     /// Waits out the pace, announces the request on the gate, and reads the opt-out list last of all.
     /// Returns the request's deadline. It counts from before the announcement, so a worker that
     /// stalls here cannot send on a lease that has lapsed.
-    async fn clear_to_send(&mut self, job: &Job) -> Result<ControlFlow<Step, Instant>> {
+    async fn clear_to_send(&mut self, task: &Task) -> Result<ControlFlow<Step, Instant>> {
         let timeout = self.policy.fetch.timeout;
         loop {
             if let Some(why) = self.why_stopped() {
@@ -120,16 +120,16 @@ impl Turn<'_> {
             {
                 return Ok(Break(Step::Later));
             }
-            if let Some(id) = job.source()
+            if let Some(id) = task.source()
                 && self.source(id).await?.is_none()
             {
                 return Ok(Break(Step::Done(Outcome::SourceStopped.into())));
             }
-            if self.is_paused_for(job).await? {
+            if self.is_paused_for(task).await? {
                 return Ok(Break(Step::Done(Outcome::SitePaused.into())));
             }
             if remaining > WAIT_SLICE {
-                if self.is_opted_out_now(&job.url).await? {
+                if self.is_opted_out_now(&task.url).await? {
                     return Ok(Break(Step::Done(Outcome::OptedOut.into())));
                 }
                 continue;
@@ -139,17 +139,17 @@ impl Turn<'_> {
             if begun + timeout + RECORDING / 2 > self.deadline {
                 return Ok(Break(Step::Later));
             }
-            let sending = self.announce(job).await?;
+            let sending = self.announce(task).await?;
             while begun.elapsed() < timeout / 2 {
                 let asked = Instant::now();
-                if self.is_opted_out_now(&job.url).await? {
+                if self.is_opted_out_now(&task.url).await? {
                     self.save().await?;
                     return Ok(Break(Step::Done(Outcome::OptedOut.into())));
                 }
                 if asked.elapsed() < OPT_OUT_AGE && begun.elapsed() < timeout / 2 {
                     self.state.sending = Some(Sending { sent_at: Some(self.store.now()), ..sending });
                     self.state.progress.requests += 1;
-                    self.state.progress.awaited.take_if(|_| !job.is_robots());
+                    self.state.progress.awaited.take_if(|_| !task.is_robots());
                     return Ok(Continue(begun + timeout));
                 }
             }
@@ -158,22 +158,28 @@ impl Turn<'_> {
 
     /// Writes to the gate what its next holder must assume if we crash: that the request was sent,
     /// and was answered at the last moment.
-    async fn announce(&self, job: &Job) -> Result<Sending> {
+    async fn announce(&self, task: &Task) -> Result<Sending> {
         let policy = self.fetcher.policy_id().await?;
         let (now, timeout, wait) = (self.store.now(), self.policy.fetch.timeout, self.wait());
         let facts = Facts {
             policy,
             run: self.run,
-            errand: Errand::of(job),
-            source: Facts::source_of(job),
-            hops: job.hops(),
+            kind: RequestKind::of(task),
+            source: Facts::source_of(task),
+            hops: task.hops(),
             skew: self.fetcher.skew,
             answered_at: None,
             retry_after: None,
             expires: now + self.policy.keep.requests,
         };
-        let sending =
-            Sending { url: job.url.clone(), announced_at: now, sent_at: None, status: None, bytes: 0, facts };
+        let sending = Sending {
+            url: task.url.clone(),
+            announced_at: now,
+            sent_at: None,
+            status: None,
+            bytes: 0,
+            facts,
+        };
         let times = PaceTimes { answered_at: Some(now + timeout), free_at: Some(now + timeout + wait) };
         let mut worst = SiteState { times, sending: Some(sending.clone()), ..self.state.clone() };
         worst.progress.requests += 1;
@@ -196,7 +202,7 @@ impl Turn<'_> {
 
     async fn receive(
         &mut self,
-        job: &Job,
+        task: &Task,
         response: web::WebResponse,
         expecting: &Expecting<'_>,
         deadline: Instant,
@@ -211,11 +217,11 @@ impl Turn<'_> {
         let streak = self.state.progress.failures_in_a_row;
         self.pace_after(failed, asked_wait).await?;
 
-        if status.is_success() && !matches!(job.purpose, Purpose::Rendering(_)) {
+        if status.is_success() && !matches!(task.purpose, Purpose::Rendering(_)) {
             let patience = deadline.saturating_duration_since(Instant::now()) / 4;
-            self.room = self.fetcher.room.for_body(job, patience).await;
+            self.memory = self.fetcher.memory.for_body(task, patience).await;
         }
-        let (reply, bytes) = reply::read(&job.url, response, expecting, deadline).await;
+        let (reply, bytes) = reply::read(&task.url, response, expecting, deadline).await;
         self.state.sending.iter_mut().for_each(|sending| sending.bytes = bytes);
         if !failed && matches!(&reply, Reply::Ended(finding) if finding.outcome.is_transient()) {
             self.state.progress.failures_in_a_row = streak;
@@ -267,9 +273,9 @@ impl Turn<'_> {
             self.pacer.answered(self.store.now(), wait);
         }
         if self.write_log(&Outcome::Interrupted.into()).await?
-            && let Some(job) = self.state.progress.hand.last_mut()
+            && let Some(task) = self.state.progress.in_progress.last_mut()
         {
-            job.interruptions += 1;
+            task.interruptions += 1;
         }
         Ok(())
     }

@@ -7,15 +7,15 @@ use futures_util::future::BoxFuture;
 use mannerly_rules::Site;
 use tokio::time::{Instant, sleep};
 
-use super::admission::unfit;
+use super::admission::unrequestable;
 use super::reply::{Expecting, Reply};
 use super::request::RECORDING;
 use super::{Result, Step, Turn};
 use crate::browser::{Asked, Resource, Window};
-use crate::job::{Job, Purpose};
 use crate::outcome::{Finding, Outcome};
 use crate::store::gate::{Gate, GateError};
 use crate::store::sources::SourceId;
+use crate::task::{Purpose, Task};
 use crate::web::Validators;
 
 /// How long another site's gate is waited for. We hold our own meanwhile, and its holder may want ours.
@@ -41,17 +41,17 @@ impl Turn<'_> {
         source: &SourceId,
         until: Instant,
     ) -> Result<Loaded> {
-        let job = Job::new(asked.url.clone(), Purpose::Rendering(source.clone()));
-        if let Some(finding) = unfit(&job.url) {
-            return Ok(self.refuse(&job, &finding));
+        let task = Task::new(asked.url.clone(), Purpose::Rendering(source.clone()));
+        if let Some(finding) = unrequestable(&task.url) {
+            return Ok(self.refuse(&task, &finding));
         }
-        if self.was_opted_out(&job.url).await? {
-            return Ok(self.refuse(&job, &Outcome::OptedOut.into()));
+        if self.was_opted_out(&task.url).await? {
+            return Ok(self.refuse(&task, &Outcome::OptedOut.into()));
         }
-        if job.site() == *self.site {
-            return self.load_here(window, asked, &job, until).await;
+        if task.site() == *self.site {
+            return self.load_here(window, asked, &task, until).await;
         }
-        match self.load_as_guest(window, asked, &job, until).await {
+        match self.load_as_guest(window, asked, &task, until).await {
             Err(GateError::Lost) => Ok(Loaded::NotNow),
             loaded => loaded,
         }
@@ -62,10 +62,10 @@ impl Turn<'_> {
         &self,
         window: &mut dyn Window,
         asked: &Asked,
-        job: &Job,
+        task: &Task,
         until: Instant,
     ) -> Result<Loaded> {
-        let (site, give_up): (Site, _) = (job.site(), Instant::now() + GUEST_WAIT);
+        let (site, give_up): (Site, _) = (task.site(), Instant::now() + GUEST_WAIT);
         let (gate, state) = loop {
             match Gate::acquire(self.store, &site, self.fetcher.skew).await? {
                 Some(acquired) => break acquired,
@@ -83,17 +83,17 @@ impl Turn<'_> {
                 return Ok(Loaded::NotNow);
             }
             guest.join_run().await?;
-            guest.load_here(window, asked, job, until).await
+            guest.load_here(window, asked, task, until).await
         };
         let loaded = tokio::select! {
             biased;
             error = gate.keep_alive() => Err(error),
             loaded = Box::pin(visit) => loaded,
         };
-        guest.leave().await?;
+        guest.release().await?;
         // Its own turn may have found the gate taken.
-        if let Some(call) = self.store.latest_call(&site).await? {
-            self.store.reschedule(&site, call, Some(self.store.now())).await?;
+        if let Some(token) = self.store.wake_token(&site).await? {
+            self.store.reschedule(&site, token, Some(self.store.now())).await?;
         }
         loaded
     }
@@ -102,14 +102,14 @@ impl Turn<'_> {
         &mut self,
         window: &mut dyn Window,
         asked: &Asked,
-        job: &Job,
+        task: &Task,
         until: Instant,
     ) -> Result<Loaded> {
-        let (deadline, held) = (self.deadline, self.state.progress.hand.len());
+        let (deadline, held) = (self.deadline, self.state.progress.in_progress.len());
         self.deadline = deadline.min(until + self.policy.fetch.timeout + RECORDING);
-        let loaded = self.load_in_time(window, asked, job, held).await;
+        let loaded = self.load_in_time(window, asked, task, held).await;
         self.deadline = deadline;
-        self.state.progress.hand.truncate(held);
+        self.state.progress.in_progress.truncate(held);
         loaded
     }
 
@@ -117,16 +117,16 @@ impl Turn<'_> {
         &mut self,
         window: &mut dyn Window,
         asked: &Asked,
-        job: &Job,
+        task: &Task,
         held: usize,
     ) -> Result<Loaded> {
-        if let Break(step) = self.leave_after_robots(job, held).await? {
-            return Ok(self.not_sent(job, step));
+        if let Break(step) = self.permission_after_robots(task, held).await? {
+            return Ok(self.not_sent(task, step));
         }
-        let expecting = Expecting::of(job, self.policy, &Validators::default(), None);
-        let (reply, resource) = match self.exchange_by_browser(window, asked, job, &expecting).await? {
+        let expecting = Expecting::of(task, self.policy, &Validators::default(), None);
+        let (reply, resource) = match self.exchange_by_browser(window, asked, task, &expecting).await? {
             Continue(exchanged) => exchanged,
-            Break(step) => return Ok(self.not_sent(job, step)),
+            Break(step) => return Ok(self.not_sent(task, step)),
         };
         let finding = match reply {
             Reply::Ended(finding) => finding,
@@ -141,32 +141,32 @@ impl Turn<'_> {
         })
     }
 
-    /// Fetches robots.txt there and then if need be, under the bot's own name. The first `held` jobs in hand stay put.
-    async fn leave_after_robots(&mut self, job: &Job, held: usize) -> Result<ControlFlow<Step>> {
+    /// Fetches robots.txt there and then if need be, under the bot's own name. The first `held` tasks in progress stay put.
+    async fn permission_after_robots(&mut self, task: &Task, held: usize) -> Result<ControlFlow<Step>> {
         loop {
             if let Some(why) = self.why_stopped() {
                 return Ok(Break(Step::Done(why)));
             }
-            if self.is_paused_for(job).await? {
+            if self.is_paused_for(task).await? {
                 return Ok(Break(Step::Done(Outcome::SitePaused.into())));
             }
-            if let Some(robots) = self.state.progress.hand[held..].last().cloned() {
+            if let Some(robots) = self.state.progress.in_progress[held..].last().cloned() {
                 let step = self.attempt_within(&robots).await?;
                 if self.follow(&robots, step).await?.is_some() {
                     return Ok(Break(Step::Later));
                 }
                 continue;
             }
-            match self.leave_to_fetch(job).await? {
-                Break(Step::First(robots)) => self.state.progress.hand.push(robots),
+            match self.permission_to_fetch(task).await? {
+                Break(Step::First(robots)) => self.state.progress.in_progress.push(robots),
                 decided => return Ok(decided.map_continue(drop)),
             }
         }
     }
 
     /// Boxed, since this is an attempt inside an attempt.
-    fn attempt_within<'a>(&'a mut self, job: &'a Job) -> BoxFuture<'a, Result<Step>> {
-        Box::pin(self.attempt(job))
+    fn attempt_within<'a>(&'a mut self, task: &'a Task) -> BoxFuture<'a, Result<Step>> {
+        Box::pin(self.attempt(task))
     }
 
     /// Also returns the response for the page to see, if it is a success or a redirect.
@@ -174,7 +174,7 @@ impl Turn<'_> {
         &mut self,
         window: &mut dyn Window,
         asked: &Asked,
-        job: &Job,
+        task: &Task,
         expecting: &Expecting<'_>,
     ) -> Result<ControlFlow<Step, (Reply, Option<Resource>)>> {
         let (mut resource, from) = (Resource::default(), &self.policy.bot.contact);
@@ -184,7 +184,7 @@ impl Turn<'_> {
                 (response.status(), response.headers().clone());
             Ok(response)
         };
-        Ok(self.exchange_by(job, expecting, send).await?.map_continue(|reply| {
+        Ok(self.exchange_by(task, expecting, send).await?.map_continue(|reply| {
             let resource = match &reply {
                 Reply::Document(document) => Some(resource.map(|_| document.body.clone())),
                 Reply::Redirect { .. } => Some(resource),
@@ -194,15 +194,15 @@ impl Turn<'_> {
         }))
     }
 
-    fn not_sent(&mut self, job: &Job, step: Step) -> Loaded {
+    fn not_sent(&mut self, task: &Task, step: Step) -> Loaded {
         match step {
-            Step::Done(finding) if !finding.outcome.is_open() => self.refuse(job, &finding),
+            Step::Done(finding) if !finding.outcome.is_open() => self.refuse(task, &finding),
             _ => Loaded::NotNow,
         }
     }
 
-    fn refuse(&mut self, job: &Job, finding: &Finding) -> Loaded {
-        self.count(&job.url, finding);
+    fn refuse(&mut self, task: &Task, finding: &Finding) -> Loaded {
+        self.count(&task.url, finding);
         Loaded::Refused
     }
 }

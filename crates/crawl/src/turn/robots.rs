@@ -10,12 +10,12 @@ use url::Url;
 use super::reply::Reply;
 use super::{Result, Step, Turn};
 use crate::clock::{DAY, between};
-use crate::job::{Job, Purpose, at_origin};
 use crate::outcome::{Finding, Outcome};
 use crate::signals::refusal_in_robots;
 use crate::store::gate::CrawlDelay;
 use crate::store::robots::{RobotsAnswer, RobotsCopy};
 use crate::store::tdm::TdmAnswer;
+use crate::task::{Purpose, Task, at_origin};
 
 /// A file that another site has not fetched for us by now counts as unreachable.
 pub(super) const PENDING_LIMIT: Duration = Duration::from_secs(60 * 60);
@@ -31,9 +31,12 @@ fn robots_of(url: &Url) -> Url {
 }
 
 impl Turn<'_> {
-    /// Goes on with the rules that permit the job's request.
-    pub(super) async fn leave_to_fetch(&mut self, job: &Job) -> Result<ControlFlow<Step, Arc<Robots>>> {
-        let address = robots_of(&job.url);
+    /// Goes on with the rules that permit the task's request.
+    pub(super) async fn permission_to_fetch(
+        &mut self,
+        task: &Task,
+    ) -> Result<ControlFlow<Step, Arc<Robots>>> {
+        let address = robots_of(&task.url);
         let no_rules = || Ok(Continue(Arc::default()));
         let copy = self.robots_copy(&address).await?;
         if let Some(copy) = &copy {
@@ -41,26 +44,28 @@ impl Turn<'_> {
             self.note_crawl_delay(&address, copy.crawl_delay);
         }
         let is_being_fetched =
-            |held: &Job| matches!(&held.purpose, Purpose::Robots { of, .. } if *of == address);
-        if job.is_robots() && (job.url == address || self.state.progress.hand.iter().any(is_being_fetched)) {
+            |held: &Task| matches!(&held.purpose, Purpose::Robots { of, .. } if *of == address);
+        if task.is_robots()
+            && (task.url == address || self.state.progress.in_progress.iter().any(is_being_fetched))
+        {
             return no_rules();
         }
         let Some(copy) = copy.filter(|copy| self.is_current(&address, copy)) else {
-            return Ok(Break(self.ask_for_robots(job, address)));
+            return Ok(Break(self.ask_for_robots(task, address)));
         };
         let cause = match copy.answer {
             RobotsAnswer::Rules(rules) => {
                 // A shop's front door is never requested, so no rule applies to it.
                 let finding =
-                    self.disallowed(&rules, &job.url).filter(|_| !matches!(job.purpose, Purpose::Shop(_)));
-                let finding = match (finding, refusal_in_robots(&rules, &job.url, self.policy)) {
-                    (None, Some(reserved)) if self.is_known_page(job).await? => Some(reserved),
+                    self.disallowed(&rules, &task.url).filter(|_| !matches!(task.purpose, Purpose::Shop(_)));
+                let finding = match (finding, refusal_in_robots(&rules, &task.url, self.policy)) {
+                    (None, Some(reserved)) if self.is_known_page(task).await? => Some(reserved),
                     (finding, _) => finding,
                 };
                 return Ok(finding.map_or(Continue(rules), |finding| Break(Step::Done(finding))));
             }
             // Two robots.txt files may redirect to each other's sites, so fetching one never waits.
-            RobotsAnswer::Pending if job.is_robots() => return no_rules(),
+            RobotsAnswer::Pending if task.is_robots() => return no_rules(),
             RobotsAnswer::Pending if between(copy.at, self.store.now()) < PENDING_LIMIT => {
                 return Ok(Break(Step::Blocked));
             }
@@ -70,7 +75,7 @@ impl Turn<'_> {
         // The browser could get past the wall, and must not do so without knowing the rules.
         let is_walled = cause.is_challenge()
             && (self.policy.browser.sites.contains(self.site)
-                || matches!(job.purpose, Purpose::Rendering(_)));
+                || matches!(task.purpose, Purpose::Rendering(_)));
         match self.policy.robots.unreachable {
             // Our own pause of the site that holds the rules is no reason to do without them.
             Unreachable::Allow if !is_walled && cause.outcome != Outcome::SitePaused => no_rules(),
@@ -78,8 +83,8 @@ impl Turn<'_> {
         }
     }
 
-    fn ask_for_robots(&mut self, job: &Job, address: Url) -> Step {
-        let depth = match job.purpose {
+    fn ask_for_robots(&mut self, task: &Task, address: Url) -> Step {
+        let depth = match task.purpose {
             Purpose::Robots { depth: MAX_DEPTH.., .. } => {
                 return Step::Done(Outcome::TooManyRedirects.into());
             }
@@ -89,7 +94,7 @@ impl Turn<'_> {
                 0
             }
         };
-        Step::First(Job::new(address.clone(), Purpose::Robots { of: address, depth }))
+        Step::First(Task::new(address.clone(), Purpose::Robots { of: address, depth }))
     }
 
     /// Whether the copy will still be good when the next request is sent.
@@ -113,7 +118,7 @@ impl Turn<'_> {
         // A copy that was read for this very request is used, or a short max_age would allow nothing else.
         let progress = &self.state.progress;
         let for_this_request = progress.awaited.as_ref().is_some_and(|(awaited, since)| {
-            (awaited == address || progress.hand.last().is_some_and(Job::is_robots))
+            (awaited == address || progress.in_progress.last().is_some_and(Task::is_robots))
                 && *since <= copy.at + self.fetcher.skew
         });
         let age = between(copy.at, self.store.now());
@@ -141,9 +146,9 @@ impl Turn<'_> {
     }
 
     /// Until its first visit, a registered address may be a sitemap.
-    pub(super) async fn is_known_page(&self, job: &Job) -> Result<bool> {
-        let is_direct = matches!(job.purpose, Purpose::Direct(_));
-        Ok(job.is_page() || (is_direct && self.store.product_page(&job.url).await?.is_some()))
+    pub(super) async fn is_known_page(&self, task: &Task) -> Result<bool> {
+        let is_direct = matches!(task.purpose, Purpose::Direct(_));
+        Ok(task.is_page() || (is_direct && self.store.product_page(&task.url).await?.is_some()))
     }
 
     /// Judges a page by a current robots.txt if one is at hand, and fetches none.
@@ -178,8 +183,8 @@ impl Turn<'_> {
     }
 
     /// Stores the rules, if the reply settles them. Any other ending is left to [`Self::settle_robots`].
-    pub(super) async fn read_robots(&mut self, job: &Job, reply: Reply) -> Result<Finding> {
-        let Purpose::Robots { of, .. } = &job.purpose else { return Ok(Outcome::Unreadable.into()) };
+    pub(super) async fn read_robots(&mut self, task: &Task, reply: Reply) -> Result<Finding> {
+        let Purpose::Robots { of, .. } = &task.purpose else { return Ok(Outcome::Unreadable.into()) };
         let status = self.state.sending.as_ref().and_then(|sending| sending.status).unwrap_or_default();
         let (rules, outcome) = match reply {
             Reply::Document(document) => {
@@ -191,7 +196,7 @@ impl Turn<'_> {
         };
         let rules = Arc::new(rules);
         // Where one robots.txt redirects to another, that one has been read too.
-        let also = Some(&job.url).filter(|url| *url != of && **url == robots_of(url));
+        let also = Some(&task.url).filter(|url| *url != of && **url == robots_of(url));
         for address in also.into_iter().chain([of]) {
             self.keep_robots(address, RobotsAnswer::Rules(rules.clone())).await?;
             if Site::of(address) == *self.site {
@@ -215,9 +220,9 @@ impl Turn<'_> {
         self.wake_other(&Site::of(of)).await
     }
 
-    /// Before a robots.txt or tdmrep.json job leaves for another site, so that its origin waits for it.
-    pub(super) async fn announce_pending_rules(&mut self, job: &Job) -> Result<()> {
-        match &job.purpose {
+    /// Before a robots.txt or tdmrep.json task leaves for another site, so that its origin waits for it.
+    pub(super) async fn announce_pending_rules(&mut self, task: &Task) -> Result<()> {
+        match &task.purpose {
             Purpose::Robots { of, .. } => self.keep_robots(of, RobotsAnswer::Pending).await,
             Purpose::Tdm { of } => self.keep_tdm_unread(of, TdmAnswer::Pending).await,
             _ => Ok(()),

@@ -6,61 +6,67 @@ use mannerly_extract::ListingKind;
 use mannerly_rules::Robots;
 use url::Url;
 
-use super::admission::unfit;
+use super::admission::unrequestable;
 use super::{Result, Step, Turn};
-use crate::job::{Job, Link, Purpose, at_origin};
 use crate::outcome::{Finding, Outcome};
-use crate::store::memos::Links;
+use crate::store::listings::Links;
 use crate::store::sources::{Source, SourceId};
 use crate::store::surveys::SitemapState;
+use crate::task::{Link, Purpose, Task, at_origin};
 
 /// For one source in one run. It also ends an index that leads to ever new indexes.
 pub(super) const MAX_SITEMAPS: usize = 1000;
 
 impl Turn<'_> {
-    pub(super) async fn open_shop(&mut self, job: &Job, id: &SourceId, rules: &Robots) -> Result<Step> {
-        let named = rules.sitemaps().iter().filter_map(|named| job.url.join(named).ok());
-        let mut sitemaps: Vec<Url> = named.filter(|sitemap| unfit(sitemap).is_none()).collect();
+    pub(super) async fn open_shop(&mut self, task: &Task, id: &SourceId, rules: &Robots) -> Result<Step> {
+        let named = rules.sitemaps().iter().filter_map(|named| task.url.join(named).ok());
+        let mut sitemaps: Vec<Url> = named.filter(|sitemap| unrequestable(sitemap).is_none()).collect();
         if sitemaps.is_empty() {
-            sitemaps.push(at_origin(&job.url, "/sitemap.xml"));
+            sitemaps.push(at_origin(&task.url, "/sitemap.xml"));
         }
-        self.open_sitemaps(job, id, sitemaps).await?;
+        self.open_sitemaps(task, id, sitemaps).await?;
         Ok(Step::Passed)
     }
 
     pub(super) async fn use_sitemap(
         &mut self,
-        job: &Job,
+        task: &Task,
         source: &Source,
         kind: ListingKind,
         links: &Links,
     ) -> Result<Step> {
         let state = match kind {
             ListingKind::SitemapIndex => {
-                let children = || links.iter().map(|link| link.0).filter(|child| unfit(child).is_none());
+                let children =
+                    || links.iter().map(|link| link.0).filter(|child| unrequestable(child).is_none());
                 // An index of products lists nothing else, whatever its sitemaps are called.
                 let only_products =
-                    !is_product_sitemap(&job.url) && children().any(|child| is_product_sitemap(&child));
+                    !is_product_sitemap(&task.url) && children().any(|child| is_product_sitemap(&child));
                 for other in children().filter(|child| only_products && !is_product_sitemap(child)) {
                     self.count(&other, &Outcome::OtherSitemap.into());
                 }
                 let children = children().filter(|child| !only_products || is_product_sitemap(child));
-                self.open_sitemaps(job, &source.id, children.take(2 * MAX_SITEMAPS).collect()).await?;
-                if !self.store.memo(&job.url).await?.is_some_and(|memo| memo.heading.is_complete) {
+                self.open_sitemaps(task, &source.id, children.take(2 * MAX_SITEMAPS).collect()).await?;
+                if !self
+                    .store
+                    .cached_listing(&task.url)
+                    .await?
+                    .is_some_and(|cached| cached.heading.is_complete)
+                {
                     let run = self.run;
                     self.change_source(&source.id, |source| source.cut_short_in = Some(run)).await?;
                 }
                 SitemapState::Index
             }
             // The protocol lets a feed serve as a sitemap.
-            ListingKind::Sitemap | ListingKind::Feed => SitemapState::Pages(job.url.clone()),
+            ListingKind::Sitemap | ListingKind::Feed => SitemapState::Pages(task.url.clone()),
             _ => return Ok(Step::Done(Finding::new(Outcome::Unreadable, "not a sitemap"))),
         };
-        self.close_sitemap(job, &source.id, state).await?;
+        self.close_sitemap(task, &source.id, state).await?;
         Ok(Step::Done(Outcome::ListingRead.into()))
     }
 
-    async fn open_sitemaps(&mut self, parent: &Job, id: &SourceId, sitemaps: Vec<Url>) -> Result<()> {
+    async fn open_sitemaps(&mut self, parent: &Task, id: &SourceId, sitemaps: Vec<Url>) -> Result<()> {
         let survey = self.store.survey(id, self.run);
         let known = survey.sitemaps().await?;
         let mut all: HashSet<&Url> = known.iter().map(|sitemap| &sitemap.listed).collect();
@@ -84,17 +90,17 @@ impl Turn<'_> {
         self.enqueue(Purpose::Sitemap(id.clone()), queued).await
     }
 
-    /// Whoever closes a source's last sitemap sends its site the job of choosing pages.
+    /// Whoever closes a source's last sitemap sends its site the task of choosing pages.
     pub(super) async fn close_sitemap(
         &mut self,
-        job: &Job,
+        task: &Task,
         id: &SourceId,
         state: SitemapState,
     ) -> Result<()> {
-        if self.store.survey(id, self.run).close(job.listed(), state).await?
+        if self.store.survey(id, self.run).close(task.listed(), state).await?
             && let Some(source) = self.source(id).await?
         {
-            self.pass_on(Job::new(source.url, Purpose::Plan(source.id))).await?;
+            self.pass_on(Task::new(source.url, Purpose::Plan(source.id))).await?;
         }
         Ok(())
     }

@@ -1,5 +1,5 @@
 //! Having an origin's tdmrep.json before its listings and pages, and leaving alone what it reserves.
-//! The file is fetched as a job like any other, so robots.txt comes before it and may forbid it.
+//! The file is fetched as a task like any other, so robots.txt comes before it and may forbid it.
 
 use std::sync::Arc;
 
@@ -10,29 +10,29 @@ use super::reply::Reply;
 use super::robots::PENDING_LIMIT;
 use super::{Result, Step, Turn};
 use crate::clock::{DAY, between};
-use crate::job::{Job, Purpose};
 use crate::outcome::{Finding, Outcome};
 use crate::store::copies::copy_expires;
 use crate::store::tdm::{TdmAnswer, TdmCopy, tdm_file_of};
+use crate::task::{Purpose, Task};
 
 impl Turn<'_> {
-    /// What the job comes to instead of its request, if the file stands in the way or has yet to be read.
+    /// What the task comes to instead of its request, if the file stands in the way or has yet to be read.
     ///
     /// The file never keeps a listing from being read. It is fetched before one all the same, so that
     /// the pages which it reserves use none of `fetch.max_pages`.
-    pub(super) async fn check_tdm(&mut self, job: &Job) -> Result<Option<Step>> {
-        if !self.policy.signals.tdm_file || job.is_for_rules() {
+    pub(super) async fn check_tdm(&mut self, task: &Task) -> Result<Option<Step>> {
+        if !self.policy.signals.tdm_file || task.is_for_rules() {
             return Ok(None);
         }
-        let address = tdm_file_of(&job.url);
+        let address = tdm_file_of(&task.url);
         let Some(copy) = self.tdm_copy(&address).await?.filter(|copy| self.is_tdm_current(copy)) else {
-            return Ok(Some(Step::First(Job::new(address.clone(), Purpose::Tdm { of: address }))));
+            return Ok(Some(Step::First(Task::new(address.clone(), Purpose::Tdm { of: address }))));
         };
         if copy.answer == TdmAnswer::Pending && between(copy.at, self.store.now()) < PENDING_LIMIT {
             return Ok(Some(Step::Blocked));
         }
-        Ok(match copy.objection(&job.url, self.policy) {
-            Some(finding) if self.is_known_page(job).await? => Some(Step::Done(finding)),
+        Ok(match copy.objection(&task.url, self.policy) {
+            Some(finding) if self.is_known_page(task).await? => Some(Step::Done(finding)),
             _ => None,
         })
     }

@@ -5,14 +5,14 @@ mod message;
 mod ses;
 mod wording;
 
-use mannerly_crawl::{Ask, Channel, Claim, ClaimId, Errand, LinkState, Proof};
+use mannerly_crawl::{Ask, Channel, Claim, ClaimId, DeliveryState, LinkState, Proof};
 use sha2::{Digest, Sha256};
 
 use self::message::{Message, Origin};
 pub use self::ses::{SesEventError, SesReceipt};
-use crate::desk::{Desk, Handled};
 use crate::limits::{KEPT_CHARS, MAX_MAIL_BYTES};
-use crate::{DeskError, Mailbox};
+use crate::service::{ClaimService, Handled};
+use crate::{ClaimError, Mailbox};
 
 /// What is known of where a mail came from. It never comes from the mail itself.
 #[derive(Debug, Clone, Copy)]
@@ -29,7 +29,7 @@ pub fn is_mail(raw: &[u8]) -> bool {
     Message::parse(raw).is_some()
 }
 
-impl Desk {
+impl ClaimService {
     /// Acts on a mail, or leaves it for a person. `original` says where the mail is kept.
     /// Whatever the bytes are, a claim is filed; and the same mail again changes nothing.
     pub async fn receive_mail(
@@ -37,7 +37,7 @@ impl Desk {
         raw: &[u8],
         provenance: Provenance<'_>,
         original: &str,
-    ) -> Result<Handled, DeskError> {
+    ) -> Result<Handled, ClaimError> {
         let mut claim = match (raw.len() <= MAX_MAIL_BYTES).then(|| Message::parse(raw)).flatten() {
             Some(message) => self.claim_in(&message, provenance).await?,
             None => {
@@ -48,10 +48,10 @@ impl Desk {
             }
         };
         claim.original = Some(original.to_owned());
-        claim.notice = if claim.reasons.is_empty() { Errand::Unwanted } else { Errand::Due };
+        claim.notice = if claim.reasons.is_empty() { DeliveryState::Unwanted } else { DeliveryState::Due };
         // A copy that could not be verified must not stand in the way of one that can.
         let supersedes = |old: &Claim| {
-            let trust = |claim: &Claim| (claim.authenticated, claim.reply != Errand::Unwanted);
+            let trust = |claim: &Claim| (claim.authenticated, claim.reply != DeliveryState::Unwanted);
             trust(&claim) > trust(old) && old.asks.iter().all(|ask| ask.proof.is_none())
         };
         let filed = self
@@ -61,7 +61,7 @@ impl Desk {
         Ok(Handled { is_repeat, ..self.see_through(&claim.id).await? })
     }
 
-    async fn claim_in(&self, message: &Message, provenance: Provenance<'_>) -> Result<Claim, DeskError> {
+    async fn claim_in(&self, message: &Message, provenance: Provenance<'_>) -> Result<Claim, ClaimError> {
         let sender = message.sender.as_ref();
         let address = sender.map(Mailbox::to_string);
         // Not the raw bytes, to which each delivery adds headers of its own.
@@ -90,7 +90,7 @@ impl Desk {
             _ => (false, false),
         };
         if origin == Origin::Person && (claim.authenticated || (is_gray && !is_junk)) {
-            claim.reply = Errand::Due;
+            claim.reply = DeliveryState::Due;
         }
         let proof = match origin {
             Origin::Bounce => Err("it is a bounce".to_owned()),
@@ -103,7 +103,7 @@ impl Desk {
         let reading = wording::read(&message.subject, &message.text, sender, ours);
         claim.reasons.extend(reading.doubts.iter().map(|doubt| (*doubt).to_owned()));
         claim.is_read = reading.doubts.is_empty();
-        if claim.reply == Errand::Due && !is_junk && !(claim.is_read && claim.authenticated) {
+        if claim.reply == DeliveryState::Due && !is_junk && !(claim.is_read && claim.authenticated) {
             claim.link_state = LinkState::Due;
         }
         for target in reading.targets {

@@ -19,7 +19,7 @@ use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::Redirect;
 use axum::routing::{any, get, post};
 use mannerly_crawl::Store;
-use mannerly_publisher::Desk;
+use mannerly_publisher::ClaimService;
 use mannerly_rules::Policy;
 
 use self::pages::{explain, overview, product, products, review, sign_in, site, sources, stories};
@@ -40,13 +40,13 @@ pub struct Console {
 struct Bot {
     store: Store,
     policy: Arc<Policy>,
-    desk: Desk,
+    service: ClaimService,
 }
 
 impl Bot {
-    fn new(store: Store, policy: Arc<Policy>, desk: Desk) -> Self {
+    fn new(store: Store, policy: Arc<Policy>, service: ClaimService) -> Self {
         Self {
-            desk: desk.with_policy(&policy).with_time_limit(crate::publisher::REMOVAL_TIME),
+            service: service.with_policy(&policy).with_time_limit(crate::publisher::REMOVAL_TIME),
             store,
             policy,
         }
@@ -55,12 +55,18 @@ impl Bot {
 
 impl Console {
     /// It answers to `localhost`, to loopback addresses and to `listening_on`, and to no other Host.
-    pub fn new(store: Store, policy: Arc<Policy>, desk: Desk, token: Token, listening_on: IpAddr) -> Self {
+    pub fn new(
+        store: Store,
+        policy: Arc<Policy>,
+        service: ClaimService,
+        token: Token,
+        listening_on: IpAddr,
+    ) -> Self {
         Self {
             token,
             listening_on,
             hosts: Vec::new(),
-            bots: vec![Bot::new(store, policy, desk)],
+            bots: vec![Bot::new(store, policy, service)],
             banner: None,
         }
     }
@@ -71,8 +77,8 @@ impl Console {
     }
 
     /// Lets the operator switch to another bot.
-    pub fn with_another_bot(mut self, store: Store, policy: Arc<Policy>, desk: Desk) -> Self {
-        self.bots.push(Bot::new(store, policy, desk));
+    pub fn with_another_bot(mut self, store: Store, policy: Arc<Policy>, service: ClaimService) -> Self {
+        self.bots.push(Bot::new(store, policy, service));
         self
     }
 

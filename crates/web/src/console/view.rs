@@ -8,7 +8,7 @@ use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use mannerly_crawl::StoreError;
-use mannerly_publisher::DeskError;
+use mannerly_publisher::ClaimError;
 use mannerly_rules::Preset;
 use maud::html;
 
@@ -96,11 +96,11 @@ impl From<StoreError> for Failure {
     }
 }
 
-impl From<DeskError> for Failure {
-    fn from(error: DeskError) -> Self {
+impl From<ClaimError> for Failure {
+    fn from(error: ClaimError) -> Self {
         match error {
-            DeskError::Store(error) => error.into(),
-            DeskError::Unknown => Self::new(StatusCode::NOT_FOUND, error),
+            ClaimError::Store(error) => error.into(),
+            ClaimError::Unknown => Self::new(StatusCode::NOT_FOUND, error),
             _ => Self::new(StatusCode::CONFLICT, error),
         }
     }

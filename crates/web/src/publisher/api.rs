@@ -7,7 +7,7 @@ use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use jiff::Timestamp;
 use mannerly_crawl::{Claim, ClaimId, ClaimState, Target};
-use mannerly_publisher::{Desk, Outcome, Standing, Submission, TxtRecord};
+use mannerly_publisher::{ClaimService, Outcome, Standing, Submission, TxtRecord};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -54,7 +54,7 @@ struct Record {
 }
 
 pub(super) async fn submit(
-    State(desk): State<Desk>,
+    State(service): State<ClaimService>,
     Client(client): Client,
     asked: Result<Json<Asked>, JsonRejection>,
 ) -> Result<impl IntoResponse, Problem> {
@@ -74,33 +74,36 @@ pub(super) async fn submit(
                 errors.collect(),
             )
         })?;
-    let claim = desk.submit(submission, client).await?;
-    let location = public_path(&desk, &format!("/v1/requests/{}", claim.id));
-    Ok((StatusCode::ACCEPTED, [(header::LOCATION, location)], status(&desk, claim).await?))
+    let claim = service.submit(submission, client).await?;
+    let location = public_path(&service, &format!("/v1/requests/{}", claim.id));
+    Ok((StatusCode::ACCEPTED, [(header::LOCATION, location)], status(&service, claim).await?))
 }
 
-pub(super) async fn show(State(desk): State<Desk>, Path(id): Path<String>) -> Result<Json<Status>, Problem> {
-    status(&desk, desk.claim(&claim_id(&id)?).await?).await
+pub(super) async fn show(
+    State(service): State<ClaimService>,
+    Path(id): Path<String>,
+) -> Result<Json<Status>, Problem> {
+    status(&service, service.claim(&claim_id(&id)?).await?).await
 }
 
 pub(super) async fn check(
-    State(desk): State<Desk>,
+    State(service): State<ClaimService>,
     Path(id): Path<String>,
     Client(client): Client,
 ) -> Result<Json<Status>, Problem> {
-    status(&desk, desk.check_dns(&claim_id(&id)?, client).await?).await
+    status(&service, service.check_dns(&claim_id(&id)?, client).await?).await
 }
 
 pub(super) async fn resend_link(
-    State(desk): State<Desk>,
+    State(service): State<ClaimService>,
     Path(id): Path<String>,
     Client(client): Client,
 ) -> Result<Json<Status>, Problem> {
-    status(&desk, desk.resend_link(&claim_id(&id)?, client).await?).await
+    status(&service, service.resend_link(&claim_id(&id)?, client).await?).await
 }
 
-async fn status(desk: &Desk, claim: Claim) -> Result<Json<Status>, Problem> {
-    let progress = desk.progress(claim).await?;
+async fn status(service: &ClaimService, claim: Claim) -> Result<Json<Status>, Problem> {
+    let progress = service.progress(claim).await?;
     let (claim, outcome) = (&progress.claim, progress.outcome());
     let items = progress.asks().map(|(ask, outcome)| {
         let (kind, target) = match &ask.target {
@@ -116,10 +119,10 @@ async fn status(desk: &Desk, claim: Claim) -> Result<Json<Status>, Problem> {
         state: if outcome == Outcome::Lifted { ClaimState::Dismissed } else { claim.state },
         outcome,
         received_at: claim.received_at,
-        status_url: desk.status_url(&claim.id).unwrap_or_else(|| format!("/optout/requests/{}", claim.id)),
+        status_url: service.status_url(&claim.id).unwrap_or_else(|| format!("/optout/requests/{}", claim.id)),
         items: items.collect(),
-        link_sent: desk.has_live_link(claim),
-        link_failed: desk.has_failed_link(claim),
+        link_sent: service.has_live_link(claim),
+        link_failed: service.has_failed_link(claim),
         dns_records: records.map(|record| Record { name: record.name, value: record.value }).collect(),
     }))
 }

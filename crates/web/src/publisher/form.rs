@@ -6,7 +6,7 @@ use axum::extract::rejection::FormRejection;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use mannerly_publisher::limits::{MAX_NOTE_CHARS, MAX_TARGETS};
-use mannerly_publisher::{Desk, Field, Mistake, Submission};
+use mannerly_publisher::{ClaimService, Field, Mistake, Submission};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -35,12 +35,12 @@ pub(super) fn name_of(field: Field) -> &'static str {
     }
 }
 
-pub(super) async fn show(State(desk): State<Desk>) -> Markup {
-    form(&desk, &Typed::default(), &[], None)
+pub(super) async fn show(State(service): State<ClaimService>) -> Markup {
+    form(&service, &Typed::default(), &[], None)
 }
 
 pub(super) async fn submit(
-    State(desk): State<Desk>,
+    State(service): State<ClaimService>,
     Client(client): Client,
     typed: Result<Form<Typed>, FormRejection>,
 ) -> Result<Response, Refusal> {
@@ -50,16 +50,16 @@ pub(super) async fn submit(
     // Whatever goes wrong, the form comes back with what was typed.
     Ok(match submission {
         Err(mistakes) => {
-            (StatusCode::UNPROCESSABLE_ENTITY, form(&desk, &typed, &mistakes, None)).into_response()
+            (StatusCode::UNPROCESSABLE_ENTITY, form(&service, &typed, &mistakes, None)).into_response()
         }
-        Ok(submission) => match desk.submit(submission, client).await.map_err(Refusal::from) {
-            Ok(claim) => to_status(&desk, &claim.id).into_response(),
-            Err(refusal) => refusal.with(form(&desk, &typed, &[], Some(refusal.detail()))),
+        Ok(submission) => match service.submit(submission, client).await.map_err(Refusal::from) {
+            Ok(claim) => to_status(&service, &claim.id).into_response(),
+            Err(refusal) => refusal.with(form(&service, &typed, &[], Some(refusal.detail()))),
         },
     })
 }
 
-fn form(desk: &Desk, typed: &Typed, mistakes: &[Mistake], failure: Option<&str>) -> Markup {
+fn form(service: &ClaimService, typed: &Typed, mistakes: &[Mistake], failure: Option<&str>) -> Markup {
     let field = |field: Field, label: &str, hint: &str, value: &str| {
         let name = name_of(field);
         let own: Vec<_> = mistakes.iter().filter(|mistake| mistake.field == field).collect();
@@ -79,7 +79,7 @@ fn form(desk: &Desk, typed: &Typed, mistakes: &[Mistake], failure: Option<&str>)
             }
         }
     };
-    let (noun, kept) = (desk.page_noun(), desk.kept_with_page());
+    let (noun, kept) = (service.page_noun(), service.kept_with_page());
     let content = html! {
         @if !mistakes.is_empty() || failure.is_some() {
             div role="alert" tabindex="-1" autofocus {
@@ -91,11 +91,11 @@ fn form(desk: &Desk, typed: &Typed, mistakes: &[Mistake], failure: Option<&str>)
             }
         }
         p {
-            "Ask " a href=(public_path(desk, "/bot")) { "this crawler" } " to stay away from your site, or to remove "
+            "Ask " a href=(public_path(service, "/bot")) { "this crawler" } " to stay away from your site, or to remove "
             "what it has kept. Give up to " (MAX_TARGETS) " domains and links. Next you can show that the "
             "site is yours, and the request then takes effect at once. Otherwise a person reviews it."
         }
-        form method="post" action=(public_path(desk, "/optout")) novalidate {
+        form method="post" action=(public_path(service, "/optout")) novalidate {
             (field(Field::Domains, "Domains to leave alone",
                 "One on each line, such as example.com. Its subdomains are covered too.", &typed.domains))
             label.option {
@@ -110,7 +110,7 @@ fn form(desk: &Desk, typed: &Typed, mistakes: &[Mistake], failure: Option<&str>)
                 &format!("A person reads it, and the request stays open until then. Up to {MAX_NOTE_CHARS} characters."), &typed.note))
             button { "Send request" }
         }
-        @if let Some(contact) = desk.contact() { p { "You can also write to " (contact) "." } }
+        @if let Some(contact) = service.contact() { p { "You can also write to " (contact) "." } }
     };
     page("Opt out or take down a page", content)
 }

@@ -6,7 +6,7 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use mannerly_crawl::{Ask, ClaimId, Target};
-use mannerly_publisher::{Choice, Desk, Link, Mistake, Submission, pasted};
+use mannerly_publisher::{Choice, ClaimService, Link, Mistake, Submission, pasted};
 use mannerly_rules::Domain;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -35,32 +35,32 @@ enum Kind {
 }
 
 pub(super) async fn open(
-    State(desk): State<Desk>,
+    State(service): State<ClaimService>,
     Path((id, secret)): Path<(String, String)>,
 ) -> Result<Response, Refusal> {
     let id = claim_id(&id)?;
-    Ok(match desk.read_link(&id, &secret).await? {
-        Link::Confirm(asks) => confirmation(&desk, &asks).into_response(),
+    Ok(match service.read_link(&id, &secret).await? {
+        Link::Confirm(asks) => confirmation(&service, &asks).into_response(),
         Link::Choose { domain, read_as } => {
-            choices(&desk, &Chosen::of(&domain, &read_as), &[]).into_response()
+            choices(&service, &Chosen::of(&domain, &read_as), &[]).into_response()
         }
-        _ => to_status(&desk, &id).into_response(),
+        _ => to_status(&service, &id).into_response(),
     })
 }
 
 pub(super) async fn confirm(
-    State(desk): State<Desk>,
+    State(service): State<ClaimService>,
     Path((id, secret)): Path<(String, String)>,
     chosen: Result<Form<Chosen>, FormRejection>,
 ) -> Result<Response, Refusal> {
     let id = claim_id(&id)?;
-    let Link::Choose { domain, .. } = desk.read_link(&id, &secret).await? else {
-        let claim = desk.confirm_link(&id, &secret).await?;
+    let Link::Choose { domain, .. } = service.read_link(&id, &secret).await? else {
+        let claim = service.confirm_link(&id, &secret).await?;
         return Ok(match chosen.ok().and_then(|chosen| chosen.choice().ok()) {
             Some(choice) if !choice.is_in(&claim) => {
-                (StatusCode::CONFLICT, already_used(&desk, &id)).into_response()
+                (StatusCode::CONFLICT, already_used(&service, &id)).into_response()
             }
-            _ => to_status(&desk, &id).into_response(),
+            _ => to_status(&service, &id).into_response(),
         });
     };
     let Form(mut chosen) = chosen.map_err(|why| Refusal::new(why.status(), why.body_text()))?;
@@ -68,9 +68,9 @@ pub(super) async fn confirm(
         chosen.domains = domain.to_string();
     }
     Ok(match chosen.choice() {
-        Ok(choice) => to_status(&desk, &desk.choose(&id, &secret, &choice).await?.id).into_response(),
+        Ok(choice) => to_status(&service, &service.choose(&id, &secret, &choice).await?.id).into_response(),
         Err(mistakes) => {
-            (StatusCode::UNPROCESSABLE_ENTITY, choices(&desk, &chosen, &mistakes)).into_response()
+            (StatusCode::UNPROCESSABLE_ENTITY, choices(&service, &chosen, &mistakes)).into_response()
         }
     })
 }
@@ -110,22 +110,22 @@ impl Chosen {
     }
 }
 
-fn already_used(desk: &Desk, id: &ClaimId) -> Markup {
+fn already_used(service: &ClaimService, id: &ClaimId) -> Markup {
     let content = html! {
         p { "The link works once, and this choice has not been applied. "
-            a href=(public_path(desk, &format!("/optout/requests/{id}"))) { "See what was done" } ", or "
-            a href=(public_path(desk, "/optout")) { "send a new request" } "." }
+            a href=(public_path(service, &format!("/optout/requests/{id}"))) { "See what was done" } ", or "
+            a href=(public_path(service, "/optout")) { "send a new request" } "." }
     };
     page("This link has been used", content)
 }
 
-fn confirmation(desk: &Desk, asks: &[Ask]) -> Markup {
+fn confirmation(service: &ClaimService, asks: &[Ask]) -> Markup {
     let content = html! {
         @if asks.is_empty() {
             p { "What is left of this request concerns another site, so a person will review it." }
         } @else {
             p { "Nothing has changed yet. If you confirm, the crawler will:" }
-            ul { @for ask in asks { li { (wish(desk, ask)) } } }
+            ul { @for ask in asks { li { (wish(service, ask)) } } }
             p { "This cannot be undone here. If you did not ask for it, close this page." }
             form method="post" { button { "Confirm" } }
         }
@@ -133,8 +133,8 @@ fn confirmation(desk: &Desk, asks: &[Ask]) -> Markup {
     page("Confirm your request", content)
 }
 
-fn choices(desk: &Desk, chosen: &Chosen, mistakes: &[String]) -> Markup {
-    let (noun, kept) = (desk.page_noun(), desk.kept_with_page());
+fn choices(service: &ClaimService, chosen: &Chosen, mistakes: &[String]) -> Markup {
+    let (noun, kept) = (service.page_noun(), service.kept_with_page());
     let option = |kind, value: &str, label: &str, more: &str| {
         html! {
             label.option {

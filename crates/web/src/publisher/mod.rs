@@ -17,7 +17,7 @@ use axum::http::{HeaderValue, header};
 use axum::middleware::map_response;
 use axum::response::Response;
 use axum::routing::{get, post};
-use mannerly_publisher::Desk;
+use mannerly_publisher::ClaimService;
 
 pub use self::client::BehindProxy;
 
@@ -26,9 +26,9 @@ const MAX_BODY_BYTES: usize = 64 * 1024;
 /// How long a visitor waits for a removal. API Gateway gives up on a call after 30 seconds.
 pub(crate) const REMOVAL_TIME: Duration = Duration::from_secs(15);
 
-/// Serve it with `ConnectInfo<SocketAddr>`, by which requests are limited. Call [`Desk::finish`] now
+/// Serve it with `ConnectInfo<SocketAddr>`, by which requests are limited. Call [`ClaimService::finish`] now
 /// and then, for the removals that take longer than a visitor waits.
-pub fn router(desk: Desk) -> Router {
+pub fn router(service: ClaimService) -> Router {
     Router::new()
         .route("/optout", get(form::show).post(form::submit))
         .route("/optout/requests/{id}", get(status::show).post(status::check))
@@ -40,7 +40,7 @@ pub fn router(desk: Desk) -> Router {
         .route("/v1/requests/{id}/link", post(api::resend_link))
         .route_layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .route_layer(map_response(keep_private))
-        .with_state(desk.with_time_limit(REMOVAL_TIME))
+        .with_state(service.with_time_limit(REMOVAL_TIME))
 }
 
 /// The addresses hold secrets, and a confirm button must not be framed.
@@ -59,8 +59,8 @@ async fn keep_private(mut response: Response) -> Response {
 }
 
 /// `path` as the public sees it, where a proxy serves the routes under a prefix.
-fn public_path(desk: &Desk, path: &str) -> String {
-    match desk.public_url().and_then(|url| url.splitn(4, '/').nth(3)) {
+fn public_path(service: &ClaimService, path: &str) -> String {
+    match service.public_url().and_then(|url| url.splitn(4, '/').nth(3)) {
         Some(prefix) => format!("/{prefix}{path}"),
         None => path.to_owned(),
     }

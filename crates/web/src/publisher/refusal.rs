@@ -4,7 +4,7 @@ use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use mannerly_crawl::ClaimId;
-use mannerly_publisher::DeskError;
+use mannerly_publisher::ClaimError;
 use maud::html;
 use serde_json::json;
 
@@ -20,8 +20,8 @@ pub(super) struct Refusal {
 /// A refusal that a program reads, after RFC 9457.
 pub(super) struct Problem(pub(super) Refusal, pub(super) Vec<serde_json::Value>);
 
-pub(super) fn claim_id(text: &str) -> Result<ClaimId, DeskError> {
-    ClaimId::parse(text).ok_or(DeskError::Unknown)
+pub(super) fn claim_id(text: &str) -> Result<ClaimId, ClaimError> {
+    ClaimId::parse(text).ok_or(ClaimError::Unknown)
 }
 
 impl Refusal {
@@ -45,18 +45,18 @@ impl Refusal {
     }
 }
 
-impl From<DeskError> for Refusal {
-    fn from(error: DeskError) -> Self {
+impl From<ClaimError> for Refusal {
+    fn from(error: ClaimError) -> Self {
         match error {
-            DeskError::Unknown => Self::new(StatusCode::NOT_FOUND, error.to_string()),
-            DeskError::DeadLink => Self::new(StatusCode::GONE, error.to_string()),
-            DeskError::TooMany { retry_after } => Self {
+            ClaimError::Unknown => Self::new(StatusCode::NOT_FOUND, error.to_string()),
+            ClaimError::DeadLink => Self::new(StatusCode::GONE, error.to_string()),
+            ClaimError::TooMany { retry_after } => Self {
                 retry_after: Some(retry_after.as_secs() + 1),
                 ..Self::new(StatusCode::TOO_MANY_REQUESTS, error.to_string())
             },
             _ => {
                 tracing::error!(%error, "a publisher's request failed");
-                let what = if matches!(error, DeskError::Service(_)) { "a lookup" } else { "something" };
+                let what = if matches!(error, ClaimError::Service(_)) { "a lookup" } else { "something" };
                 Self::new(
                     StatusCode::SERVICE_UNAVAILABLE,
                     format!("{what} failed on our side; try again soon"),
@@ -72,8 +72,8 @@ impl IntoResponse for Refusal {
     }
 }
 
-impl From<DeskError> for Problem {
-    fn from(error: DeskError) -> Self {
+impl From<ClaimError> for Problem {
+    fn from(error: ClaimError) -> Self {
         Self(error.into(), Vec::new())
     }
 }

@@ -4,7 +4,7 @@ use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use mannerly_crawl::{Ask, Channel, Claim, ClaimId, LinkState, Target};
 use mannerly_publisher::limits::LINK_LIFETIME;
-use mannerly_publisher::{Desk, Outcome, Standing, TxtRecord};
+use mannerly_publisher::{ClaimService, Outcome, Standing, TxtRecord};
 use maud::{Markup, html};
 
 use super::client::Client;
@@ -12,43 +12,48 @@ use super::layout::{page, sentence};
 use super::public_path;
 use super::refusal::{Refusal, claim_id};
 
-pub(super) async fn show(State(desk): State<Desk>, Path(id): Path<String>) -> Result<Markup, Refusal> {
-    status(&desk, desk.claim(&claim_id(&id)?).await?, None).await
+pub(super) async fn show(
+    State(service): State<ClaimService>,
+    Path(id): Path<String>,
+) -> Result<Markup, Refusal> {
+    status(&service, service.claim(&claim_id(&id)?).await?, None).await
 }
 
 pub(super) async fn check(
-    State(desk): State<Desk>,
+    State(service): State<ClaimService>,
     Path(id): Path<String>,
     Client(client): Client,
 ) -> Result<Response, Refusal> {
     let id = claim_id(&id)?;
-    Ok(match desk.check_dns(&id, client).await.map_err(Refusal::from) {
-        Ok(claim) if TxtRecord::wanted_for(&claim).is_empty() => to_status(&desk, &id).into_response(),
+    Ok(match service.check_dns(&id, client).await.map_err(Refusal::from) {
+        Ok(claim) if TxtRecord::wanted_for(&claim).is_empty() => to_status(&service, &id).into_response(),
         Ok(claim) => {
             let alert = "the records below were not found, or do not cover all that is asked; DNS can take an hour to change";
-            status(&desk, claim, Some(alert)).await?.into_response()
+            status(&service, claim, Some(alert)).await?.into_response()
         }
-        Err(refusal) => refusal.with(status(&desk, desk.claim(&id).await?, Some(refusal.detail())).await?),
+        Err(refusal) => {
+            refusal.with(status(&service, service.claim(&id).await?, Some(refusal.detail())).await?)
+        }
     })
 }
 
 pub(super) async fn resend_link(
-    State(desk): State<Desk>,
+    State(service): State<ClaimService>,
     Path(id): Path<String>,
     Client(client): Client,
 ) -> Result<Redirect, Refusal> {
-    Ok(to_status(&desk, &desk.resend_link(&claim_id(&id)?, client).await?.id))
+    Ok(to_status(&service, &service.resend_link(&claim_id(&id)?, client).await?.id))
 }
 
-pub(super) fn to_status(desk: &Desk, id: &ClaimId) -> Redirect {
-    Redirect::to(&public_path(desk, &format!("/optout/requests/{id}")))
+pub(super) fn to_status(service: &ClaimService, id: &ClaimId) -> Redirect {
+    Redirect::to(&public_path(service, &format!("/optout/requests/{id}")))
 }
 
-pub(super) fn wish(desk: &Desk, ask: &Ask) -> Markup {
+pub(super) fn wish(service: &ClaimService, ask: &Ask) -> Markup {
     html! {
         @match &ask.target {
             Target::OptOut(domain) if ask.is_purge => {
-                "Remove every " (desk.page_noun()) " kept from " strong { (domain) } ", with " (desk.kept_with_page())
+                "Remove every " (service.page_noun()) " kept from " strong { (domain) } ", with " (service.kept_with_page())
             }
             Target::OptOut(domain) => { "Stop visiting " strong { (domain) } " and its subdomains" }
             Target::Takedown(url) => { "Take down " strong { (url) } }
@@ -57,8 +62,8 @@ pub(super) fn wish(desk: &Desk, ask: &Ask) -> Markup {
 }
 
 /// It shows neither who asked nor what they wrote, since the address may be passed on.
-async fn status(desk: &Desk, claim: Claim, alert: Option<&str>) -> Result<Markup, Refusal> {
-    let progress = desk.progress(claim).await?;
+async fn status(service: &ClaimService, claim: Claim, alert: Option<&str>) -> Result<Markup, Refusal> {
+    let progress = service.progress(claim).await?;
     let (claim, outcome) = (&progress.claim, progress.outcome());
     let has = |wanted| progress.asks().any(|(_, standing)| standing == wanted);
     let records = TxtRecord::wanted_for(claim);
@@ -66,12 +71,12 @@ async fn status(desk: &Desk, claim: Claim, alert: Option<&str>) -> Result<Markup
         @if let Some(alert) = alert { div role="alert" tabindex="-1" autofocus { p { (sentence(alert)) } } }
         p { "Received " (claim.received_at.strftime("%-d %B %Y at %H:%M UTC")) ". Keep this page's address to come back to it." }
         @if claim.link_state == LinkState::Used { p { "We have your confirmation." } }
-        ul { @for (ask, standing) in progress.asks() { li { (wish(desk, ask)) ": " (standing) } } }
+        ul { @for (ask, standing) in progress.asks() { li { (wish(service, ask)) ": " (standing) } } }
         @if has(Standing::UnderWay) { p { "The removal goes on by itself. Reload this page in a few minutes." } }
         @if has(Standing::Lifted) {
-            p { "To stop the visits again, " a href=(public_path(desk, "/optout")) { "send a new request" } "." }
+            p { "To stop the visits again, " a href=(public_path(service, "/optout")) { "send a new request" } "." }
         }
-        (mailed_link(desk, claim, !records.is_empty()))
+        (mailed_link(service, claim, !records.is_empty()))
         @if !records.is_empty() {
             h2 { "Confirm by DNS" }
             p { "Add a TXT record for each domain, then check. You can remove it afterwards." }
@@ -82,27 +87,27 @@ async fn status(desk: &Desk, claim: Claim, alert: Option<&str>) -> Result<Markup
         }
         @if outcome == Outcome::Waiting {
             @if claim.asks.iter().any(Ask::is_unmatched) {
-                p { "A person will look for what you meant among the " (desk.page_noun()) "s that we keep." }
+                p { "A person will look for what you meant among the " (service.page_noun()) "s that we keep." }
             }
             @if claim.has_unread_text() { p { "Nobody has read what you wrote yet. The request stays open until a person has." } }
             @if has(Standing::Waiting) { p { "If you do nothing more, a person will review the request." } }
         }
-        @if let Some(contact) = desk.contact() { p { "Questions go to " (contact) "." } }
+        @if let Some(contact) = service.contact() { p { "Questions go to " (contact) "." } }
     };
     Ok(page(&format!("Your request {outcome}"), content))
 }
 
-fn mailed_link(desk: &Desk, claim: &Claim, lacks_proof: bool) -> Markup {
+fn mailed_link(service: &ClaimService, claim: &Claim, lacks_proof: bool) -> Markup {
     html! {
-        @if desk.has_live_link(claim) {
+        @if service.has_live_link(claim) {
             h2 { "Confirm by email" }
             p { "We have mailed you a link. It works once, within " (LINK_LIFETIME.as_secs() / 3600) " hours." }
         } @else if claim.channel == Channel::Web && claim.sender.is_some() && lacks_proof {
             @match claim.link_state {
-                _ if desk.has_failed_link(claim) => {
+                _ if service.has_failed_link(claim) => {
                     h2 { "Confirm by email" }
                     p { "We could not send you the link. The fault is on our side, and trying again does not count against you." }
-                    form method="post" action=(public_path(desk, &format!("/optout/requests/{}/link", claim.id))) {
+                    form method="post" action=(public_path(service, &format!("/optout/requests/{}/link", claim.id))) {
                         button { "Send the link again" }
                     }
                 }

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use mannerly_publisher::limits::MAX_MAIL_BYTES;
 use mannerly_publisher::{Provenance, SesReceipt, is_mail};
 
-use super::desk::MailArguments;
 use super::request::print_outcome;
+use super::service::MailArguments;
 use crate::commands::Rejects;
 use crate::deployment::Deployment;
 use crate::output::{printable, say};
@@ -40,18 +40,18 @@ pub(super) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
         None if arguments.vouch => Provenance::Vouched,
         None => Provenance::Unknown,
     };
-    let (desk, mut rejects) = (arguments.mail.desk_of(deployment).await?, Rejects::default());
+    let (service, mut rejects) = (arguments.mail.service_of(deployment).await?, Rejects::default());
     let mut results = Vec::new();
     for path in &arguments.files {
         let name = path.display().to_string();
         let Some(raw) = rejects.check(&name, read_mail(path)) else { continue };
         let original = path.canonicalize().map_or_else(|_| name.clone(), |whole| whole.display().to_string());
-        results.push((name, desk.receive_mail(&raw, provenance, &original).await?));
+        results.push((name, service.receive_mail(&raw, provenance, &original).await?));
     }
     for (name, handled) in &results {
         let again = if handled.is_repeat { " (received before; nothing is done twice)" } else { "" };
         say!("{}{again}", printable(name, 200))?;
-        print_outcome(handled, &desk, &arguments.mail, &mut rejects).await?;
+        print_outcome(handled, &service, &arguments.mail, &mut rejects).await?;
     }
     if matches!(provenance, Provenance::Unknown)
         && results.iter().any(|(_, handled)| !handled.claim.authenticated)

@@ -1,16 +1,16 @@
 //! A publisher's request, as the operator reads it.
 
 use anyhow::Result;
-use mannerly_crawl::{Ask, Channel, Claim, ClaimState, Errand, LinkState};
-use mannerly_publisher::{Desk, Handled, Outcome, Progress, SHORT_ID, Standing, pasted};
+use mannerly_crawl::{Ask, Channel, Claim, ClaimState, DeliveryState, LinkState};
+use mannerly_publisher::{ClaimService, Handled, Outcome, Progress, SHORT_ID, Standing, pasted};
 use url::Url;
 
-use super::desk::MailArguments;
+use super::service::MailArguments;
 use crate::commands::Rejects;
 use crate::output::{Table, printable, say};
 
-pub(super) async fn show(desk: &Desk, claim: Claim) -> Result<()> {
-    let progress = desk.progress(claim).await?;
+pub(super) async fn show(service: &ClaimService, claim: Claim) -> Result<()> {
+    let progress = service.progress(claim).await?;
     let claim = &progress.claim;
     let channel = if claim.channel == Channel::Mail { "mail" } else { "web" };
     let mut table = Table::default();
@@ -26,28 +26,28 @@ pub(super) async fn show(desk: &Desk, claim: Claim) -> Result<()> {
     table.print()?;
     // The bar keeps the sender's lines from passing for ours.
     claim.message.lines().try_for_each(|line| say!("| {}", printable(line, 8000)))?;
-    print_nearest(desk, claim).await
+    print_nearest(service, claim).await
 }
 
 pub(super) async fn print_outcome(
     handled: &Handled,
-    desk: &Desk,
+    service: &ClaimService,
     mail: &MailArguments,
     rejects: &mut Rejects,
 ) -> Result<()> {
-    let (claim, progress) = (&handled.claim, desk.progress(handled.claim.clone()).await?);
+    let (claim, progress) = (&handled.claim, service.progress(handled.claim.clone()).await?);
     say!("request {} {}", short_id(claim), printable(&state(&progress), 2000))?;
     progress.asks().try_for_each(|(ask, standing)| say!("  {}", describe(ask, standing)))?;
-    print_nearest(desk, claim).await?;
+    print_nearest(service, claim).await?;
     handled.unsent.iter().for_each(|error| rejects.add(short_id(claim), error));
     let is_owed =
-        claim.reply != Errand::Unwanted && claim.state != ClaimState::Dismissed && !handled.is_repeat;
-    if is_owed && (mail.mailer().is_none() || desk.contact().is_none()) {
+        claim.reply != DeliveryState::Unwanted && claim.state != ClaimState::Dismissed && !handled.is_repeat;
+    if is_owed && (mail.mailer().is_none() || service.contact().is_none()) {
         eprintln!("note: the sender got no confirmation; that takes a policy, and --sendmail or --outbox");
     } else if is_owed
         && claim.state == ClaimState::Waiting
         && claim.link_state == LinkState::Due
-        && desk.public_url().is_none()
+        && service.public_url().is_none()
     {
         eprintln!("note: the sender got no link on which to choose; that takes --public-url");
     }
@@ -55,10 +55,11 @@ pub(super) async fn print_outcome(
 }
 
 /// For each takedown that found nothing, the pages that it may have meant and the command that removes each.
-async fn print_nearest(desk: &Desk, claim: &Claim) -> Result<()> {
-    let (noun, approve) = (desk.page_noun(), format!("mannerly optout review {} --approve", short_id(claim)));
+async fn print_nearest(service: &ClaimService, claim: &Claim) -> Result<()> {
+    let (noun, approve) =
+        (service.page_noun(), format!("mannerly optout review {} --approve", short_id(claim)));
     for ask in claim.asks.iter().filter(|ask| ask.is_unmatched() && claim.state == ClaimState::Waiting) {
-        let pages = desk.nearest_kept(ask).await?;
+        let pages = service.nearest_kept(ask).await?;
         match pages.len() {
             0 => say!("\nNo kept {noun} is near the request to {ask}.")?,
             _ => say!("\nThe kept {noun}s that are nearest the request to {ask}:")?,

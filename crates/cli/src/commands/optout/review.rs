@@ -2,12 +2,12 @@
 
 use anyhow::{Result, bail};
 use mannerly_crawl::{Ask, Target};
-use mannerly_publisher::{Desk, DeskError, pasted};
+use mannerly_publisher::{ClaimError, ClaimService, pasted};
 use mannerly_rules::Domain;
 use url::Url;
 
-use super::desk::MailArguments;
 use super::request::{print_outcome, sender, short_id, show, state};
+use super::service::MailArguments;
 use crate::commands::Rejects;
 use crate::deployment::Deployment;
 use crate::output::{Table, printable};
@@ -61,12 +61,12 @@ fn links(text: &str) -> Result<Pasted<Url>> {
 
 pub(super) async fn run(arguments: Arguments, deployment: &Deployment) -> Result<()> {
     let Some(store) = deployment.existing_store().await? else {
-        return if arguments.ids.is_empty() { Ok(()) } else { bail!(DeskError::Unknown) };
+        return if arguments.ids.is_empty() { Ok(()) } else { bail!(ClaimError::Unknown) };
     };
     if arguments.ids.is_empty() {
-        return list(&Desk::new(store), arguments.all).await;
+        return list(&ClaimService::new(store), arguments.all).await;
     }
-    let (desk, mut rejects) = (arguments.mail.desk_of(deployment).await?, Rejects::default());
+    let (service, mut rejects) = (arguments.mail.service_of(deployment).await?, Rejects::default());
     let opt_outs = arguments.opt_out.into_iter().flat_map(|pasted| pasted.0);
     let takedowns = arguments.take_down.into_iter().flat_map(|pasted| pasted.0);
     let instead: Vec<_> = opt_outs
@@ -74,19 +74,19 @@ pub(super) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
         .chain(takedowns.map(|url| Ask::new(Target::Takedown(url), None)))
         .collect();
     for typed in &arguments.ids {
-        let Some(claim) = rejects.check(typed, desk.find(typed).await) else { continue };
+        let Some(claim) = rejects.check(typed, service.find(typed).await) else { continue };
         let settled = match (arguments.approve, arguments.dismiss) {
-            (true, _) if instead.is_empty() => desk.approve(&claim.id, &[]).await,
-            (true, _) => desk.approve_only(&claim.id, &instead).await,
-            (_, true) => desk.dismiss(&claim.id).await,
+            (true, _) if instead.is_empty() => service.approve(&claim.id, &[]).await,
+            (true, _) => service.approve_only(&claim.id, &instead).await,
+            (_, true) => service.dismiss(&claim.id).await,
             _ => {
-                show(&desk, claim).await?;
+                show(&service, claim).await?;
                 continue;
             }
         };
         match settled {
-            Ok(handled) => print_outcome(&handled, &desk, &arguments.mail, &mut rejects).await?,
-            Err(why @ DeskError::NothingAsked) => {
+            Ok(handled) => print_outcome(&handled, &service, &arguments.mail, &mut rejects).await?,
+            Err(why @ ClaimError::NothingAsked) => {
                 rejects.add(typed, format_args!("{why}; add --opt-out or --take-down"))
             }
             Err(why) => rejects.add(typed, why),
@@ -95,11 +95,11 @@ pub(super) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
     rejects.finish()
 }
 
-async fn list(desk: &Desk, all: bool) -> Result<()> {
-    let settled = if all { desk.settled().await? } else { Vec::new() };
+async fn list(service: &ClaimService, all: bool) -> Result<()> {
+    let settled = if all { service.settled().await? } else { Vec::new() };
     let mut table = Table::with_header(["ID", "RECEIVED", "FROM", "ASKS", "STATE"]);
-    for claim in settled.into_iter().chain(desk.waiting().await?) {
-        let progress = desk.progress(claim).await?;
+    for claim in settled.into_iter().chain(service.waiting().await?) {
+        let progress = service.progress(claim).await?;
         let claim = &progress.claim;
         let asks = match &claim.asks[..] {
             [] => format!("\"{}\"", printable(&claim.subject, 50)),

@@ -8,7 +8,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use mannerly_crawl::audit::SigningKey;
 use mannerly_crawl::{Fetcher, RunEnd, Scheduler, Store, work_through};
-use mannerly_publisher::Desk;
+use mannerly_publisher::ClaimService;
 use mannerly_rules::Policy;
 use mannerly_summary::{Halt, Summarizer};
 use tokio_util::sync::CancellationToken;
@@ -27,7 +27,7 @@ pub(super) struct Duties {
     scheduler: Scheduler,
     fetcher: Arc<Fetcher>,
     summarizer: Summarizer,
-    desk: Desk,
+    service: ClaimService,
     since: Timestamp,
 }
 
@@ -37,14 +37,14 @@ impl Duties {
         store: &Store,
         policy: &Arc<Policy>,
         key: Option<SigningKey>,
-        desk: Desk,
+        service: ClaimService,
     ) -> Result<Self> {
         let scheduler = Scheduler::new(store.clone(), policy.clone());
         scheduler.check_preset().await?;
         let fetcher = Arc::new(local_fetcher(store, policy)?.with_signing_key(key));
         let summarizer = Summarizer::new(store.clone(), policy.clone());
-        let desk = desk.with_time_limit(FINISHING_TIME);
-        Ok(Self { store: store.clone(), scheduler, fetcher, summarizer, desk, since: store.now() })
+        let service = service.with_time_limit(FINISHING_TIME);
+        Ok(Self { store: store.clone(), scheduler, fetcher, summarizer, service, since: store.now() })
     }
 
     /// Writes summaries until `stop`, and then waits for the models' answers that are under way.
@@ -95,7 +95,7 @@ impl Duties {
 
     /// Goes on with the removals that were cut short. They may be cut short again anywhere.
     async fn finish_requests(&self, stop: &CancellationToken) -> Result<()> {
-        stop.run_until_cancelled(self.desk.finish()).await.transpose()?;
+        stop.run_until_cancelled(self.service.finish()).await.transpose()?;
         stop.run_until_cancelled(tokio::time::sleep(BETWEEN_FINISHES)).await;
         Ok(())
     }

@@ -11,7 +11,7 @@ use axum::Router;
 use axum::extract::Request;
 use mannerly_crawl::Store;
 use mannerly_crawl::audit::KEY_DIRECTORY_PATH;
-use mannerly_publisher::Desk;
+use mannerly_publisher::ClaimService;
 use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -31,10 +31,10 @@ const SETTLING: Duration = Duration::from_millis(200);
 /// How long the bot page waits for a change to be taken up. After that it describes the old settings.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// What meets the public: the routes, and the desk behind the publishers' form.
+/// What meets the public: the routes, and the service behind the publishers' form.
 pub(super) struct Front {
     pub(super) routes: Router,
-    pub(super) desk: Desk,
+    pub(super) service: ClaimService,
 }
 
 /// All that is made from one policy and key.
@@ -68,9 +68,9 @@ impl Setup {
         settings: Settings,
         front_for: &dyn Fn(&Settings) -> Front,
     ) -> Result<Arc<Self>> {
-        let Front { routes, desk } = front_for(&settings);
+        let Front { routes, service } = front_for(&settings);
         let duties = match deployment.data_folder() {
-            Some(_) => Some(Duties::new(store, &settings.policy, settings.key.clone(), desk).await?),
+            Some(_) => Some(Duties::new(store, &settings.policy, settings.key.clone(), service).await?),
             None => None,
         };
         Ok(Arc::new(Self { routes, settings, duties }))

@@ -9,13 +9,13 @@ use mannerly_rules::Policy;
 use url::Url;
 
 use crate::items::StoreError;
-use crate::job::at_origin;
 use crate::store::Store;
 use crate::store::requests::LoggedRequest;
+use crate::store::requests::periods::OptOutPeriod;
 use crate::store::requests::policies::PolicyId;
-use crate::store::requests::spells::Spell;
 use crate::store::robots::{PastRobots, RobotsCopy};
 use crate::store::tdm::{TdmCopy, tdm_file_of};
+use crate::task::at_origin;
 
 /// A crawl may be going on, so what was read of an origin is not trusted for requests this close to the reading.
 const UNSETTLED: Duration = Duration::from_mins(5);
@@ -31,7 +31,7 @@ struct Origin {
     /// Newest first.
     robots: Vec<PastRobots>,
     tdm: Vec<TdmCopy>,
-    opt_outs: Vec<Spell>,
+    opt_outs: Vec<OptOutPeriod>,
 }
 
 pub(super) struct Then<'a> {
@@ -42,7 +42,7 @@ pub(super) struct Then<'a> {
     /// The same of its tdmrep.json.
     pub(super) tdm: Vec<Option<&'a TdmCopy>>,
     /// Past and present.
-    pub(super) opt_outs: &'a [Spell],
+    pub(super) opt_outs: &'a [OptOutPeriod],
 }
 
 impl Then<'_> {
@@ -74,7 +74,7 @@ impl<'a> History<'a> {
             let read_at = self.store.now();
             let robots = self.store.robots_during(&address, request.at - UNSETTLED, Timestamp::MAX).await?;
             let tdm = self.store.tdm_copies_since(&tdm_file_of(&request.url), request.at - UNSETTLED).await?;
-            let opt_outs = self.store.opt_out_spells(&request.url).await?;
+            let opt_outs = self.store.opt_out_periods(&request.url).await?;
             self.origins.insert(address.clone(), Origin { read_at, robots, tdm, opt_outs });
         }
         let (Some(Some(policy)), Some(origin)) = (self.policies.get(id), self.origins.get(&address)) else {

@@ -11,7 +11,7 @@ use crate::outcome::Outcome;
 use crate::store::Fingerprint;
 use crate::store::articles::STAND_IN_RUNS;
 use crate::store::requests::LoggedRequest;
-use crate::store::requests::facts::Errand;
+use crate::store::requests::facts::RequestKind;
 use crate::store::runs::RunId;
 
 /// As RFC 9309 asks.
@@ -49,10 +49,10 @@ impl Limits {
         self.run.max_pages = self.run.max_pages.max(then.policy.fetch.max_pages);
         self.run.attempts = self.run.attempts.max(then.policy.pace.attempts);
         let mut broken = vec![redirects(request, then), self.run.breaker(request, then)];
-        if request.facts.errand.is_page() {
+        if request.facts.kind.is_page() {
             broken.extend([bytes(request, then), self.run.pages(request), self.run.tries(request)]);
         }
-        if request.facts.errand == Errand::Article {
+        if request.facts.kind == RequestKind::Article {
             broken.push(self.seen_before(request, then));
         }
         broken.into_iter().flatten().collect()
@@ -65,7 +65,7 @@ impl Limits {
             !then
                 .opt_outs
                 .iter()
-                .any(|spell| spell.until.is_some_and(|until| (*seen..=request.at).contains(&until)))
+                .any(|period| period.until.is_some_and(|until| (*seen..=request.at).contains(&until)))
         };
         let seen = self.seen.get(&page).copied().filter(is_remembered);
         let leads_on = matches!(request.outcome, Outcome::Redirected | Outcome::TooManyRedirects);
@@ -90,7 +90,7 @@ impl Counts {
         let broken =
             self.ended_by.map(|count| (Promise::Breaker, format!("sent after {count} refusals in a row")));
         let leads_to_browser = request.finding().is_challenge()
-            && matches!(request.facts.errand, Errand::Product | Errand::Listing)
+            && matches!(request.facts.kind, RequestKind::Product | RequestKind::Listing)
             && then.policy.browser.sites.contains(&Site::of(&request.url));
         if request.unsettled {
             self.blocks_in_a_row = 0;
@@ -132,7 +132,7 @@ impl Counts {
 
 fn redirects(request: &LoggedRequest, then: &Then<'_>) -> Option<Broken> {
     let limit =
-        if request.facts.errand.is_for_rules() { ROBOTS_REDIRECTS } else { then.policy.fetch.redirects };
+        if request.facts.kind.is_for_rules() { ROBOTS_REDIRECTS } else { then.policy.fetch.redirects };
     let hops = request.facts.hops;
     (hops > limit).then(|| (Promise::Redirects, format!("redirect {hops} in a row; the limit was {limit}")))
 }

@@ -5,9 +5,9 @@
 
 mod breach;
 mod history;
-mod leave;
 mod limits;
 mod pace;
+mod permission;
 mod tdm;
 
 use std::collections::BTreeMap;
@@ -92,7 +92,7 @@ pub async fn audit(
         let wait = pace.wait_before(&request);
         let broken = match history.of(&request).await? {
             Some(then) => {
-                [leave::judge(&request, &then, pace.last_to(&request)), limits.judge(&request, &then)]
+                [permission::judge(&request, &then, pace.last_to(&request)), limits.judge(&request, &then)]
                     .into_iter()
                     .flatten()
                     .chain(tdm::judge(&request, &then))

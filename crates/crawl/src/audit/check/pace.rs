@@ -12,7 +12,7 @@ use super::history::{Then, robots_of};
 use crate::audit::spell_out;
 use crate::clock::between;
 use crate::store::requests::LoggedRequest;
-use crate::store::requests::facts::Errand;
+use crate::store::requests::facts::RequestKind;
 
 /// Waits are kept on the monotonic clock and logged by the time of day, and the two drift a little.
 const DRIFT: Duration = Duration::from_millis(5);
@@ -55,7 +55,8 @@ impl Pace {
         let (last, waited, pace) = (self.last.as_ref()?, self.wait_before(request)?, &then.policy.pace);
         let (before, now) = (&last.request.facts, &request.facts);
         // A site's hosts share one pace, so the Crawl-delay of the host just visited binds too.
-        let binds = before.run == now.run && before.policy == now.policy && before.errand != Errand::Robots;
+        let binds =
+            before.run == now.run && before.policy == now.policy && before.kind != RequestKind::Robots;
         let wait = pace.wait(site, then.crawl_delay().max(last.crawl_delay.filter(|_| binds)));
         let due = [
             (Promise::Pace, wait, if wait > pace.delay_for(site) { "Crawl-delay" } else { "the policy" }),
@@ -85,7 +86,7 @@ impl Pace {
             backoff: if failed { backoff } else { Duration::ZERO },
             retry_after: pace.backoff(Duration::ZERO, 0, request.facts.retry_after),
         });
-        if request.facts.errand != Errand::Robots && !request.unsettled {
+        if request.facts.kind != RequestKind::Robots && !request.unsettled {
             self.last_uses.insert(robots_of(request), request.at);
         }
     }
@@ -94,6 +95,6 @@ impl Pace {
 /// Failures are counted afresh in each run, and once a robots.txt or tdmrep.json has been given up on.
 fn goes_on(last: &LoggedRequest, next: &LoggedRequest) -> bool {
     let (before, now) = (&last.facts, &next.facts);
-    let is_same_errand = !before.errand.is_for_rules() || last.url == next.url;
-    before.run == now.run && before.policy == now.policy && is_same_errand
+    let is_same_file = !before.kind.is_for_rules() || last.url == next.url;
+    before.run == now.run && before.policy == now.policy && is_same_file
 }

@@ -10,7 +10,7 @@ use crate::store::requests::LoggedRequest;
 use crate::store::tdm::TdmCopy;
 
 pub(super) fn judge(request: &LoggedRequest, then: &Then<'_>) -> Option<Broken> {
-    if !then.policy.signals.tdm_file || !request.facts.errand.is_page() {
+    if !then.policy.signals.tdm_file || !request.facts.kind.is_page() {
         return None;
     }
     let by = |copy: &Option<&TdmCopy>| match copy {

@@ -5,11 +5,11 @@ use mannerly_rules::{Matching, Policy, Site, Unreachable, check_address, is_file
 use url::Url;
 
 use super::Statement;
-use crate::job::at_origin;
 use crate::outcome::{Finding, Outcome};
 use crate::signals::refusal_in_robots;
 use crate::store::robots::RobotsAnswer;
 use crate::store::{Result, Store};
+use crate::task::at_origin;
 
 #[derive(Default)]
 pub(super) struct Outlook {
@@ -24,9 +24,9 @@ pub(super) async fn survey(store: &Store, policy: Option<&Policy>, url: &Url) ->
         outlook.block(Outcome::BadAddress, format!("It cannot be requested: {error}."));
         return Ok(outlook);
     }
-    for spell in store.opt_out_spells(url).await? {
-        let (domain, from) = (spell.domain, spell.from);
-        match spell.until {
+    for period in store.opt_out_periods(url).await? {
+        let (domain, from) = (period.domain, period.from);
+        match period.until {
             None => {
                 outlook.block(Outcome::OptedOut, format!("{domain} is on the opt-out list, since {from:.0}."))
             }

@@ -7,15 +7,15 @@ use url::Url;
 
 use super::{Happening, Statement, record};
 use crate::clock::DAY;
-use crate::job::at_origin;
 use crate::outcome::{Finding, Outcome, OutcomeGroup};
 use crate::store::articles::{ArticleId, Fate};
 use crate::store::prices::ProductVisit;
 use crate::store::requests::LoggedRequest;
-use crate::store::requests::facts::Errand;
+use crate::store::requests::facts::RequestKind;
 use crate::store::requests::skips::Skip;
 use crate::store::robots::RobotsAnswer;
 use crate::store::{Result, Store};
+use crate::task::at_origin;
 
 /// As many as `fetch.redirects` can be.
 const MAX_HOPS: usize = 20;
@@ -171,7 +171,7 @@ async fn latest_requests(store: &Store, url: &Url) -> Result<Vec<LoggedRequest>>
 
 /// What robots.txt said of the request at the time, as a further sentence.
 async fn leave_for(store: &Store, request: &LoggedRequest) -> Result<String> {
-    if request.facts.errand == Errand::Robots {
+    if request.facts.kind == RequestKind::Robots {
         return Ok(String::new());
     }
     let copies = store.robots_during(&at_origin(&request.url, "/robots.txt"), request.at, request.at).await?;

@@ -35,9 +35,9 @@ pub(super) async fn removal(store: &Store, url: &Url) -> Result<Option<Removal>>
         (_, Some(false)) => ("Taken down", "nothing had been kept there, and it is never fetched"),
         (_, None) => {
             // Format 1 did not tell the two apart, but a purge comes only with an opt-out.
-            let spells = store.opt_out_spells(url).await?;
+            let periods = store.opt_out_periods(url).await?;
             let was_opted_out =
-                spells.iter().any(|it| it.from <= at && it.until.is_none_or(|until| at <= until));
+                periods.iter().any(|it| it.from <= at && it.until.is_none_or(|until| at <= until));
             let event = if was_opted_out { "Taken down or purged" } else { "Taken down" };
             (event, "nothing of it is kept, and it is never fetched")
         }

@@ -25,10 +25,10 @@ pub(super) async fn next_try(
         return Ok(format!("It is not tried while this stands: {}", obstacle.text));
     }
     let site = Site::of(url);
-    let (control, gate, call, visit, source) = tokio::try_join!(
+    let (control, gate, token, visit, source) = tokio::try_join!(
         store.control(),
         store.site_state(&site),
-        store.latest_call(&site),
+        store.wake_token(&site),
         store.product_visit(url),
         store.source_at(url)
     )?;
@@ -36,7 +36,7 @@ pub(super) async fn next_try(
         return Ok("It is not tried again until `sources resume`.".to_owned());
     }
     let timetable =
-        Timetable { policy, control: &control, now: store.now(), has_work: call.is_some(), free_at: None };
+        Timetable { policy, control: &control, now: store.now(), has_work: token.is_some(), free_at: None };
     let next = timetable.with_gate(gate.as_ref()).next_try(&site, visit.and_then(|visit| visit.rests_until));
     let tries = store
         .stand_in_tries(url)

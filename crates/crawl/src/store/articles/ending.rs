@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Article, ArticleId, Marker};
 use crate::clock::sortable;
-use crate::items::{Key, Place, Range, Table};
+use crate::items::{IndexKey, Key, Range, Table};
 use crate::outcome::Outcome;
 use crate::store::queries::PAGE;
 use crate::store::stories::{RemovalList, RemovalReason};
@@ -23,8 +23,8 @@ struct Ending {
 }
 
 impl Record for Ending {
-    fn place(&self) -> Option<Place> {
-        Some(Place { partition: INDEX.to_owned(), sort: format!("{} {}", sortable(self.at), self.id) })
+    fn index_key(&self) -> Option<IndexKey> {
+        Some(IndexKey { partition: INDEX.to_owned(), sort: format!("{} {}", sortable(self.at), self.id) })
     }
 }
 
@@ -48,7 +48,7 @@ impl Store {
         let mut ended = 0;
         while ended < most {
             range.limit = PAGE.min(most - ended);
-            let due = self.patiently(|| self.items.index(&range)).await?;
+            let due = self.with_retry(|| self.items.index(&range)).await?;
             for (_, key) in &due {
                 ended += usize::from(self.end_article(key, removals).await?);
             }
@@ -60,7 +60,7 @@ impl Store {
         Ok(ended)
     }
 
-    /// Says whether the article was still kept. Its entries on the shelves expire by themselves.
+    /// Says whether the article was still kept. Its entries on the lists expire by themselves.
     async fn end_article(&self, key: &Key, removals: &mut RemovalList<'_>) -> Result<bool> {
         // An index may lag behind its items.
         let Some(Ending { id, at }) = self.get(key).await?.filter(|ending: &Ending| ending.at <= self.now())

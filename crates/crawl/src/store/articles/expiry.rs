@@ -57,7 +57,7 @@ impl Store {
 
     /// Unlike `get`, this reads a text whose time is up. One that is damaged must still be deleted.
     async fn overdue_text(&self, key: &Key) -> Result<Option<UnshownText>> {
-        let item = self.patiently(|| self.items.get(key)).await?;
+        let item = self.with_retry(|| self.items.get(key)).await?;
         Ok(item.and_then(|item| serde_json::from_str(&item.body).ok()))
     }
 }

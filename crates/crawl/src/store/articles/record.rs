@@ -107,7 +107,7 @@ impl Store {
         if review.standing != ReviewStanding::Waiting
             && let Some(record) = self.article_record(id, None).await?
         {
-            self.shelve(&record).await?;
+            self.list(&record).await?;
         }
         Ok(saved)
     }

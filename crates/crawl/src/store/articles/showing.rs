@@ -28,7 +28,7 @@ impl Store {
         let showing = self.move_to_marker(&id, keep).await?;
         if showing == Showing::Shown {
             if let Some(record) = self.article_record(&id, keep).await? {
-                self.shelve(&record).await?;
+                self.list(&record).await?;
             }
             self.tidy().await?;
         }

@@ -105,7 +105,7 @@ impl Store {
         let Some(Marker::Leaving { article, reason, at }) = self.get(&marker_key).await? else {
             return Ok(false);
         };
-        self.unshelve(&article).await?;
+        self.unlist(&article).await?;
         self.list_removal(&article.url, reason).await?;
         self.unfile_by_host(&article.url).await?;
         self.put(marker_key, &Marker::TakenDown { at, reason: Some(reason), was_kept: Some(true) }).await?;

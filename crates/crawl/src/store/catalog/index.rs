@@ -10,7 +10,7 @@ use url::Url;
 
 use super::identity::Code;
 use super::words;
-use crate::items::{Key, Place, Range, Table};
+use crate::items::{IndexKey, Key, Range, Table};
 use crate::store::prices::history::tag;
 use crate::store::prices::page::{self, ProductPage};
 use crate::store::queries::{PAGE, READS_AT_ONCE};
@@ -25,11 +25,11 @@ pub(super) const EVERY_PRODUCT: &str = "*";
 struct Term {
     url: Url,
     #[serde(skip)]
-    place: Option<Place>,
+    place: Option<IndexKey>,
 }
 
 impl Record for Term {
-    fn place(&self) -> Option<Place> {
+    fn index_key(&self) -> Option<IndexKey> {
         self.place.clone()
     }
 }
@@ -48,7 +48,7 @@ pub(super) fn page_key(entry: &Key) -> Key {
     Key::new(Table::Records, page::partition(site), entry.sort.split(' ').next().unwrap_or_default())
 }
 
-fn entry(url: &Url, name: &str, place: Place) -> (Key, Term) {
+fn entry(url: &Url, name: &str, place: IndexKey) -> (Key, Term) {
     let sort = format!("{} {name}", Fingerprint::of_page(url));
     let key = Key::new(Table::Records, format!("{TERMS}{}", Site::of(url)), sort);
     (key, Term { url: url.clone(), place: Some(place) })
@@ -70,7 +70,8 @@ fn word_entries(page: &ProductPage) -> Vec<(Key, Term)> {
     let under = |word: &str| {
         // In order of their names, all that match a second word could lie beyond the entries that a search reads.
         let shuffle = if word == EVERY_PRODUCT { "-" } else { &id[..4] };
-        let place = Place { partition: word_partition(word), sort: format!("{word} {shuffle} {all} {id}") };
+        let place =
+            IndexKey { partition: word_partition(word), sort: format!("{word} {shuffle} {all} {id}") };
         entry(url, &format!("{wording} {word}"), place)
     };
     words.iter().map(String::as_str).chain([EVERY_PRODUCT]).map(under).collect()
@@ -88,7 +89,7 @@ impl Store {
         let known: HashSet<_> = codes(old).collect();
         for (code, variant) in codes(new).filter(|code| !known.contains(code)) {
             let sort = format!("{} {}", Fingerprint::of_page(url), tag(variant));
-            let place = Place { partition: code_partition(code), sort };
+            let place = IndexKey { partition: code_partition(code), sort };
             entries.push(entry(url, &format!("{code} {}", tag(variant)), place));
         }
         let put = |(key, term): (Key, Term)| async move { self.put(key, &term).await };
@@ -126,6 +127,6 @@ impl Store {
     }
 
     pub(super) async fn places(&self, range: &Range) -> Result<Vec<(String, Key)>> {
-        self.patiently(|| self.items.index(range)).await
+        self.with_retry(|| self.items.index(range)).await
     }
 }

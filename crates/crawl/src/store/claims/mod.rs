@@ -9,11 +9,11 @@ use futures_util::TryStreamExt;
 
 pub use self::allowance::Allowance;
 pub use self::ask::{Ask, Proof, TakedownFinding, Target};
-pub use self::record::{Channel, Claim, ClaimId, ClaimState, Errand, LinkState, MailedLink};
+pub use self::record::{Channel, Claim, ClaimId, ClaimState, DeliveryState, LinkState, MailedLink};
 use super::queries::READS_AT_ONCE;
 use super::{Fingerprint, ONLY, Record, Result, Store};
 use crate::clock::{DAY, sortable};
-use crate::items::{Key, Place, Table};
+use crate::items::{IndexKey, Key, Table};
 
 const WAITING_INDEX: &str = "claims-waiting";
 const SETTLED_INDEX: &str = "claims-settled";
@@ -30,10 +30,10 @@ impl Record for Claim {
         self.settled_at.filter(|_| fruitless).map(|settled_at| settled_at + KEEP_FRUITLESS * DAY)
     }
 
-    fn place(&self) -> Option<Place> {
+    fn index_key(&self) -> Option<IndexKey> {
         let index = if self.state == ClaimState::Waiting { WAITING_INDEX } else { SETTLED_INDEX };
         let mark = if self.asks.iter().any(Ask::is_unfinished) { UNFINISHED } else { "" };
-        Some(Place {
+        Some(IndexKey {
             partition: format!("{index}#{}", Fingerprint::of(self.id.as_str()).shard()),
             sort: format!("{mark}{} {}", sortable(self.received_at), self.id),
         })

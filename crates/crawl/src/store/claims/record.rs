@@ -62,9 +62,9 @@ pub struct Claim {
     #[serde(default)]
     pub link_state: LinkState,
     /// Telling the operator.
-    pub notice: Errand,
+    pub notice: DeliveryState,
     /// Answering the sender.
-    pub reply: Errand,
+    pub reply: DeliveryState,
 }
 
 impl Claim {
@@ -86,8 +86,8 @@ impl Claim {
             reasons: Vec::new(),
             link: None,
             link_state: LinkState::default(),
-            notice: Errand::Unwanted,
-            reply: Errand::Unwanted,
+            notice: DeliveryState::Unwanted,
+            reply: DeliveryState::Unwanted,
         }
     }
 
@@ -149,7 +149,7 @@ pub enum LinkState {
 /// A message that should be sent once, however many workers handle the claim.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Errand {
+pub enum DeliveryState {
     Unwanted,
     Due,
     Taken { until: Timestamp },

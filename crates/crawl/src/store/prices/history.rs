@@ -17,11 +17,11 @@ const CHUNK_ROWS: u8 = 24;
 
 /// Where a stretch is filed when it ends: when its chunk begins, and how many rows come before it.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Shelf(i64, u8);
+pub(super) struct ChunkPosition(i64, u8);
 
-impl Shelf {
+impl ChunkPosition {
     fn of(stretch: &Stretch) -> Self {
-        stretch.shelf.unwrap_or(Self(stretch.first_seen.as_microsecond(), 0))
+        stretch.position.unwrap_or(Self(stretch.first_seen.as_microsecond(), 0))
     }
 
     /// `None` if the stretch fills its chunk.
@@ -109,7 +109,7 @@ pub(crate) fn tag(variant: &str) -> String {
 impl Store {
     /// Filing a stretch again changes nothing, unless it has been seen for longer since.
     pub(super) async fn file_stretch(&self, url: &Url, stretch: &Stretch) -> Result<()> {
-        let sort = format!("{} {:017}", tag(&stretch.offer.variant), Shelf::of(stretch).0);
+        let sort = format!("{} {:017}", tag(&stretch.offer.variant), ChunkPosition::of(stretch).0);
         let new = Filed::of(stretch);
         let file = |chunk: Option<Chunk>| {
             let mut rows = chunk.map(|chunk| chunk.rows).unwrap_or_default();

@@ -6,7 +6,7 @@ use mannerly_extract::{Money, Offer};
 use rust_decimal::Decimal;
 
 use super::days::day_of;
-use super::history::{Shelf, describes_alike};
+use super::history::{ChunkPosition, describes_alike};
 use super::page::{Held, Past, ProductPage, Stretch, Visit};
 use super::renaming::is_other_product;
 use super::stock::{can_be_bought, is_in_stock, least};
@@ -54,8 +54,8 @@ pub(super) fn look(
             page.prices.push(Stretch {
                 offer: offer.clone(),
                 last_seen: visit.at,
-                shelf: stretch.shelf.filter(|_| describes_alike(&stretch.offer, offer)),
-                news: is_back.then_some(ChangeKind::BackInStock).into_iter().collect(),
+                position: stretch.position.filter(|_| describes_alike(&stretch.offer, offer)),
+                changes: is_back.then_some(ChangeKind::BackInStock).into_iter().collect(),
                 ..stretch.clone()
             });
             continue;
@@ -76,8 +76,10 @@ pub(super) fn look(
             offer: offer.clone(),
             first_seen: held.filter(|held| same_terms(&held.offer, offer)).map_or(visit.at, |held| held.at),
             last_seen: visit.at,
-            shelf: current.filter(|stretch| describes_alike(&stretch.offer, offer)).and_then(Shelf::after),
-            news: news(comparable, offer, is_back),
+            position: current
+                .filter(|stretch| describes_alike(&stretch.offer, offer))
+                .and_then(ChunkPosition::after),
+            changes: changes(comparable, offer, is_back),
             earlier,
         });
     }
@@ -105,7 +107,7 @@ impl Stretch {
     }
 }
 
-fn news(past: Option<&Past>, offer: &Offer, is_back: bool) -> Vec<ChangeKind> {
+fn changes(past: Option<&Past>, offer: &Offer, is_back: bool) -> Vec<ChangeKind> {
     let price = offer.price.filter(|_| can_be_bought(offer.availability.as_deref()));
     let is_below = |mark: Option<Money>| price.zip(mark).is_some_and(|(price, mark)| price < mark);
     let kinds = [

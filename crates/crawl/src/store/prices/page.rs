@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::days::Days;
-use super::history::Shelf;
+use super::history::ChunkPosition;
 use super::stock::{can_be_bought, least};
 use crate::items::{Key, Table};
 use crate::outcome::Outcome;
@@ -39,9 +39,9 @@ pub(crate) struct ProductPage {
     /// The other addresses that it gives as its own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) stated: Vec<Url>,
-    /// Some of its prices have news, which is not in the list of changes up to this number.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) news_after: Option<u64>,
+    /// Some of its prices have changes, which are not in the list of changes up to this number.
+    #[serde(rename = "news_after", default, skip_serializing_if = "Option::is_none")]
+    pub(super) changes_after: Option<u64>,
 }
 
 impl Record for ProductPage {}
@@ -61,10 +61,10 @@ pub(crate) struct Stretch {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) earlier: Option<Past>,
     /// `None` if it will start a chunk of its own.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) shelf: Option<Shelf>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) news: Vec<ChangeKind>,
+    #[serde(rename = "shelf", default, skip_serializing_if = "Option::is_none")]
+    pub(super) position: Option<ChunkPosition>,
+    #[serde(rename = "news", default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) changes: Vec<ChangeKind>,
 }
 
 /// As much of a variant's history as it takes to judge its next price.
@@ -160,7 +160,7 @@ impl ProductPage {
             gone: None,
             redirects_to: None,
             stated: Vec::new(),
-            news_after: None,
+            changes_after: None,
         }
     }
 

@@ -35,7 +35,7 @@ impl Store {
         let is_within = |inner: &str, outer: &str| {
             inner.strip_suffix(outer).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
         };
-        // A note names its page, and would list its news after the purge.
+        // A note names its page, and would list its changes after the purge.
         self.list_noted_changes(Duration::MAX).await?;
         let mut purged = 0;
         for site in self.visited_sites().await? {

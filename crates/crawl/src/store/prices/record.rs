@@ -94,9 +94,9 @@ impl Store {
                 self.file_stretch(&old.visit.url, stretch).await?;
             }
             self.index_page(&old, &page).await?;
-            if page.prices.iter().any(|stretch| !stretch.news.is_empty()) {
-                page.news_after = Some(self.last_change_number().await?);
-                self.note_news(visit).await?;
+            if page.prices.iter().any(|stretch| !stretch.changes.is_empty()) {
+                page.changes_after = Some(self.last_change_number().await?);
+                self.note_changes(visit).await?;
             }
             if self.put_if(key.clone(), &page, unchanged).await?.is_some() {
                 self.drop_old_words(&old, &page).await?;
@@ -150,12 +150,12 @@ impl Store {
         }
     }
 
-    /// The page, once any news that it holds has been listed.
+    /// The page, once any changes that it holds have been listed.
     async fn load_page(&self, key: &Key) -> Result<(Option<ProductPage>, Condition)> {
         loop {
             match self.load::<ProductPage>(key).await? {
-                (Some(page), unchanged) if page.news_after.is_some() => {
-                    self.list_news(vec![(page, unchanged)]).await?
+                (Some(page), unchanged) if page.changes_after.is_some() => {
+                    self.list_pending(vec![(page, unchanged)]).await?
                 }
                 loaded => return Ok(loaded),
             }

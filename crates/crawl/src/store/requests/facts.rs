@@ -6,16 +6,17 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::policies::PolicyId;
-use crate::job::{Job, Purpose};
 use crate::store::Fingerprint;
 use crate::store::runs::RunId;
+use crate::task::{Purpose, Task};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Facts {
     /// The policy that the worker was running.
     pub(crate) policy: PolicyId,
     pub(crate) run: RunId,
-    pub(crate) errand: Errand,
+    #[serde(rename = "errand")]
+    pub(crate) kind: RequestKind,
     /// Tells one source from another, and no more.
     pub(crate) source: Option<String>,
     /// The redirects that led here.
@@ -31,7 +32,7 @@ pub(crate) struct Facts {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Errand {
+pub(crate) enum RequestKind {
     Robots,
     Tdm,
     /// Also a registered address that may yet turn out to be a product page.
@@ -42,9 +43,9 @@ pub(crate) enum Errand {
     Rendering,
 }
 
-impl Errand {
-    pub(crate) fn of(job: &Job) -> Self {
-        match job.purpose {
+impl RequestKind {
+    pub(crate) fn of(task: &Task) -> Self {
+        match task.purpose {
             Purpose::Robots { .. } => Self::Robots,
             Purpose::Tdm { .. } => Self::Tdm,
             Purpose::Article(_) => Self::Article,
@@ -64,8 +65,8 @@ impl Errand {
 }
 
 impl Facts {
-    pub(crate) fn source_of(job: &Job) -> Option<String> {
-        job.source().map(|id| Fingerprint::of(id.as_str()).short())
+    pub(crate) fn source_of(task: &Task) -> Option<String> {
+        task.source().map(|id| Fingerprint::of(id.as_str()).short())
     }
 }
 

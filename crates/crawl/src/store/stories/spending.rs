@@ -11,8 +11,8 @@ use crate::items::{Key, Table};
 use crate::store::{Record, Result, Store};
 
 /// Tokens are counted as spent before a call is made, so that a crash during the call cannot hide them.
-/// The day's count is one item, so a purse draws for as many calls again as are in flight.
-pub struct TokenPurse<'a> {
+/// The day's count is one item, so a budget draws for as many calls again as are in flight.
+pub struct TokenBudget<'a> {
     store: &'a Store,
     budget: u64,
     /// Calls reserve one by one, in the order that they ask.
@@ -57,10 +57,10 @@ impl Store {
         Ok(self.get::<Spent>(&key(self.today())).await?.map_or(0, |spent| spent.tokens))
     }
 
-    /// `budget` is for each day. What a purse holds stays spent unless it is closed.
-    pub fn token_purse(&self, budget: u64) -> TokenPurse<'_> {
+    /// `budget` is for each day. What it has drawn stays spent unless it is closed.
+    pub fn token_purse(&self, budget: u64) -> TokenBudget<'_> {
         let content = watch::Sender::new(Content { day: self.today(), spare: 0, calls_in_flight: 0 });
-        TokenPurse { store: self, budget, line: Mutex::new(()), content }
+        TokenBudget { store: self, budget, line: Mutex::new(()), content }
     }
 
     pub(super) async fn has_run_out_of(&self, budget: u64) -> Result<bool> {
@@ -78,7 +78,7 @@ impl Store {
     }
 }
 
-impl TokenPurse<'_> {
+impl TokenBudget<'_> {
     pub fn budget(&self) -> u64 {
         self.budget
     }

@@ -9,7 +9,7 @@ use mannerly_rules::Policy;
 use serde::{Deserialize, Serialize};
 
 use super::ReviewStanding;
-use super::shelves::position;
+use super::lists::position;
 use crate::items::{Item, Key, Table};
 use crate::store::articles::{Article, ArticleId, ArticleRecord, Fate};
 use crate::store::{Fingerprint, Record, Result, Store};
@@ -92,11 +92,11 @@ impl Store {
         self.update(&key(article), put_off).await.map(drop)
     }
 
-    pub(in crate::store) async fn line_up(&self, article: &Article, expires: Timestamp) -> Result<()> {
+    pub(in crate::store) async fn add_to_queue(&self, article: &Article, expires: Timestamp) -> Result<()> {
         self.put(key(article), &Entry { expires, put_off_in: None }).await
     }
 
-    pub(super) async fn take_out_of_line(&self, article: &Article) -> Result<()> {
+    pub(super) async fn remove_from_queue(&self, article: &Article) -> Result<()> {
         self.delete(&key(article)).await
     }
 
@@ -110,7 +110,7 @@ impl Store {
                 if record.standing() == Some(&ReviewStanding::Waiting) {
                     return Ok(Some(*record));
                 }
-                self.shelve(&record).await?;
+                self.list(&record).await?;
             }
             Some(_) => self.delete(&entry.key).await?,
         }

@@ -34,9 +34,9 @@ pub(crate) struct Shown {
 
 pub(crate) async fn list(view: View, Query(shown): Query<Shown>) -> Answer {
     let bot = view.bot();
-    let (waiting, opt_outs) = (bot.desk.waiting().await?, bot.store.opt_outs().await?);
+    let (waiting, opt_outs) = (bot.service.waiting().await?, bot.store.opt_outs().await?);
     let decided = match ClaimId::parse(&shown.decided) {
-        Some(id) => Some(bot.desk.progress(bot.desk.claim(&id).await?).await?),
+        Some(id) => Some(bot.service.progress(bot.service.claim(&id).await?).await?),
         None => None,
     };
     let last = waiting.len().saturating_sub(1) / REQUESTS_PER_PAGE;

@@ -4,7 +4,7 @@ use axum::Form;
 use axum::extract::Path;
 use axum::response::{IntoResponse, Redirect};
 use mannerly_crawl::{Ask, ClaimId, Target};
-use mannerly_publisher::{DeskError, pasted};
+use mannerly_publisher::{ClaimError, pasted};
 use mannerly_rules::parse_address;
 
 use super::PATH;
@@ -19,18 +19,18 @@ pub(crate) async fn decide(
     Path(id): Path<String>,
     Form(fields): Form<Vec<(String, String)>>,
 ) -> Answer {
-    let desk = &view.bot().desk;
-    let (id, fields) = (ClaimId::parse(&id).ok_or(DeskError::Unknown)?, Fields(fields));
+    let service = &view.bot().service;
+    let (id, fields) = (ClaimId::parse(&id).ok_or(ClaimError::Unknown)?, Fields(fields));
     let handled = match fields.one("approved") {
-        "false" => desk.dismiss(&id).await,
-        "true" if fields.one("target").trim().is_empty() => desk.approve(&id, &[]).await,
+        "false" => service.dismiss(&id).await,
+        "true" if fields.one("target").trim().is_empty() => service.approve(&id, &[]).await,
         // Only what the operator saw and ticked, whatever the request has come to ask since.
-        "true" | "ticked" => desk.approve_only(&id, &fields.approved()?).await,
+        "true" | "ticked" => service.approve_only(&id, &fields.approved()?).await,
         _ => return Err(Failure::bad_input("the form says neither to approve nor to dismiss")),
     };
     let unsent = match handled {
         // A second tap, or another operator was first. The page says how the request stands.
-        Err(DeskError::Settled) => Vec::new(),
+        Err(ClaimError::Settled) => Vec::new(),
         handled => handled?.unsent,
     };
     unsent.iter().for_each(|error| tracing::warn!(%error, "a letter was not sent"));

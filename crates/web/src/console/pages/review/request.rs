@@ -13,12 +13,12 @@ use crate::console::view::Failure;
 
 /// `page` is the page of the list to come back to.
 pub(super) async fn card(bot: &Bot, claim: Claim, page: usize) -> Result<Markup, Failure> {
-    let (progress, noun) = (bot.desk.progress(claim).await?, bot.desk.page_noun());
+    let (progress, noun) = (bot.service.progress(claim).await?, bot.service.page_noun());
     let (claim, mut asks) = (&progress.claim, Vec::new());
     for (ask, standing) in progress.asks() {
         asks.push(html! {
             (asked(ask, standing))
-            @if ask.is_unmatched() { (nearest(&bot.desk.nearest_kept(ask).await?, noun)) }
+            @if ask.is_unmatched() { (nearest(&bot.service.nearest_kept(ask).await?, noun)) }
         });
     }
     let has_open = claim.asks.iter().any(Ask::is_open);

@@ -10,13 +10,13 @@ use crate::store::{ONLY, Record, Result, Store};
 
 /// A summarizer's hold on the work. It lapses unless it is renewed.
 #[derive(Debug)]
-pub struct Desk {
+pub struct SummarizerLease {
     holder: u64,
 }
 
 #[derive(Debug)]
-pub enum DeskState {
-    Ours(Desk),
+pub enum LeaseState {
+    Ours(SummarizerLease),
     /// Another summarizer is at work.
     Occupied,
     /// The last one found the models out of reach in this run, a short while ago.
@@ -38,38 +38,42 @@ fn key() -> Key {
 }
 
 impl Store {
-    /// Takes the desk for `lease`, during the run numbered `run`.
-    pub async fn take_desk(&self, run: u64, lease: Duration) -> Result<DeskState> {
-        let (holder, mut refusal) = (self.random(), DeskState::Occupied);
+    /// Takes the lease for `period`, during the run numbered `run`.
+    pub async fn take_desk(&self, run: u64, period: Duration) -> Result<LeaseState> {
+        let (holder, mut refusal) = (self.random(), LeaseState::Occupied);
         let take = |old: Option<Lease>| {
             match old.filter(|old| self.now() < old.free_at).map(|old| old.resting_in) {
-                Some(None) => refusal = DeskState::Occupied,
-                Some(Some(resting_in)) if resting_in == run => refusal = DeskState::Resting,
+                Some(None) => refusal = LeaseState::Occupied,
+                Some(Some(resting_in)) if resting_in == run => refusal = LeaseState::Resting,
                 _ => {
                     return Some(Lease {
                         holder: Some(holder),
-                        free_at: self.now() + lease,
+                        free_at: self.now() + period,
                         resting_in: None,
                     });
                 }
             }
             None
         };
-        Ok(if self.update(&key(), take).await? { DeskState::Ours(Desk { holder }) } else { refusal })
+        Ok(if self.update(&key(), take).await? {
+            LeaseState::Ours(SummarizerLease { holder })
+        } else {
+            refusal
+        })
     }
 
-    /// Says whether the desk was still ours.
-    pub async fn renew_desk(&self, desk: &Desk, lease: Duration) -> Result<bool> {
+    /// Says whether the lease was still ours.
+    pub async fn renew_desk(&self, held: &SummarizerLease, period: Duration) -> Result<bool> {
         let renewed = |old: Option<Lease>| {
-            Some(Lease { free_at: self.now() + lease, ..old.filter(|old| old.holder == Some(desk.holder))? })
+            Some(Lease { free_at: self.now() + period, ..old.filter(|old| old.holder == Some(held.holder))? })
         };
         self.update(&key(), renewed).await
     }
 
-    /// Frees the desk: at once, or after `rest`, unless a run later than the one numbered `run` begins first.
-    pub async fn leave_desk(&self, desk: Desk, run: u64, rest: Option<Duration>) -> Result<()> {
+    /// Frees the lease: at once, or after `rest`, unless a run later than the one numbered `run` begins first.
+    pub async fn leave_desk(&self, held: SummarizerLease, run: u64, rest: Option<Duration>) -> Result<()> {
         let left = |old: Option<Lease>| {
-            old.filter(|old| old.holder == Some(desk.holder))?;
+            old.filter(|old| old.holder == Some(held.holder))?;
             let free_at = rest.map_or(Timestamp::UNIX_EPOCH, |rest| self.now() + rest);
             Some(Lease { holder: None, free_at, resting_in: Some(run) })
         };

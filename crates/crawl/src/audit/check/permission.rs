@@ -10,8 +10,8 @@ use super::history::{Then, robots_of};
 use crate::audit::spell_out;
 use crate::clock::{DAY, between};
 use crate::store::requests::LoggedRequest;
-use crate::store::requests::facts::Errand;
-use crate::store::requests::spells::Spell;
+use crate::store::requests::facts::RequestKind;
+use crate::store::requests::periods::OptOutPeriod;
 use crate::store::robots::{RobotsAnswer, RobotsCopy};
 
 /// How long after an opt-out a request may still start.
@@ -23,21 +23,21 @@ pub(super) fn judge(request: &LoggedRequest, then: &Then<'_>, last_use: Option<T
     [opt_out(request, then.opt_outs), file, robots(request, then, last_use)].into_iter().flatten().collect()
 }
 
-fn opt_out(request: &LoggedRequest, spells: &[Spell]) -> Option<Broken> {
+fn opt_out(request: &LoggedRequest, periods: &[OptOutPeriod]) -> Option<Broken> {
     // The list is read after a request is announced, so one that was only announced proves nothing.
     if request.unconfirmed {
         return None;
     }
     let (at, skew) = (request.at, request.facts.skew);
-    let covers = |spell: &&Spell| {
-        at > spell.from + OPT_OUT_GRACE + skew && spell.until.is_none_or(|until| at + skew < until)
+    let covers = |period: &&OptOutPeriod| {
+        at > period.from + OPT_OUT_GRACE + skew && period.until.is_none_or(|until| at + skew < until)
     };
-    let spell = spells.iter().find(covers)?;
-    Some((Promise::OptOut, format!("{} had opted out at {:.3}", spell.domain, spell.from)))
+    let period = periods.iter().find(covers)?;
+    Some((Promise::OptOut, format!("{} had opted out at {:.3}", period.domain, period.from)))
 }
 
 fn robots(request: &LoggedRequest, then: &Then<'_>, last_use: Option<Timestamp>) -> Option<Broken> {
-    let follows_robots = request.facts.errand == Errand::Robots && request.facts.hops > 0;
+    let follows_robots = request.facts.kind == RequestKind::Robots && request.facts.hops > 0;
     if follows_robots || request.url == robots_of(request) {
         return None;
     }
@@ -66,7 +66,7 @@ fn by_rules(request: &LoggedRequest, policy: &Policy, copy: &RobotsCopy) -> Opti
     let usage = rules.refuses_ai_use(url).filter(|_| signals.content_usage);
     let lines =
         signal.map(|line| (Promise::ContentSignal, line)).or(usage.map(|line| (Promise::ContentUsage, line)));
-    let (promise, line) = lines.filter(|_| request.facts.errand.is_page())?;
+    let (promise, line) = lines.filter(|_| request.facts.kind.is_page())?;
     Some((promise, format!("{line} (read at {:.0})", copy.at)))
 }
 

@@ -15,10 +15,10 @@ use serde_json::Value;
 /// Well over the largest page that a policy allows. It keeps a stray payload from filling the memory.
 const MOST_BYTES: u64 = 16 << 20;
 
-/// Only `format` has a fixed shape, so that a newer parcel is refused for what it is.
+/// Only `format` has a fixed shape, so that a newer payload is refused for what it is.
 /// It is not `Debug`, which keeps its page out of the logs.
 #[derive(Serialize, Deserialize)]
-pub struct Parcel {
+pub struct ExtractorPayload {
     format: u32,
     #[serde(default)]
     page: Value,
@@ -29,7 +29,7 @@ pub struct Parcel {
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum ParcelError {
+pub enum PayloadError {
     #[error("the page has format {found}, and this Mannerly reads up to format {FORMAT}")]
     Newer { found: u32 },
     #[error("the page's description cannot be read: {0}")]
@@ -38,17 +38,17 @@ pub enum ParcelError {
     Body(#[from] io::Error),
 }
 
-impl Parcel {
-    pub(super) fn pack(page: &Page) -> Result<Vec<u8>, ParcelError> {
+impl ExtractorPayload {
+    pub(super) fn pack(page: &Page) -> Result<Vec<u8>, PayloadError> {
         let mut zipper = GzEncoder::new(Vec::new(), Compression::fast());
         zipper.write_all(&page.body)?;
         let body = BASE64_STANDARD.encode(zipper.finish()?).into();
         Ok(serde_json::to_vec(&Self { format: FORMAT, page: serde_json::to_value(page)?, body })?)
     }
 
-    pub fn unpack(self) -> Result<Page, ParcelError> {
+    pub fn unpack(self) -> Result<Page, PayloadError> {
         if self.format > FORMAT {
-            return Err(ParcelError::Newer { found: self.format });
+            return Err(PayloadError::Newer { found: self.format });
         }
         let mut page: Page = serde_json::from_value(self.page)?;
         let encoded = self.body.as_str().ok_or_else(|| io::Error::other("it is not a string"))?;
@@ -82,16 +82,17 @@ mod tests {
         fastrand::Rng::with_seed(1).fill(&mut noise);
         page.body = noise.into();
 
-        let payload = Parcel::pack(&page).unwrap();
+        let payload = ExtractorPayload::pack(&page).unwrap();
         assert!(payload.len() < LAMBDA_PAYLOAD_LIMIT, "{} bytes", payload.len());
-        let arrived = serde_json::from_slice::<Parcel>(&payload).unwrap().unpack().unwrap();
+        let arrived = serde_json::from_slice::<ExtractorPayload>(&payload).unwrap().unpack().unwrap();
         assert_eq!(arrived.url(), page.url());
         assert!(arrived.body == page.body);
     }
 
     #[test]
-    fn a_newer_parcel_is_refused_whatever_its_shape() {
-        let newer: Parcel = serde_json::from_value(json!({ "format": FORMAT + 1, "pages": [] })).unwrap();
-        assert!(matches!(newer.unpack(), Err(ParcelError::Newer { .. })));
+    fn a_newer_payload_is_refused_whatever_its_shape() {
+        let newer: ExtractorPayload =
+            serde_json::from_value(json!({ "format": FORMAT + 1, "pages": [] })).unwrap();
+        assert!(matches!(newer.unpack(), Err(PayloadError::Newer { .. })));
     }
 }

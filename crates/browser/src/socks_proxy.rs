@@ -27,19 +27,19 @@ struct Ticket {
 
 type Slot = Arc<Mutex<Option<Ticket>>>;
 
-pub(crate) struct Door {
+pub(crate) struct SocksProxy {
     pub(crate) port: u16,
     ticket: Slot,
     _listening: JoinSet<()>,
 }
 
-/// Dropping it shuts the door, and cuts the connection that went through.
+/// Dropping it closes the proxy, and cuts the connection that went through.
 pub(crate) struct Opening {
     ticket: Slot,
     _shut: oneshot::Sender<()>,
 }
 
-impl Door {
+impl SocksProxy {
     pub(crate) async fn new() -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let (port, ticket, mut listening) = (listener.local_addr()?.port(), Slot::default(), JoinSet::new());

@@ -19,13 +19,13 @@ const MAX_PASSED_OVER: usize = 500;
 const LAST_MICROSECOND: i64 = 99_999_999_999_999_999;
 
 #[derive(Clone, Copy)]
-enum Shelf<'a> {
+enum StoryIndex<'a> {
     Held,
     Stories,
     Publication(&'a str),
 }
 
-impl Shelf<'_> {
+impl StoryIndex<'_> {
     fn range(self, limit: usize) -> Range {
         let (table, partition) = match self {
             Self::Held => (Table::Texts, "held".to_owned()),
@@ -75,8 +75,8 @@ impl StoryQuery {
     }
 
     /// `None` if nothing can be in it.
-    fn range(&self, shelf: Shelf<'_>) -> Option<Range> {
-        let mut range = shelf.range(self.limit.saturating_add(1).min(PAGE));
+    fn range(&self, index: StoryIndex<'_>) -> Option<Range> {
+        let mut range = index.range(self.limit.saturating_add(1).min(PAGE));
         if let Some(since) = self.since {
             range = range.through(&countdown(since));
         }
@@ -108,8 +108,8 @@ pub(super) fn position(article: &Article) -> String {
 impl Store {
     /// The stories for the app, newest first. `keep` is as for [`articles`](Self::articles).
     pub async fn stories(&self, query: &StoryQuery, keep: Option<Duration>) -> Result<StoryPage> {
-        let shelf = query.publication.as_deref().map_or(Shelf::Stories, Shelf::Publication);
-        self.page(query.range(shelf), query.limit, &ReviewStanding::Story, keep).await
+        let index = query.publication.as_deref().map_or(StoryIndex::Stories, StoryIndex::Publication);
+        self.page(query.range(index), query.limit, &ReviewStanding::Story, keep).await
     }
 
     /// The articles whose summaries were held back, newest first. Each review has its reason.
@@ -119,18 +119,18 @@ impl Store {
         after: Option<String>,
         keep: Option<Duration>,
     ) -> Result<StoryPage> {
-        let range = StoryQuery { after, ..StoryQuery::newest(limit) }.range(Shelf::Held);
+        let range = StoryQuery { after, ..StoryQuery::newest(limit) }.range(StoryIndex::Held);
         self.page(range, limit, &ReviewStanding::Held, keep).await
     }
 
-    /// Puts an article on the shelves that its review calls for, and only then takes it out of the line.
-    pub(in crate::store) async fn shelve(&self, record: &ArticleRecord) -> Result<()> {
-        let shelves = match record.standing() {
+    /// Puts an article on the indexes that its review calls for, and only then takes it out of the line.
+    pub(in crate::store) async fn list(&self, record: &ArticleRecord) -> Result<()> {
+        let indexes = match record.standing() {
             Some(ReviewStanding::Waiting) => return Ok(()),
             Some(ReviewStanding::Story) => {
-                vec![Shelf::Stories, Shelf::Publication(&record.article.publication)]
+                vec![StoryIndex::Stories, StoryIndex::Publication(&record.article.publication)]
             }
-            Some(ReviewStanding::Held) => vec![Shelf::Held],
+            Some(ReviewStanding::Held) => vec![StoryIndex::Held],
             _ => Vec::new(),
         };
         // A slow writer must not put an end date back on an article that has been shown.
@@ -138,17 +138,17 @@ impl Store {
             let is_for_good = old.is_some_and(|old| old.expires == record.article.unavailable_after);
             (!is_for_good).then_some(Entry { expires: record.expires_at })
         };
-        for shelf in shelves {
-            self.update(&shelf.key(&record.article), entry).await?;
+        for index in indexes {
+            self.update(&index.key(&record.article), entry).await?;
         }
-        self.take_out_of_line(&record.article).await
+        self.remove_from_queue(&record.article).await
     }
 
-    pub(in crate::store) async fn unshelve(&self, article: &Article) -> Result<()> {
-        for shelf in [Shelf::Stories, Shelf::Publication(&article.publication), Shelf::Held] {
-            self.delete(&shelf.key(article)).await?;
+    pub(in crate::store) async fn unlist(&self, article: &Article) -> Result<()> {
+        for index in [StoryIndex::Stories, StoryIndex::Publication(&article.publication), StoryIndex::Held] {
+            self.delete(&index.key(article)).await?;
         }
-        self.take_out_of_line(article).await
+        self.remove_from_queue(article).await
     }
 
     async fn page(

@@ -1,47 +1,47 @@
 //! Telling the operator and the sender, once each, however many workers handle a claim.
 
-use mannerly_crawl::{Claim, ClaimState, Errand, LinkState};
+use mannerly_crawl::{Claim, ClaimState, DeliveryState, LinkState};
 
 use crate::limits::{NOTICES_PER_CHANNEL, RECEIPTS_PER_INBOX, REPLIES_PER_SITE, SENDING_LEASE};
-use crate::{Desk, DeskError, Letter, Mailbox, Notice, ServiceError};
+use crate::{ClaimError, ClaimService, Letter, Mailbox, Notice, ServiceError};
 
-impl Desk {
+impl ClaimService {
     /// Returns why any could not be sent. Those stay due.
-    pub(crate) async fn run_errands(&self, claim: &Claim) -> Result<Vec<ServiceError>, DeskError> {
-        let notice = self.run_errand(claim, |claim| &mut claim.notice, |claim| self.notify(claim)).await?;
-        let reply = self.run_errand(claim, |claim| &mut claim.reply, |claim| self.reply(claim)).await?;
+    pub(crate) async fn deliver_all(&self, claim: &Claim) -> Result<Vec<ServiceError>, ClaimError> {
+        let notice = self.deliver(claim, |claim| &mut claim.notice, |claim| self.notify(claim)).await?;
+        let reply = self.deliver(claim, |claim| &mut claim.reply, |claim| self.reply(claim)).await?;
         Ok(notice.into_iter().chain(reply).collect())
     }
 
-    /// Runs `send` if the errand is due and nobody else has it. Returns why it failed, if it did.
-    async fn run_errand<F: Future<Output = Result<(), DeskError>>>(
+    /// Runs `send` if the delivery is due and nobody else has it. Returns why it failed, if it did.
+    async fn deliver<F: Future<Output = Result<(), ClaimError>>>(
         &self,
         claim: &Claim,
-        errand: fn(&mut Claim) -> &mut Errand,
+        delivery: fn(&mut Claim) -> &mut DeliveryState,
         send: impl FnOnce(Claim) -> F,
-    ) -> Result<Option<ServiceError>, DeskError> {
+    ) -> Result<Option<ServiceError>, ClaimError> {
         let now = self.store.now();
-        let ours = Errand::Taken { until: now + SENDING_LEASE };
-        let take = |claim: &mut Claim| match std::mem::replace(errand(claim), ours) {
-            Errand::Due => true,
-            Errand::Taken { until } => until <= now,
-            Errand::Unwanted | Errand::Done => false,
+        let ours = DeliveryState::Taken { until: now + SENDING_LEASE };
+        let take = |claim: &mut Claim| match std::mem::replace(delivery(claim), ours) {
+            DeliveryState::Due => true,
+            DeliveryState::Taken { until } => until <= now,
+            DeliveryState::Unwanted | DeliveryState::Done => false,
         };
         if !take(&mut claim.clone()) {
             return Ok(None);
         }
         let (latest, true) = self.amend(&claim.id, take).await? else { return Ok(None) };
         let sent = send(latest).await;
-        // If there has been more to tell since, the errand is due again and stays so.
-        let next = if sent.is_ok() { Errand::Done } else { Errand::Due };
-        self.amend(&claim.id, |claim| std::mem::replace(errand(claim), next) == ours).await?;
+        // If there has been more to tell since, the delivery is due again and stays so.
+        let next = if sent.is_ok() { DeliveryState::Done } else { DeliveryState::Due };
+        self.amend(&claim.id, |claim| std::mem::replace(delivery(claim), next) == ours).await?;
         match sent {
-            Err(DeskError::Service(error)) => Ok(Some(error)),
+            Err(ClaimError::Service(error)) => Ok(Some(error)),
             sent => sent.map(|()| None),
         }
     }
 
-    async fn notify(&self, claim: Claim) -> Result<(), DeskError> {
+    async fn notify(&self, claim: Claim) -> Result<(), ClaimError> {
         let needs_person = claim.state == ClaimState::Waiting && !claim.reasons.is_empty();
         let Some(notifier) = self.notifier.as_ref().filter(|_| needs_person) else { return Ok(()) };
         // Counted apart, so that a flood of forms or of forged mail does not hide genuine mail.
@@ -50,7 +50,7 @@ impl Desk {
         self.send_within(&limits, send).await.map(drop)
     }
 
-    async fn reply(&self, claim: Claim) -> Result<(), DeskError> {
+    async fn reply(&self, claim: Claim) -> Result<(), ClaimError> {
         let (Some(mailer), Some(bot), Some(to)) = (&self.mailer, &self.bot, recipient(&claim)) else {
             return Ok(());
         };

@@ -1,4 +1,4 @@
-//! From a page's news to the list of changes. Its entries are numbered one after another, so workers
+//! From a page's changes to the list of changes. Its entries are numbered one after another, so workers
 //! would fight over the next number. They only leave a note, and the scheduler lists what is noted.
 
 use std::collections::BTreeMap;
@@ -38,7 +38,7 @@ fn key(visit: &Visit) -> Key {
 }
 
 impl Store {
-    pub(super) async fn note_news(&self, visit: &Visit) -> Result<()> {
+    pub(super) async fn note_changes(&self, visit: &Visit) -> Result<()> {
         self.put(key(visit), &Note { visit: visit.clone(), written_at: self.now() }).await
     }
 
@@ -77,7 +77,7 @@ impl Store {
             }
             pages.extend(page.map(|page| (page::key(&page.visit.url), (page, unchanged))));
         }
-        self.list_news(pages.into_values().collect()).await?;
+        self.list_pending(pages.into_values().collect()).await?;
         let is_all = !is_full || done.is_empty();
         let delete = |key: Key| async move { self.delete(&key).await };
         stream::iter(done).map(Ok).try_for_each_concurrent(READS_AT_ONCE, delete).await?;
@@ -85,32 +85,37 @@ impl Store {
     }
 
     /// Each page comes with the condition under which it was read. Listing one twice changes nothing.
-    pub(super) async fn list_news(&self, mut pages: Vec<(ProductPage, Condition)>) -> Result<()> {
-        pages.retain(|(page, _)| page.news_after.is_some());
-        let Some(after) = pages.iter().filter_map(|(page, _)| page.news_after).min() else { return Ok(()) };
+    pub(super) async fn list_pending(&self, mut pages: Vec<(ProductPage, Condition)>) -> Result<()> {
+        pages.retain(|(page, _)| page.changes_after.is_some());
+        let Some(after) = pages.iter().filter_map(|(page, _)| page.changes_after).min() else {
+            return Ok(());
+        };
         pages.sort_by_key(|(page, _)| page.visit.at);
-        let news: Vec<_> = pages.iter_mut().map(|(page, _)| take_news(page)).collect();
-        self.list_changes(news.concat(), after).await?;
-        let clear = |((page, unchanged), news): ((ProductPage, Condition), Vec<Change>)| async move {
+        let changes: Vec<_> = pages.iter_mut().map(|(page, _)| take_changes(page)).collect();
+        self.list_changes(changes.concat(), after).await?;
+        let clear = |((page, unchanged), changes): ((ProductPage, Condition), Vec<Change>)| async move {
             let key = page::key(&page.visit.url);
             // A page may have been purged or taken down meanwhile, before its changes were there to be found.
             if self.put_if(key.clone(), &page, unchanged).await?.is_none()
                 && self.get::<ProductPage>(&key).await?.is_none_or(|page| page.is_taken_down())
             {
-                try_join_all(news.iter().map(|change| self.unlist_change(change))).await?;
+                try_join_all(changes.iter().map(|change| self.unlist_change(change))).await?;
             }
             Ok(())
         };
-        stream::iter(pages.into_iter().zip(news)).map(Ok).try_for_each_concurrent(READS_AT_ONCE, clear).await
+        stream::iter(pages.into_iter().zip(changes))
+            .map(Ok)
+            .try_for_each_concurrent(READS_AT_ONCE, clear)
+            .await
     }
 }
 
-fn take_news(page: &mut ProductPage) -> Vec<Change> {
-    page.news_after = None;
+fn take_changes(page: &mut ProductPage) -> Vec<Change> {
+    page.changes_after = None;
     let mut changes = Vec::new();
-    for stretch in page.prices.iter_mut().filter(|stretch| !stretch.news.is_empty()) {
+    for stretch in page.prices.iter_mut().filter(|stretch| !stretch.changes.is_empty()) {
         let earlier = stretch.earlier.as_ref().filter(|past| past.currency == stretch.offer.currency);
-        let kinds = std::mem::take(&mut stretch.news);
+        let kinds = std::mem::take(&mut stretch.changes);
         let is_new_price =
             stretch.first_seen == stretch.last_seen || kinds.iter().any(|kind| kind.is_about_price());
         changes.push(Change {

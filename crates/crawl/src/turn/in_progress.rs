@@ -1,4 +1,4 @@
-//! Moving jobs between the frontier and the hand.
+//! Moving tasks between the frontier and those in progress.
 
 use std::time::Duration;
 
@@ -6,9 +6,9 @@ use mannerly_rules::{Preset, Site};
 use tokio::time::Instant;
 
 use super::{Result, Turn};
-use crate::job::{Job, Link, Purpose, Stage};
 use crate::store::gate::Progress;
 use crate::store::sources::{Source, SourceId};
+use crate::task::{Link, Purpose, Stage, Task};
 
 /// How long a source that was paused or removed may go on being crawled. All sources share a
 /// partition, so 20,000 sites at once cannot ask much more often.
@@ -30,27 +30,27 @@ impl Turn<'_> {
         let run = self.run;
         for source in self.store.sources_of(self.site).await?.into_iter().filter(|source| source.awaits(run))
         {
-            self.store.push_job(self.site, run, self.first_job(&source)).await?;
+            self.store.push_task(self.site, run, self.first_task(&source)).await?;
             self.store.change_source(&source.id, |source| source.seeded_in = Some(run)).await?;
         }
         Ok(())
     }
 
-    fn first_job(&self, source: &Source) -> Job {
+    fn first_task(&self, source: &Source) -> Task {
         let (url, id) = (source.url.clone(), source.id.clone());
         match self.policy.preset {
-            Preset::News => Job::new(source.feed.clone().unwrap_or(url), Purpose::News(id, Stage::First)),
-            Preset::Prices if url.path() == "/" && url.query().is_none() => Job::new(url, Purpose::Shop(id)),
-            Preset::Prices => Job::new(url, Purpose::Direct(id)),
+            Preset::News => Task::new(source.feed.clone().unwrap_or(url), Purpose::News(id, Stage::First)),
+            Preset::Prices if url.path() == "/" && url.query().is_none() => Task::new(url, Purpose::Shop(id)),
+            Preset::Prices => Task::new(url, Purpose::Direct(id)),
         }
     }
 
-    /// The job in hand, or else the frontier's next, which is then in hand.
-    pub(super) async fn next_job(&mut self) -> Result<Option<Job>> {
+    /// The task in progress, or else the frontier's next, which is then in progress.
+    pub(super) async fn next_task(&mut self) -> Result<Option<Task>> {
         loop {
             let progress = &mut self.state.progress;
-            if let Some(job) = progress.hand.last() {
-                return Ok(Some(job.clone()));
+            if let Some(task) = progress.in_progress.last() {
+                return Ok(Some(task.clone()));
             }
             let Some((id, position)) = &mut progress.cursor else {
                 let Some((id, batch)) = self.store.next_batch(self.site, self.run).await? else {
@@ -62,11 +62,11 @@ impl Turn<'_> {
             if self.batch.is_none() {
                 self.batch = self.store.batch(self.site, id).await?;
             }
-            if let Some(job) = self.batch.as_ref().and_then(|batch| batch.job(*position)) {
+            if let Some(task) = self.batch.as_ref().and_then(|batch| batch.task(*position)) {
                 *position += 1;
-                progress.hand.push(job);
+                progress.in_progress.push(task);
             } else {
-                // Only now is the batch's last job done; until then a crash needs the batch.
+                // Only now is the batch's last task done; until then a crash needs the batch.
                 self.store.remove_batch(self.site, id).await?;
                 (progress.cursor, self.batch) = (None, None);
             }
@@ -75,7 +75,7 @@ impl Turn<'_> {
 
     /// Takes up a robots.txt or tdmrep.json that another site is waiting for, ahead of all else.
     /// Says whether there was one.
-    pub(super) async fn take_robots_job(&mut self) -> Result<bool> {
+    pub(super) async fn take_robots_task(&mut self) -> Result<bool> {
         let Some((id, batch)) = self.store.next_robots_batch(self.site, self.run).await? else {
             return Ok(false);
         };
@@ -84,17 +84,17 @@ impl Turn<'_> {
             // The cursor had taken it already.
             self.batch = None;
         } else {
-            progress.hand.extend(batch.job(0));
+            progress.in_progress.extend(batch.task(0));
         }
         self.save().await?;
         self.store.remove_batch(self.site, &id).await?;
         Ok(true)
     }
 
-    /// Puts the job on its own site's frontier.
-    pub(super) async fn pass_on(&self, job: Job) -> Result<()> {
-        let site = job.site();
-        self.store.push_job(&site, self.run, job).await?;
+    /// Puts the task on its own site's frontier.
+    pub(super) async fn pass_on(&self, task: Task) -> Result<()> {
+        let site = task.site();
+        self.store.push_task(&site, self.run, task).await?;
         self.wake_other(&site).await
     }
 
@@ -123,9 +123,9 @@ impl Turn<'_> {
         Ok(source)
     }
 
-    /// Whether this site is paused, and the job was sent by another. A job of its own stops with its source.
-    pub(super) async fn is_paused_for(&mut self, job: &Job) -> Result<bool> {
-        let sender = match (&job.purpose, job.source()) {
+    /// Whether this site is paused, and the task was sent by another. A task of its own stops with its source.
+    pub(super) async fn is_paused_for(&mut self, task: &Task) -> Result<bool> {
+        let sender = match (&task.purpose, task.source()) {
             (Purpose::Robots { of, .. } | Purpose::Tdm { of }, _) => Some(Site::of(of)),
             (_, Some(id)) => self.source(id).await?.map(|source| source.site),
             (_, None) => None,

@@ -8,7 +8,7 @@ use url::Url;
 use crate::store::sources::SourceId;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Job {
+pub(crate) struct Task {
     pub(crate) url: Url,
     pub(crate) purpose: Purpose,
     /// The date that the listing gave.
@@ -97,7 +97,7 @@ impl Stage {
     }
 }
 
-/// The redirects that led to a job's address.
+/// The redirects that led to a task's address.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Trail {
     listed: Url,
@@ -106,7 +106,7 @@ pub(crate) struct Trail {
     temporary_from: Option<Url>,
 }
 
-impl Job {
+impl Task {
     pub(crate) fn new(url: Url, purpose: Purpose) -> Self {
         Self {
             url,
@@ -166,7 +166,7 @@ impl Job {
         matches!(self.purpose, Purpose::Robots { .. })
     }
 
-    /// It fetches robots.txt or tdmrep.json, which other jobs wait for.
+    /// It fetches robots.txt or tdmrep.json, which other tasks wait for.
     pub(crate) fn is_for_rules(&self) -> bool {
         matches!(self.purpose, Purpose::Robots { .. } | Purpose::Tdm { .. })
     }

@@ -12,14 +12,14 @@ use crate::store::optouts::OptOut;
 use crate::store::{Record, Result, Store};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Spell {
+pub(crate) struct OptOutPeriod {
     pub(crate) domain: Domain,
     pub(crate) from: Timestamp,
     /// `None` while it lasts.
     pub(crate) until: Option<Timestamp>,
 }
 
-impl Record for Spell {}
+impl Record for OptOutPeriod {}
 
 fn partition(domain: &Domain) -> String {
     format!("ended-optouts#{domain}")
@@ -28,23 +28,29 @@ fn partition(domain: &Domain) -> String {
 impl Store {
     /// Call this before the opt-out is removed.
     pub(crate) async fn note_opt_out_ended(&self, opt_out: &OptOut) -> Result<()> {
-        let spell = Spell { domain: opt_out.domain.clone(), from: opt_out.added_at, until: Some(self.now()) };
-        self.put(Key::new(Table::Records, partition(&spell.domain), sortable(spell.from)), &spell).await
+        let period =
+            OptOutPeriod { domain: opt_out.domain.clone(), from: opt_out.added_at, until: Some(self.now()) };
+        self.put(Key::new(Table::Records, partition(&period.domain), sortable(period.from)), &period).await
     }
 
     /// The opt-outs, past and present, that cover `url`.
-    pub(crate) async fn opt_out_spells(&self, url: &Url) -> Result<Vec<Spell>> {
-        let mut spells = Vec::new();
+    pub(crate) async fn opt_out_periods(&self, url: &Url) -> Result<Vec<OptOutPeriod>> {
+        let mut periods = Vec::new();
         for domain in Domain::covering(url) {
             // The present one first: if it is removed meanwhile, it is among the ended.
             let present = match parse_address(&format!("https://{domain}")) {
                 Ok(home) => self.opt_out_for(&home).await?.filter(|present| present.domain == domain),
                 Err(_) => None,
             };
-            let ended: Vec<Spell> = self.all(Table::Records, partition(&domain), "").try_collect().await?;
-            spells.extend(present.map(|present| Spell { domain, from: present.added_at, until: None }));
-            spells.extend(ended);
+            let ended: Vec<OptOutPeriod> =
+                self.all(Table::Records, partition(&domain), "").try_collect().await?;
+            periods.extend(present.map(|present| OptOutPeriod {
+                domain,
+                from: present.added_at,
+                until: None,
+            }));
+            periods.extend(ended);
         }
-        Ok(spells)
+        Ok(periods)
     }
 }

@@ -1,4 +1,4 @@
-//! The publishers' desk as this machine runs it, and its routes for `mannerly serve`.
+//! The publishers' service as this machine runs it, and its routes for `mannerly serve`.
 
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
@@ -8,7 +8,9 @@ use anyhow::Result;
 use async_trait::async_trait;
 use axum::{Extension, Router};
 use mannerly_crawl::Store;
-use mannerly_publisher::{Desk, Mailbox, Mailer, Notice, Notifier, Outbox, Resolver, Sendmail, ServiceError};
+use mannerly_publisher::{
+    ClaimService, Mailbox, Mailer, Notice, Notifier, Outbox, Resolver, Sendmail, ServiceError,
+};
 use mannerly_rules::{Policy, parse_address};
 use mannerly_web::publisher::BehindProxy;
 use url::Url;
@@ -55,21 +57,21 @@ fn dns_server(typed: &str) -> Result<SocketAddr> {
 }
 
 impl ServeArguments {
-    /// The desk at which the console settles requests.
-    pub(crate) fn review_desk(&self, store: Store, policy: &Policy) -> Desk {
-        self.mail.desk(store, Some(policy))
+    /// The service at which the console settles requests.
+    pub(crate) fn review_service(&self, store: Store, policy: &Policy) -> ClaimService {
+        self.mail.service(store, Some(policy))
     }
 
-    /// The desk that takes publishers' requests, and tells the operator of them.
-    pub(crate) fn public_desk(&self, store: Store, policy: &Policy) -> Desk {
-        let desk = self.review_desk(store, policy).with_dns(Arc::new(Resolver::new(self.dns)));
-        let by_mail = self.mail.mailer().zip(desk.contact().cloned().zip(self.notify.clone()));
-        desk.with_notifier(Arc::new(Operator { by_mail }))
+    /// The service that takes publishers' requests, and tells the operator of them.
+    pub(crate) fn public_service(&self, store: Store, policy: &Policy) -> ClaimService {
+        let service = self.review_service(store, policy).with_dns(Arc::new(Resolver::new(self.dns)));
+        let by_mail = self.mail.mailer().zip(service.contact().cloned().zip(self.notify.clone()));
+        service.with_notifier(Arc::new(Operator { by_mail }))
     }
 
     /// The publishers' form and its routes. Serve it with `ConnectInfo<SocketAddr>`.
-    pub(crate) fn routes(&self, desk: Desk) -> Router {
-        let routes = mannerly_web::publisher::router(desk);
+    pub(crate) fn routes(&self, service: ClaimService) -> Router {
+        let routes = mannerly_web::publisher::router(service);
         if self.behind_proxy { routes.route_layer(Extension(BehindProxy)) } else { routes }
     }
 
@@ -91,24 +93,24 @@ impl MailArguments {
         }
     }
 
-    fn desk(&self, store: Store, policy: Option<&Policy>) -> Desk {
-        let mut desk = Desk::new(store);
+    fn service(&self, store: Store, policy: Option<&Policy>) -> ClaimService {
+        let mut service = ClaimService::new(store);
         if let Some(policy) = policy {
-            desk = desk.with_policy(policy);
+            service = service.with_policy(policy);
         }
         if let Some(url) = &self.public_url {
-            desk = desk.with_public_url(url.as_str());
+            service = service.with_public_url(url.as_str());
         }
-        self.mailer().into_iter().fold(desk, Desk::with_mailer)
+        self.mailer().into_iter().fold(service, ClaimService::with_mailer)
     }
 
     /// A policy that is missing or broken must not stand in the way of an opt-out.
-    pub(super) async fn desk_of(&self, deployment: &Deployment) -> Result<Desk> {
+    pub(super) async fn service_of(&self, deployment: &Deployment) -> Result<ClaimService> {
         let policy = deployment.policy().await.unwrap_or_else(|error| {
             eprintln!("note: no mail can be sent, since {error:#}");
             None
         });
-        Ok(self.desk(deployment.store().await?, policy.as_ref()))
+        Ok(self.service(deployment.store().await?, policy.as_ref()))
     }
 }
 

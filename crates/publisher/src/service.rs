@@ -1,4 +1,4 @@
-//! The desk, and what it is given to work with.
+//! The service, and what it is given to work with.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,11 +6,11 @@ use std::time::Duration;
 use mannerly_crawl::{Claim, ClaimId, Store};
 use mannerly_rules::{Bot, Domain, Policy, Preset};
 
-use crate::{DeskError, Dns, Mailbox, Mailer, Notifier, ServiceError};
+use crate::{ClaimError, Dns, Mailbox, Mailer, Notifier, ServiceError};
 
 /// Where publishers' requests are dealt with. With only a store, it acts and tells nobody.
 #[derive(Clone)]
-pub struct Desk {
+pub struct ClaimService {
     pub(crate) store: Store,
     pub(crate) bot: Option<Identity>,
     pub(crate) public_url: Option<String>,
@@ -40,7 +40,7 @@ pub struct Handled {
     pub unsent: Vec<ServiceError>,
 }
 
-impl Desk {
+impl ClaimService {
     pub fn new(store: Store) -> Self {
         Self {
             store,
@@ -121,8 +121,8 @@ impl Desk {
         self.public_url.as_deref()
     }
 
-    pub async fn claim(&self, id: &ClaimId) -> Result<Claim, DeskError> {
-        self.store.claim(id).await?.ok_or(DeskError::Unknown)
+    pub async fn claim(&self, id: &ClaimId) -> Result<Claim, ClaimError> {
+        self.store.claim(id).await?.ok_or(ClaimError::Unknown)
     }
 
     /// `None` if the public address is not known.
@@ -135,7 +135,7 @@ impl Desk {
         &self,
         id: &ClaimId,
         mut change: impl FnMut(&mut Claim) -> bool,
-    ) -> Result<(Claim, bool), DeskError> {
+    ) -> Result<(Claim, bool), ClaimError> {
         let amended =
             self.store.change_claim(id, |old| old.and_then(|mut claim| change(&mut claim).then_some(claim)));
         match amended.await? {
@@ -145,14 +145,14 @@ impl Desk {
     }
 
     /// Does whatever the stored claim still calls for.
-    pub(crate) async fn see_through(&self, id: &ClaimId) -> Result<Handled, DeskError> {
+    pub(crate) async fn see_through(&self, id: &ClaimId) -> Result<Handled, ClaimError> {
         let claim = self.carry_out(id).await?;
-        let unsent = self.run_errands(&claim).await?;
+        let unsent = self.deliver_all(&claim).await?;
         Ok(Handled { claim: self.claim(id).await?, is_repeat: false, unsent })
     }
 
     /// A visitor can do nothing about a notice or a reply that failed, so it is only logged.
-    pub(crate) async fn see_through_quietly(&self, id: &ClaimId) -> Result<Claim, DeskError> {
+    pub(crate) async fn see_through_quietly(&self, id: &ClaimId) -> Result<Claim, ClaimError> {
         let handled = self.see_through(id).await?;
         handled.unsent.iter().for_each(|error| tracing::error!(%error, "a message was not sent"));
         Ok(handled.claim)

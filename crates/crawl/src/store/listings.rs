@@ -13,7 +13,7 @@ use super::runs::RunId;
 use super::{Fingerprint, ONLY, Record, Result, Store};
 use crate::clock::DAY;
 use crate::items::{Key, Table};
-use crate::job::Link;
+use crate::task::Link;
 use crate::web::Validators;
 
 const KEPT_DAYS: u32 = 35;
@@ -69,7 +69,7 @@ impl Links {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Memo {
+pub(crate) struct CachedListing {
     pub(crate) run: RunId,
     at: Timestamp,
     pub(crate) validators: Validators,
@@ -77,7 +77,7 @@ pub(crate) struct Memo {
     links: Large,
 }
 
-impl Record for Memo {
+impl Record for CachedListing {
     fn expires(&self) -> Option<Timestamp> {
         Some(self.at + KEPT_DAYS * DAY)
     }
@@ -88,20 +88,20 @@ fn key(listing: &Url) -> Key {
 }
 
 impl Store {
-    pub(crate) async fn memo(&self, listing: &Url) -> Result<Option<Memo>> {
+    pub(crate) async fn cached_listing(&self, listing: &Url) -> Result<Option<CachedListing>> {
         self.get(&key(listing)).await
     }
 
-    /// `None` if a crash left them half replaced. The memo is then dropped, validators and all.
-    pub(crate) async fn memo_links(&self, listing: &Url, memo: &Memo) -> Result<Option<Links>> {
-        let links = self.get_large(&key(listing), &memo.links).await?;
+    /// `None` if a crash left them half replaced. The listing is then dropped, validators and all.
+    pub(crate) async fn listing_links(&self, listing: &Url, cached: &CachedListing) -> Result<Option<Links>> {
+        let links = self.get_large(&key(listing), &cached.links).await?;
         if links.is_none() {
             self.delete(&key(listing)).await?;
         }
         Ok(links.map(Links))
     }
 
-    pub(crate) async fn keep_memo(
+    pub(crate) async fn keep_listing_copy(
         &self,
         listing: &Url,
         run: RunId,
@@ -111,6 +111,6 @@ impl Store {
     ) -> Result<()> {
         let (key, at) = (key(listing), self.now());
         let links = self.put_large(&key, &links.0, at + KEPT_DAYS * DAY).await?;
-        self.put(key, &Memo { run, at, validators, heading, links }).await
+        self.put(key, &CachedListing { run, at, validators, heading, links }).await
     }
 }
