@@ -233,6 +233,9 @@ Resources:
                 Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query]
                 Resource: [!GetAtt Records.Arn, !GetAtt Work.Arn]
               - Effect: Allow
+                Action: dynamodb:Scan # to migrate
+                Resource: !GetAtt Records.Arn
+              - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:DeleteItem]
                 Resource: [!GetAtt Texts.Arn, !GetAtt Work.Arn]
               - Effect: Allow

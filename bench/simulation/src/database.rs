@@ -6,7 +6,7 @@ use std::ops::Bound::Included;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use mannerly_crawl::items::{Condition, Item, Key, Place, Range, Table, Written};
+use mannerly_crawl::items::{Condition, IndexKey, Item, Key, Range, Table, Written};
 
 use crate::scenario::DAY;
 use crate::world::EPOCH;
@@ -27,7 +27,7 @@ pub(crate) struct Database {
     rows: Partitions<Box<Row>>,
     places: Partitions<Key>,
     /// Each place that a key has taken (`true`) or left, and when the index will know.
-    unindexed: VecDeque<(Duration, Key, Place, bool)>,
+    unindexed: VecDeque<(Duration, Key, IndexKey, bool)>,
     expiries: BinaryHeap<Reverse<(Timestamp, Key)>>,
 }
 

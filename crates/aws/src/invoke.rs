@@ -6,6 +6,7 @@ use aws_config::SdkConfig;
 use aws_config::retry::RetryConfig;
 use aws_config::timeout::TimeoutConfig;
 use aws_sdk_lambda::Client;
+use aws_sdk_lambda::error::ProvideErrorMetadata;
 use aws_sdk_lambda::primitives::Blob;
 use serde::Deserialize;
 
@@ -14,7 +15,20 @@ use crate::error::{AwsError, explain};
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct FunctionError {
+    error_type: Option<String>,
     error_message: String,
+}
+
+pub(crate) struct InvokeError {
+    /// Lambda's code for a call that it refused, or the type of the function's own error.
+    pub(crate) code: Option<String>,
+    pub(crate) error: AwsError,
+}
+
+impl From<InvokeError> for AwsError {
+    fn from(failure: InvokeError) -> Self {
+        failure.error
+    }
 }
 
 pub(crate) fn invoking_client(config: &SdkConfig, longest_call: Duration, retries: RetryConfig) -> Client {
@@ -23,16 +37,20 @@ pub(crate) fn invoking_client(config: &SdkConfig, longest_call: Duration, retrie
     Client::from_conf(config.build())
 }
 
-pub(crate) async fn invoke(client: &Client, function: &str, payload: Vec<u8>) -> Result<Vec<u8>, AwsError> {
-    let failed = |cause| AwsError::new(format!("run {function}"), cause);
+pub(crate) async fn invoke(
+    client: &Client,
+    function: &str,
+    payload: Vec<u8>,
+) -> Result<Vec<u8>, InvokeError> {
+    let failed = |code, cause| InvokeError { code, error: AwsError::new(format!("run {function}"), cause) };
     let call = client.invoke().function_name(function).payload(Blob::new(payload));
-    let answer = call.send().await.map_err(|error| failed(explain(&error)))?;
+    let answer =
+        call.send().await.map_err(|error| failed(error.code().map(str::to_owned), explain(&error)))?;
     let body = answer.payload.map(Blob::into_inner).unwrap_or_default();
     // A function's own failure comes with status 200.
-    match answer.function_error {
-        None => Ok(body),
-        Some(kind) => Err(failed(
-            serde_json::from_slice(&body).map_or(kind, |error: FunctionError| error.error_message),
-        )),
-    }
+    let Some(kind) = answer.function_error else { return Ok(body) };
+    Err(match serde_json::from_slice::<FunctionError>(&body) {
+        Ok(error) => failed(error.error_type, error.error_message),
+        Err(_) => failed(None, kind),
+    })
 }

@@ -14,12 +14,13 @@ mod stack;
 
 pub use dynamo::{Dynamo, TableNames};
 pub use error::AwsError;
-pub use extractor::{ExtractorPayload, LambdaExtractor, PayloadError};
+pub use extractor::{ExtractorPayload, LambdaExtractor, PayloadError, extractor_error_type};
 pub use function::{Function, Metrics, SettingError};
 pub use key::KeyParameter;
 pub use policy::{PolicyBucket, PolicyFile};
 pub use queue::SqsQueue;
 pub use sdk::sdk_config;
+
 #[cfg(feature = "stack")]
 pub use stack::{Stack, StackError};
 

@@ -86,13 +86,17 @@ impl Stack {
     /// Has the summarizer work one shift, and returns its answer.
     pub async fn wake_summarizer(&self) -> Result<Vec<u8>, StackError> {
         let lambda = invoking_client(&self.config, LONGEST_SHIFT, RetryConfig::standard());
-        Ok(invoke(&lambda, &self.output("SummarizerFunction")?, b"{}".to_vec()).await?)
+        Ok(invoke(&lambda, &self.output("SummarizerFunction")?, b"{}".to_vec())
+            .await
+            .map_err(AwsError::from)?)
     }
 
     /// Has the scheduler tick now, and returns how many sites it sent to the fetchers.
     pub async fn wake_scheduler(&self) -> Result<usize, StackError> {
         let payload = serde_json::json!({ "format": FORMAT }).to_string().into_bytes();
-        let answer = invoke(&self.lambda, &self.output("SchedulerFunction")?, payload).await?;
+        let answer = invoke(&self.lambda, &self.output("SchedulerFunction")?, payload)
+            .await
+            .map_err(AwsError::from)?;
         Ok(serde_json::from_slice(&answer)
             .map_err(|error| AwsError::new("read the scheduler's answer", error))?)
     }

@@ -5,6 +5,8 @@ mod message;
 mod round;
 mod tick;
 
-pub use message::{Message, MessageError};
-pub use round::{FailedTurn, take_turns};
-pub use tick::{Dispatcher, Fleet, PolicyInForce, Queue, QueueError, SITES_PER_MESSAGE, Tick, TickError};
+pub use self::message::{Message, MessageError};
+pub use self::round::{FailedTurn, take_turns};
+pub use self::tick::{
+    Dispatcher, Fleet, PolicyInForce, Queue, QueueError, SITES_PER_MESSAGE, Tick, TickError,
+};

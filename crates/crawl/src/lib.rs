@@ -2,57 +2,37 @@
 //! ([`items::Items`]), a way to websites ([`Web`]) and somewhere to read pages ([`Extractor`]).
 
 pub mod audit;
-pub mod browser;
-mod clock;
-#[cfg(feature = "contract")]
-pub mod contract;
 pub mod dispatch;
 mod extractor;
-mod fetcher;
-pub mod items;
-mod local;
-mod outcome;
-mod parsing;
-mod scheduler;
-mod signals;
+mod forwarding;
+mod jobs;
+mod migration;
 pub mod status;
-mod store;
-mod task;
-mod turn;
-mod web;
 
-pub use clock::Clock;
-pub use extractor::{Extractor, ExtractorError, LocalExtractor, Page};
-pub use fetcher::{Event, Fetcher};
-pub use items::StoreError;
-pub use local::{RunEnd, SITES_AT_ONCE, work_through};
-pub use outcome::{Finding, Outcome, OutcomeGroup};
-pub use scheduler::{RunError, Scheduler};
-pub use store::Store;
-pub use store::articles::{Article, ArticleId, ArticleIdError, ArticleRecord, Fate, Showing};
-pub use store::catalog::{
-    Change, ChangeKind, Changes, Gap, HeldPrice, InvalidProductQuery, Market, Period, PriceRange, PriceStep,
-    PricedProduct, PriorLow, ProductHit, ProductQuery, ProductSearch, ShopPrice,
+pub use extractor::LocalExtractor;
+pub use forwarding::Store;
+pub use jobs::{Fetcher, Scheduler, work_through};
+pub use mannerly_engine::{
+    Allowance, Ask, Channel, Claim, ClaimId, ClaimState, DeliveryState, Event, Example, ExtractFailure,
+    Extractor, ExtractorError, Finding, HttpClient, KeptPage, LinkState, LoggedRequest, MailedLink, OptOut,
+    Outcome, OutcomeGroup, Page, Proof, Registration, Report, Run, RunEnd, RunError, SITES_AT_ONCE, Source,
+    SourceState, Takedown, TakedownFinding, Target, Web, WebError, WebResponse, browser, decoded,
+    guarded_addresses,
 };
-pub use store::claims::{
-    Allowance, Ask, Channel, Claim, ClaimId, ClaimState, DeliveryState, LinkState, MailedLink, Proof,
-    TakedownFinding, Target,
+pub use mannerly_news::{
+    Article, ArticleId, ArticleIdError, ArticleRecord, Draft, Evidence, Fate, LeaseState, Removal,
+    RemovalReason, Review, ReviewStanding, Showing, StoryPage, StoryQuery, SummarizerLease, TokenBudget,
+    TokenReservation,
 };
-pub use store::optouts::OptOut;
-pub use store::prices::{Gone, GoneReason, Price, ProductVisit};
-pub use store::reports::{Example, Report};
-pub use store::requests::LoggedRequest;
-pub use store::runs::Run;
-pub use store::sources::{Registration, Source, SourceState};
-pub use store::stories::{
-    Draft, Evidence, LeaseState, Removal, RemovalReason, Review, ReviewStanding, StoryPage, StoryQuery,
-    SummarizerLease, TokenBudget, TokenReservation,
+pub use mannerly_prices::{
+    Change, ChangeKind, Changes, Gap, Gone, GoneReason, HeldPrice, InvalidProductQuery, Market, Period,
+    Price, PriceRange, PriceStep, PricedProduct, PriorLow, ProductHit, ProductQuery, ProductSearch,
+    ProductVisit, ShopPrice,
 };
-pub use store::takedown::{KeptPage, Takedown};
-pub use web::client::HttpClient;
-pub use web::coding::decoded;
-pub use web::guard::guarded_addresses;
-pub use web::{Web, WebError, WebResponse};
+pub use mannerly_store::{Clock, Migration, StoreError, items};
+
+#[cfg(feature = "contract")]
+pub use mannerly_store::contract;
 
 /// The former name of [`SummarizerLease`].
 #[deprecated = "use SummarizerLease"]

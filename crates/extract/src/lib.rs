@@ -19,7 +19,10 @@ mod refusal;
 
 use url::Url;
 
-pub use article::{Article, article};
+use utoipa::PartialSchema;
+use utoipa::openapi::{RefOr, Schema};
+
+pub use article::{Article, ArticleDetails, article};
 #[doc(hidden)]
 pub use charset::is_text;
 pub use date::Published;
@@ -41,4 +44,13 @@ pub struct Document<'a> {
     pub content_type: Option<&'a str>,
     /// In any character encoding, and possibly cut short.
     pub body: &'a [u8],
+}
+
+/// The names of a record's fields in JSON, in alphabetical order.
+#[doc(hidden)]
+pub fn field_names<T: PartialSchema>() -> Vec<String> {
+    match T::schema() {
+        RefOr::T(Schema::Object(object)) => object.properties.into_keys().collect(),
+        _ => Vec::new(),
+    }
 }

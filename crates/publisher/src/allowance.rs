@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use mannerly_crawl::Allowance;
+use mannerly_engine::Allowances;
 
 use crate::limits::Rate;
 use crate::{ClaimError, ClaimService, ServiceError};
@@ -43,13 +44,13 @@ impl ClaimService {
         let sent = if spent == limits.len() { send(is_last).await.map(|()| true) } else { Ok(false) };
         if !matches!(sent, Ok(true)) {
             for (rate, who) in &limits[..spent] {
-                self.store.refund_allowance(&name(*rate, who)).await?;
+                Allowances::new(&self.store).refund(&name(*rate, who)).await?;
             }
         }
         Ok(sent?)
     }
 
     async fn spend(&self, rate: Rate, who: &str) -> Result<Allowance, ClaimError> {
-        Ok(self.store.spend_allowance(&name(rate, who), rate.limit, rate.period).await?)
+        Ok(Allowances::new(&self.store).spend(&name(rate, who), rate.limit, rate.period).await?)
     }
 }

@@ -2,6 +2,9 @@
 
 use jiff::Timestamp;
 use mannerly_crawl::{Ask, Claim, ClaimId, ClaimState, DeliveryState, TakedownFinding, Target};
+use mannerly_engine::{Claims, OptOuts};
+use mannerly_news::Articles;
+use mannerly_prices::Prices;
 use mannerly_rules::Domain;
 
 use crate::{ClaimError, ClaimService, reasons};
@@ -11,7 +14,7 @@ impl ClaimService {
     /// for about one such limit. Call it every few minutes.
     pub async fn finish(&self) -> Result<(), ClaimError> {
         let (started, mut outcome) = (tokio::time::Instant::now(), Ok(()));
-        let claims = self.store.unfinished_claims().await?;
+        let claims = Claims::new(&self.store).unfinished().await?;
         for (position, claim) in claims.iter().enumerate() {
             // Each gets a share, so that one large shop does not hold up the others.
             let left = self.time_limit.saturating_sub(started.elapsed());
@@ -32,14 +35,14 @@ impl ClaimService {
                 (Target::OptOut(domain), _) if ask.is_purge => purges.push((ask, domain)),
                 // Quick, so it waits for no removal and is under no time limit.
                 (Target::OptOut(domain), Some(proof)) => {
-                    self.store.add_claimed_opt_out(domain, &claim, proof).await?;
+                    OptOuts::new(&self.store).add_claimed(domain, &claim, proof).await?;
                     self.record(id, ask, None).await?;
                 }
             }
         }
         let removals = async {
             for (ask, url) in takedowns {
-                let found = self.store.take_down_address(url).await?;
+                let found = self.store.takedowns().take_down_address(url).await?;
                 self.record(id, ask, Some(found.into())).await?;
             }
             for (ask, domain) in purges {
@@ -57,9 +60,9 @@ impl ClaimService {
 
     /// Says whether all is gone: the page of a request that is still on its way may yet be kept.
     async fn purge(&self, domain: &Domain) -> Result<bool, ClaimError> {
-        let is_quiet = self.store.wait_for_last_request(domain).await?;
-        self.store.purge_articles(domain).await?;
-        self.store.purge_prices(domain).await?;
+        let is_quiet = OptOuts::new(&self.store).wait_for_last_request(domain).await?;
+        Articles::new(&self.store).purge(domain).await?;
+        Prices::new(&self.store).purge(domain).await?;
         Ok(is_quiet)
     }
 

@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use mannerly_crawl::{Ask, Channel, Claim, ClaimId, ClaimState, DeliveryState, LinkState, Target};
+use mannerly_engine::Claims;
 use mannerly_rules::Domain;
 
 use crate::allowance::network;
@@ -119,16 +120,16 @@ impl ClaimService {
             }
         }
         claim.message = submission.note;
-        self.store.change_claim(&id, |old| old.is_none().then(|| claim.clone())).await?;
+        Claims::new(&self.store).change(&id, |old| old.is_none().then(|| claim.clone())).await?;
         self.mail_confirmation_link(&id).await?;
         self.see_through_quietly(&id).await
     }
 
     async fn id_for(&self, submission: &Submission, client: IpAddr) -> Result<ClaimId, ClaimError> {
         let form = format!("{} {submission:?}", network(client));
-        let seen = self.store.reserved_claim_id(&form).await?;
+        let seen = Claims::new(&self.store).reserved_id(&form).await?;
         let first = match &seen {
-            Some(id) => self.store.claim(id).await?,
+            Some(id) => Claims::new(&self.store).get(id).await?,
             None => None,
         };
         // Asking again after a failure of ours does not count as a request.
@@ -141,7 +142,7 @@ impl ClaimService {
             Some(id) if !first.as_ref().is_some_and(is_over) => Ok(id),
             seen => {
                 let fresh = ClaimId::new(random()?);
-                Ok(self.store.reserve_claim_id(&form, seen.as_ref(), fresh, REPEAT_PERIOD).await?)
+                Ok(Claims::new(&self.store).reserve_id(&form, seen.as_ref(), fresh, REPEAT_PERIOD).await?)
             }
         }
     }

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use mannerly_crawl::{
     Ask, Channel, Claim, ClaimId, ClaimState, DeliveryState, LinkState, MailedLink, Proof, Target,
 };
+use mannerly_engine::Claims;
 use mannerly_rules::Domain;
 
 use crate::deliveries::recipient;
@@ -30,7 +31,7 @@ pub enum Link {
 impl ClaimService {
     /// What the link offers. It changes nothing, since mail filters open links.
     pub async fn read_link(&self, id: &ClaimId, secret: &str) -> Result<Link, ClaimError> {
-        let claim = self.store.claim(id).await?.ok_or(ClaimError::DeadLink)?;
+        let claim = Claims::new(&self.store).get(id).await?.ok_or(ClaimError::DeadLink)?;
         let link = claim.link.as_ref().filter(|link| link.digest == digest(secret));
         let domain = recipient(&claim).and_then(|to| to.domain());
         let (link, domain) = link.zip(domain).ok_or(ClaimError::DeadLink)?;

@@ -100,9 +100,13 @@ impl ClaimService {
     pub(crate) async fn has_right(&self, domains: &[Domain], target: &Target) -> Result<bool, ClaimError> {
         let is_owned = |target: &Target| owners(target).iter().any(|owner| domains.contains(owner));
         Ok(match target {
-            Target::Takedown(url) if is_owned(target) => {
-                self.store.takedown_reach(url).await?.into_iter().all(|url| is_owned(&Target::Takedown(url)))
-            }
+            Target::Takedown(url) if is_owned(target) => self
+                .store
+                .takedowns()
+                .reach(url)
+                .await?
+                .into_iter()
+                .all(|url| is_owned(&Target::Takedown(url))),
             _ => is_owned(target),
         })
     }

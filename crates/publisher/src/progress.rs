@@ -3,6 +3,7 @@
 use std::fmt;
 
 use mannerly_crawl::{Ask, Claim, ClaimState, TakedownFinding, Target};
+use mannerly_engine::OptOuts;
 use serde::Serialize;
 
 use crate::mailbox::address;
@@ -84,7 +85,9 @@ impl ClaimService {
                 _ if ask.is_unfinished() => Standing::UnderWay,
                 (Target::OptOut(_), _) if ask.is_purge => Standing::Done,
                 (Target::OptOut(_), _) => match address(&ask.target) {
-                    Some(url) if self.store.opt_out_for(&url).await?.is_none() => Standing::Lifted,
+                    Some(url) if OptOuts::new(&self.store).covering(&url).await?.is_none() => {
+                        Standing::Lifted
+                    }
                     _ => Standing::Done,
                 },
                 (_, Some(TakedownFinding::RemovedInPart)) if ask.is_unmatched() => Standing::RemovedInPart,

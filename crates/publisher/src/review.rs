@@ -1,6 +1,7 @@
 //! The requests that wait for a person.
 
 use mannerly_crawl::{Ask, Claim, ClaimId, ClaimState, KeptPage, Proof, Target};
+use mannerly_engine::Claims;
 
 use crate::limits::NEAREST_SHOWN;
 use crate::{ClaimError, ClaimService, Handled};
@@ -8,12 +9,12 @@ use crate::{ClaimError, ClaimService, Handled};
 impl ClaimService {
     /// Oldest first.
     pub async fn waiting(&self) -> Result<Vec<Claim>, ClaimError> {
-        Ok(self.store.waiting_claims().await?)
+        Ok(Claims::new(&self.store).waiting().await?)
     }
 
     /// Oldest first.
     pub async fn settled(&self) -> Result<Vec<Claim>, ClaimError> {
-        Ok(self.store.settled_claims().await?)
+        Ok(Claims::new(&self.store).settled().await?)
     }
 
     /// The claim with this id, or the only one whose id starts this way.
@@ -32,7 +33,7 @@ impl ClaimService {
     pub async fn nearest_kept(&self, ask: &Ask) -> Result<Vec<KeptPage>, ClaimError> {
         Ok(match &ask.target {
             Target::Takedown(url) if ask.is_unmatched() => {
-                self.store.nearest_kept(url, NEAREST_SHOWN).await?
+                self.store.takedowns().nearest_kept(url, NEAREST_SHOWN).await?
             }
             _ => Vec::new(),
         })

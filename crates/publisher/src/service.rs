@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mannerly_crawl::{Claim, ClaimId, Store};
+use mannerly_engine::Claims;
 use mannerly_rules::{Bot, Domain, Policy, Preset};
 
 use crate::{ClaimError, Dns, Mailbox, Mailer, Notifier, ServiceError};
@@ -122,7 +123,7 @@ impl ClaimService {
     }
 
     pub async fn claim(&self, id: &ClaimId) -> Result<Claim, ClaimError> {
-        self.store.claim(id).await?.ok_or(ClaimError::Unknown)
+        Claims::new(&self.store).get(id).await?.ok_or(ClaimError::Unknown)
     }
 
     /// `None` if the public address is not known.
@@ -136,8 +137,8 @@ impl ClaimService {
         id: &ClaimId,
         mut change: impl FnMut(&mut Claim) -> bool,
     ) -> Result<(Claim, bool), ClaimError> {
-        let amended =
-            self.store.change_claim(id, |old| old.and_then(|mut claim| change(&mut claim).then_some(claim)));
+        let amended = Claims::new(&self.store)
+            .change(id, |old| old.and_then(|mut claim| change(&mut claim).then_some(claim)));
         match amended.await? {
             Some(claim) => Ok((claim, true)),
             None => Ok((self.claim(id).await?, false)),

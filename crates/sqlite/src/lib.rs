@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use mannerly_crawl::items::{Condition, Item, Items, Key, Range, StoreError, Written};
+use mannerly_store::items::{Condition, Item, Items, Key, Range, StoreError, Table, Written};
 use rusqlite::{Connection, ErrorCode};
 use tokio::sync::Mutex;
 
@@ -83,6 +83,11 @@ impl Items for Sqlite {
     async fn index(&self, range: &Range) -> Result<Vec<(String, Key)>, StoreError> {
         let range = range.clone();
         self.with(move |db| statements::index(db, &range)).await
+    }
+
+    async fn scan(&self, table: Table, after: Option<&Key>, limit: usize) -> Result<Vec<Item>, StoreError> {
+        let after = after.cloned();
+        self.with(move |db| statements::scan(db, table, after.as_ref(), limit)).await
     }
 
     async fn tidy(&self, now: Timestamp) -> Result<(), StoreError> {

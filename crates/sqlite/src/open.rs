@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use mannerly_crawl::items::{FORMAT, StoreError};
+use mannerly_store::items::{FORMAT, StoreError};
 use rusqlite::{Connection, TransactionBehavior};
 
 use crate::explain;

@@ -1,7 +1,7 @@
 //! The SQL. Each operation is one statement, so it is atomic without a transaction.
 
 use jiff::Timestamp;
-use mannerly_crawl::items::{Condition, IndexKey, Item, Key, Range, Table, Written};
+use mannerly_store::items::{Condition, IndexKey, Item, Key, Range, Table, Written};
 use rusqlite::{Connection, OptionalExtension, Result, Row, params, params_from_iter};
 
 use crate::open::PAGE_BYTES;
@@ -101,6 +101,17 @@ pub(crate) fn index(db: &Connection, range: &Range) -> Result<Vec<(String, Key)>
     select(db, sql, range, |row| {
         Ok((row.get(0)?, Key { table: range.table, partition: row.get(1)?, sort: row.get(2)? }))
     })
+}
+
+pub(crate) fn scan(db: &Connection, table: Table, after: Option<&Key>, limit: usize) -> Result<Vec<Item>> {
+    let sql = format!(
+        "SELECT {COLUMNS}, pk FROM items WHERE tbl = ?1 AND (pk, sk) > (?2, ?3) ORDER BY pk, sk LIMIT ?4"
+    );
+    let (partition, sort) = after.map_or(("", ""), |key| (&key.partition, &key.sort));
+    let values = params![name(table), partition, sort, i64::try_from(limit).unwrap_or(i64::MAX)];
+    db.prepare_cached(&sql)?
+        .query_map(values, |row| item(table, &row.get::<_, String>("pk")?, row))?
+        .collect()
 }
 
 fn select<T>(

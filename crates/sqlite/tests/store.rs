@@ -1,9 +1,9 @@
 #![allow(clippy::unwrap_used)]
 
 use jiff::Timestamp;
-use mannerly_crawl::contract;
-use mannerly_crawl::items::{Condition, FORMAT, Item, Items, Key, Table};
 use mannerly_sqlite::Sqlite;
+use mannerly_store::contract;
+use mannerly_store::items::{Condition, FORMAT, Item, Items, Key, Table};
 
 #[tokio::test]
 async fn it_keeps_the_contract() {

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use mannerly_crawl::{ArticleId, Fate, Store, StoreError, TokenBudget};
+use mannerly_engine::OptOuts;
+use mannerly_news::Articles;
 use serde::de::DeserializeOwned;
 use tokio_util::sync::CancellationToken;
 
@@ -107,10 +109,10 @@ impl Caller<'_> {
     }
 
     async fn may_still_send(&self, id: &ArticleId) -> Result<(), Setback> {
-        let Some(Fate::Kept(record)) = self.store.fate(id, None).await? else {
+        let Some(Fate::Kept(record)) = Articles::new(self.store).fate(id, None).await? else {
             return Err(Setback::Withdrawn);
         };
-        if self.store.opt_out_for(&record.article.url).await?.is_some() {
+        if OptOuts::new(self.store).covering(&record.article.url).await?.is_some() {
             return Err(Setback::Withdrawn);
         }
         if self.stop.is_cancelled() { Err(Setback::Stopped) } else { Ok(()) }

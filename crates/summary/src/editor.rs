@@ -2,6 +2,7 @@
 //! step is read from it, so work that was paid for is never done again.
 
 use mannerly_crawl::{ArticleId, Draft, Review, ReviewStanding, Store};
+use mannerly_news::Articles;
 use mannerly_rules::Summary;
 
 use crate::call::{Caller, Role, Setback};
@@ -38,7 +39,7 @@ impl Editor<'_> {
         review.reason = None;
         if let Some(chars) = source.max_chars.filter(|_| source.text.is_empty()) {
             hold(review, format!("its first sentence is longer than its max-snippet of {chars} characters"));
-            self.caller.store.save_review(id, review).await?;
+            Articles::new(self.caller.store).save_review(id, review).await?;
         }
         while review.standing == ReviewStanding::Waiting {
             let step = match review.drafts.last() {
@@ -49,7 +50,7 @@ impl Editor<'_> {
                 Err(Setback::Declined(reason)) => hold(review, reason),
                 other => other?,
             }
-            if !self.caller.store.save_review(id, review).await? {
+            if !Articles::new(self.caller.store).save_review(id, review).await? {
                 break;
             }
         }

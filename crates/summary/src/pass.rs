@@ -1,10 +1,13 @@
 //! One pass down the line of waiting articles, newest first.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use futures_util::{StreamExt, TryStreamExt};
 use mannerly_crawl::{ArticleRecord, ReviewStanding, StoreError, TokenBudget};
+use mannerly_engine::OptOuts;
+use mannerly_news::{Articles, Stories, TokenUsage};
 use mannerly_rules::Model;
 use tokio_util::sync::CancellationToken;
 
@@ -41,7 +44,7 @@ impl<'a> Pass<'a> {
 
     pub(crate) async fn go(&self) -> Result<(), StoreError> {
         let Summarizer { store, policy, .. } = self.summarizer;
-        let budget = store.token_purse(policy.summary.daily_tokens);
+        let budget = TokenUsage::new(store).budget(policy.summary.daily_tokens);
         let worked = self.work(&budget).await;
         worked.and(budget.close().await)
     }
@@ -71,8 +74,8 @@ impl<'a> Pass<'a> {
         let deal_with = |record: ArticleRecord| async move {
             if self.is_a_copy(&record).await? { Ok(()) } else { self.review(record, editor).await }
         };
-        store
-            .waiting_articles(self.run, Some(policy.keep.unshown))
+        Stories::new(store)
+            .waiting(self.run, Some(policy.keep.unshown))
             .take_while(|_| std::future::ready(self.may_go_on()))
             .boxed()
             .try_for_each_concurrent(self.articles_at_once(), deal_with)
@@ -132,20 +135,21 @@ impl<'a> Pass<'a> {
         };
         // Or two copies of a story could each pass for the first.
         let _locked = self.marks.lock(&marks).await;
-        let found = store.original_or_note(&record.id, &marks, Some(policy.keep.unshown), is_original);
+        let found =
+            Stories::new(store).original_or_note(&record.id, &marks, Some(policy.keep.unshown), is_original);
         let Some(original) = found.await? else { return Ok(false) };
         let mut review = record.review.clone().unwrap_or_default();
         review.standing = ReviewStanding::DuplicateOf(original.id.clone());
         review.reason = Some(format!("the same story as {}", original.article.url));
-        store.save_review(&record.id, &review).await?;
+        Articles::new(store).save_review(&record.id, &review).await?;
         self.tally().count(&review.standing);
         Ok(true)
     }
 
     async fn review(&self, record: ArticleRecord, editor: Option<&Editor<'_>>) -> Result<(), StoreError> {
         let Summarizer { store, policy, .. } = self.summarizer;
-        if store.opt_out_for(&record.article.url).await?.is_some() {
-            return store.put_off_summary(&record.article, self.run).await;
+        if OptOuts::new(store).covering(&record.article.url).await?.is_some() {
+            return Stories::new(store).put_off(&record.article, self.run).await;
         }
         let mut review = record.review.unwrap_or_default();
         let (paid_before, failed_before) = (review.tokens, review.reason.is_some());
@@ -155,7 +159,7 @@ impl<'a> Pass<'a> {
             }
             None => {
                 review_without_model(store, &Source::of(&record.article), &policy.summary, &mut review);
-                store.save_review(&record.id, &review).await.map(drop).map_err(Setback::Store)
+                Articles::new(store).save_review(&record.id, &review).await.map(drop).map_err(Setback::Store)
             }
         };
         self.tally().tokens += review.tokens - paid_before;
@@ -167,7 +171,7 @@ impl<'a> Pass<'a> {
                 self.tally().count(&review.standing);
             }
             Err(Setback::Store(error)) => return Err(error),
-            Err(Setback::Withdrawn) => store.put_off_summary(&record.article, self.run).await?,
+            Err(Setback::Withdrawn) => Stories::new(store).put_off(&record.article, self.run).await?,
             Err(Setback::OverBudget) => self.halt(Halt::OverBudget),
             Err(Setback::Stopped) => self.halt(Halt::Stopped),
             Err(Setback::Unusable(trouble)) => {
@@ -176,7 +180,7 @@ impl<'a> Pass<'a> {
             }
             Err(Setback::Failed(trouble) | Setback::Unavailable(trouble) | Setback::Declined(trouble)) => {
                 review.reason = Some(trouble);
-                store.put_off_summary(&record.article, self.run).await?;
+                Stories::new(store).put_off(&record.article, self.run).await?;
                 self.tally().put_off += 1;
                 if !is_its_own_fault && self.failures.fetch_add(1, Relaxed) + 1 >= FAILURES_IN_A_ROW {
                     self.halt(Halt::ModelsDown);
@@ -186,7 +190,7 @@ impl<'a> Pass<'a> {
         if review.standing == ReviewStanding::Waiting
             && (review.reason.is_some() || review.tokens > paid_before)
         {
-            store.save_review(&record.id, &review).await?;
+            Articles::new(store).save_review(&record.id, &review).await?;
             let mut tally = self.tally();
             tally.trouble = review.reason.or(tally.trouble.take());
         }

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use futures_util::TryStreamExt;
 use mannerly_crawl::{LeaseState, Store, StoreError, SummarizerLease};
+use mannerly_engine::Runs;
+use mannerly_news::{Stories, SummarizerLeases};
 use mannerly_rules::Policy;
 use tokio_util::sync::CancellationToken;
 
@@ -39,12 +41,13 @@ impl Summarizer {
     /// Deals with the articles that are waiting now. After `stop`, no further call to a model begins.
     /// It is safe to drop this future, at the price of the calls in flight and of the tokens drawn ahead.
     pub async fn work(&self, stop: &CancellationToken) -> Result<Tally, StoreError> {
-        let run = self.store.latest_run().await?.map_or(0, |run| run.number);
-        if self.store.waiting_articles(run, Some(self.policy.keep.unshown)).try_next().await?.is_none() {
+        let run = Runs::new(&self.store).latest().await?.map_or(0, |run| run.number);
+        if Stories::new(&self.store).waiting(run, Some(self.policy.keep.unshown)).try_next().await?.is_none()
+        {
             return Ok(Tally::default());
         }
         let halted = |halt| Tally { halt: Some(halt), ..Tally::default() };
-        let lease = match self.store.take_desk(run, LEASE).await? {
+        let lease = match SummarizerLeases::new(&self.store).take(run, LEASE).await? {
             LeaseState::Ours(lease) => lease,
             LeaseState::Occupied => return Ok(halted(Halt::Occupied)),
             LeaseState::Resting => return Ok(halted(Halt::Resting)),
@@ -57,13 +60,15 @@ impl Summarizer {
         };
         let (worked, ()) = tokio::join!(working, self.keep_lease(&lease, &pass, &done));
         let tally = pass.into_tally();
-        self.store.leave_desk(lease, run, (tally.halt == Some(Halt::ModelsDown)).then_some(REST)).await?;
+        SummarizerLeases::new(&self.store)
+            .release(lease, run, (tally.halt == Some(Halt::ModelsDown)).then_some(REST))
+            .await?;
         worked.map(|()| tally)
     }
 
     async fn keep_lease(&self, lease: &SummarizerLease, pass: &Pass<'_>, done: &CancellationToken) {
         while done.run_until_cancelled(tokio::time::sleep(RENEWAL)).await.is_some() {
-            if !matches!(self.store.renew_desk(lease, LEASE).await, Ok(true)) {
+            if !matches!(SummarizerLeases::new(&self.store).renew(lease, LEASE).await, Ok(true)) {
                 return pass.halt(Halt::Occupied);
             }
         }

@@ -61,19 +61,32 @@ impl Dynamo {
 }
 
 /// DynamoDB ends a page at 1 MB, whatever the limit.
-async fn read_pages(query: QueryFluentBuilder, limit: usize) -> Result<Vec<Attributes>, StoreError> {
-    let (mut found, mut start) = (Vec::new(), None);
+async fn read_pages<F: Future<Output = Result<Page, StoreError>>>(
+    mut start: Option<Attributes>,
+    limit: usize,
+    read: impl Fn(Option<Attributes>, i32) -> F,
+) -> Result<Vec<Attributes>, StoreError> {
+    let mut found = Vec::new();
     while found.len() < limit {
-        let wanted = i32::try_from(limit - found.len()).unwrap_or(i32::MAX);
-        let page =
-            query.clone().limit(wanted).set_exclusive_start_key(start).send().await.map_err(failure)?;
-        found.extend(page.items.into_iter().flatten());
-        start = page.last_evaluated_key.filter(|key| !key.is_empty());
+        let (items, last) = read(start, i32::try_from(limit - found.len()).unwrap_or(i32::MAX)).await?;
+        found.extend(items.into_iter().flatten());
+        start = last.filter(|key| !key.is_empty());
         if start.is_none() {
             break;
         }
     }
     Ok(found)
+}
+
+/// Some items, and the key to go on from.
+type Page = (Option<Vec<Attributes>>, Option<Attributes>);
+
+async fn run_query(query: &QueryFluentBuilder, limit: usize) -> Result<Vec<Attributes>, StoreError> {
+    let read = |start, limit| async move {
+        let page = query.clone().limit(limit).set_exclusive_start_key(start).send().await.map_err(failure)?;
+        Ok((page.items, page.last_evaluated_key))
+    };
+    read_pages(None, limit, read).await
 }
 
 #[async_trait]
@@ -109,14 +122,24 @@ impl Items for Dynamo {
     }
 
     async fn range(&self, range: &Range) -> Result<Vec<Item>, StoreError> {
-        let found = read_pages(self.query(range, PARTITION, SORT).consistent_read(true), range.limit).await?;
+        let found = run_query(&self.query(range, PARTITION, SORT).consistent_read(true), range.limit).await?;
         found.into_iter().map(|stored| attributes::to_item(range.table, stored)).collect()
     }
 
     async fn index(&self, range: &Range) -> Result<Vec<(String, Key)>, StoreError> {
         let query = self.query(range, PLACE_PARTITION, PLACE_SORT).index_name(INDEX);
-        let found = read_pages(query, range.limit).await?;
+        let found = run_query(&query, range.limit).await?;
         found.into_iter().map(|stored| attributes::to_index_entry(range.table, stored)).collect()
+    }
+
+    async fn scan(&self, table: Table, after: Option<&Key>, limit: usize) -> Result<Vec<Item>, StoreError> {
+        let read = |start, limit| async move {
+            let scan = self.client.scan().table_name(self.name(table)).consistent_read(true);
+            let page = scan.limit(limit).set_exclusive_start_key(start).send().await.map_err(failure)?;
+            Ok((page.items, page.last_evaluated_key))
+        };
+        let found = read_pages(after.map(attributes::from_key), limit, read).await?;
+        found.into_iter().map(|stored| attributes::to_item(table, stored)).collect()
     }
 
     /// DynamoDB drops expired items itself, and a write is durable once it is answered.

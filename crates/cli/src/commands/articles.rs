@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use futures_util::TryStreamExt;
 use mannerly_crawl::{Fate, Showing, Store, StoryQuery, Takedown};
+use mannerly_news::{Articles, Stories};
 use mannerly_rules::parse_address;
 use mannerly_web::api::Record;
 use url::Url;
@@ -67,7 +68,10 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
             let store = deployment.existing_store().await?.ok_or(Exit(1))?;
             for typed in &urls {
                 let Some(url) = rejects.check(typed, parse_address(typed)) else { continue };
-                let record = match store.fate(&store.article_id(&url).await?, keep).await? {
+                let record = match Articles::new(&store)
+                    .fate(&Articles::new(&store).id_of(&url).await?, keep)
+                    .await?
+                {
                     Some(Fate::Kept(record)) => Record::of(*record).ok_or("its text has expired"),
                     Some(Fate::TakenDown { .. }) => Err("it has been taken down"),
                     _ => Err("no article is kept from this address"),
@@ -79,7 +83,7 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
             let (keep, store) = (deployment.retention().await?, deployment.store().await?);
             for typed in &urls {
                 let Some(url) = rejects.check(typed, parse_address(typed)) else { continue };
-                match store.mark_shown(&url, keep).await? {
+                match Articles::new(&store).mark_shown(&url, keep).await? {
                     Showing::Shown => lines.push(format!("shown, and kept for good: {url}")),
                     Showing::Expired => rejects.add(typed, "its text has already expired"),
                     Showing::TakenDown => rejects.add(typed, "it has been taken down"),
@@ -104,7 +108,7 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
 
 async fn take_down(store: &Store, url: &Url) -> Result<Vec<String>> {
     let taken_down = |kept: &[Url]| kept.iter().map(|kept| format!("taken down: {kept}")).collect::<Vec<_>>();
-    let mut lines = match store.take_down_address(url).await? {
+    let mut lines = match store.takedowns().take_down_address(url).await? {
         Takedown::Removed(kept) => return Ok(taken_down(&kept)),
         Takedown::RemovedEarlier => return Ok(vec![format!("already taken down: {url}")]),
         Takedown::RemovedInPart(kept) => {
@@ -113,7 +117,7 @@ async fn take_down(store: &Store, url: &Url) -> Result<Vec<String>> {
         }
         _ => vec![format!("nothing is kept from {url}, and it will never be fetched")],
     };
-    for page in store.nearest_kept(url, NEAREST).await? {
+    for page in store.takedowns().nearest_kept(url, NEAREST).await? {
         lines.push(format!("  still kept: {}  {}", page.url, printable(&page.title.unwrap_or_default(), 60)));
     }
     Ok(lines)
@@ -121,7 +125,8 @@ async fn take_down(store: &Store, url: &Url) -> Result<Vec<String>> {
 
 async fn list(limit: usize, deployment: &Deployment) -> Result<()> {
     let Some(store) = deployment.existing_store().await? else { return Ok(()) };
-    let (mut articles, mut latest) = (store.articles(deployment.retention().await?), VecDeque::new());
+    let (mut articles, mut latest) =
+        (Articles::new(&store).all(deployment.retention().await?), VecDeque::new());
     while let Some(article) = articles.try_next().await? {
         latest.push_front(article);
         latest.truncate(limit);
@@ -147,7 +152,7 @@ async fn list(limit: usize, deployment: &Deployment) -> Result<()> {
 
 async fn stories(limit: usize, deployment: &Deployment) -> Result<()> {
     let Some(store) = deployment.existing_store().await? else { return Ok(()) };
-    let page = store.stories(&StoryQuery::newest(limit), deployment.retention().await?).await?;
+    let page = Stories::new(&store).newest(&StoryQuery::newest(limit), deployment.retention().await?).await?;
     if page.records.is_empty() {
         return say!("No stories yet. `mannerly crawl` fetches articles and summarizes them.");
     }
@@ -163,7 +168,7 @@ async fn stories(limit: usize, deployment: &Deployment) -> Result<()> {
 async fn held(limit: usize, deployment: &Deployment) -> Result<()> {
     let Some(store) = deployment.existing_store().await? else { return Ok(()) };
     let mut table = Table::with_header(["ADDRESS", "REASON"]);
-    for record in store.held_summaries(limit, None, deployment.retention().await?).await?.records {
+    for record in Stories::new(&store).held(limit, None, deployment.retention().await?).await?.records {
         let reason = record.review.and_then(|review| review.reason).unwrap_or_default();
         table.row([record.article.url.as_str(), &printable(&reason, 160)]);
     }

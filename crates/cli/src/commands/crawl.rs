@@ -10,6 +10,7 @@ use mannerly_crawl::audit::SigningKey;
 use mannerly_crawl::{
     Event, Fetcher, HttpClient, LocalExtractor, Run, RunEnd, Scheduler, Store, work_through,
 };
+use mannerly_engine::{Reports, Runs};
 use mannerly_rules::Policy;
 use mannerly_summary::Tally;
 use tokio_util::sync::CancellationToken;
@@ -34,8 +35,8 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
     progress.finish();
     let (run, end) = ended?;
     let store = deployment.store().await?;
-    let run = store.latest_run().await?.filter(|latest| latest.number == run.number).unwrap_or(run);
-    let report = store.report(&run).await?;
+    let run = Runs::new(&store).latest().await?.filter(|latest| latest.number == run.number).unwrap_or(run);
+    let report = Reports::new(&store).of_run(&run).await?;
     print_report(&run, end, &report, store.now())?;
     if end == RunEnd::Over {
         let tally = summarize(deployment, &store, &stop).await?;
@@ -107,8 +108,11 @@ async fn fetch_here(
     // Before the run too: text must go on time even if crawling is paused or the run is cut short.
     scheduler.sweep().await?;
     let run = scheduler.start_or_join().await?;
-    let end = work_through(&run, &scheduler, Arc::new(fetcher), stop).await?;
+    let crawling = work_through(&run, &scheduler, Arc::new(fetcher), stop);
+    let (end, migrated) = tokio::join!(crawling, stop.run_until_cancelled(scheduler.migrate()));
+    let end = end?;
     scheduler.sweep().await?;
+    migrated.transpose()?;
     Ok((run, end))
 }
 

@@ -1,9 +1,14 @@
 //! `mannerly export`
 
+use std::borrow::Borrow;
+
 use anyhow::{Result, ensure};
 use futures_util::{Stream, TryStreamExt, stream};
 use jiff::Timestamp;
 use mannerly_crawl::{ArticleRecord, LoggedRequest, Price, Source, Store, StoreError};
+use mannerly_engine::Sources;
+use mannerly_extract::{ArticleDetails, Offer, field_names};
+use mannerly_news::Articles;
 use serde_json::{Value, json};
 
 use crate::deployment::Deployment;
@@ -73,10 +78,19 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
     match what {
         What::Articles => {
             let keep = if store.is_some() { deployment.retention().await? } else { None };
-            print(format, &ARTICLE, store.map(|store| store.article_records(keep)), article).await
+            print(
+                format,
+                &columns(&ARTICLE, field_names::<ArticleDetails>()),
+                store.map(|store| Articles::new(store).records(keep)),
+                article,
+            )
+            .await
         }
         What::Prices => {
-            let columns = [&["url"][..], &OFFER, &["first_seen", "last_seen"]].concat();
+            let columns = columns(
+                &[&["url"][..], &OFFER, &["first_seen", "last_seen"]].concat(),
+                field_names::<Offer>(),
+            );
             print(format, &columns, store.map(Store::prices), price).await
         }
         What::Requests => {
@@ -85,7 +99,7 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
         }
         What::Sources => {
             let sources = match store {
-                Some(store) => store.sources().await?,
+                Some(store) => Sources::new(store).all().await?,
                 None => Vec::new(),
             };
             if format == Format::Opml {
@@ -97,9 +111,15 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
     }
 }
 
+/// The `fixed` columns keep their places, which programs rely on. Any other of `fields` follows them.
+pub(super) fn columns(fixed: &[&str], fields: Vec<String>) -> Vec<String> {
+    let others = fields.into_iter().filter(|name| !fixed.contains(&name.as_str()));
+    fixed.iter().map(|&name| name.to_owned()).chain(others).collect()
+}
+
 async fn print<T>(
     format: Format,
-    columns: &[&'static str],
+    columns: &[impl Borrow<str>],
     records: Option<impl Stream<Item = Result<T, StoreError>> + Unpin>,
     row: fn(T) -> Value,
 ) -> Result<()> {

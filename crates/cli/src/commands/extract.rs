@@ -5,13 +5,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use mannerly_extract::{Document, Entry, ListingKind, SitemapReader};
+use mannerly_extract::{ArticleDetails, Document, Entry, ListingKind, Offer, SitemapReader, field_names};
 use mannerly_rules::parse_address;
 use serde_json::{Value, json};
 use url::Url;
 
 use super::Rejects;
-use super::export::OFFER;
+use super::export::{OFFER, columns};
 use crate::output::{Rows, printable};
 
 /// For anything but a sitemap, which is streamed.
@@ -51,11 +51,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         .map_or_else(|| parse_address(typed), Ok)
         .map_err(|why| anyhow::anyhow!("--url {typed}: {why}"))?;
     let columns = match arguments.what {
-        What::Article => {
-            vec!["url", "title", "published", "text", "image_url", "publication", "shown", "refused", "file"]
-        }
-        What::Product => [&OFFER[..], &["refused", "file"]].concat(),
-        What::Links => vec!["url", "title", "published", "file"],
+        What::Article => columns(
+            &["url", "title", "published", "text", "image_url", "publication", "shown", "refused", "file"],
+            field_names::<ArticleDetails>(),
+        ),
+        What::Product => columns(&[&OFFER[..], &["refused", "file"]].concat(), field_names::<Offer>()),
+        What::Links => columns(&["url", "title", "published", "file"], Vec::new()),
     };
     let (mut rows, mut rejects) = (Rows::json_lines(&columns), Rejects::default());
     for file in &arguments.files {
@@ -90,7 +91,7 @@ fn read(arguments: &Arguments, file: &Path, url: &Url, print: &mut dyn FnMut(Val
         What::Article => {
             let found = mannerly_extract::article(&document, None);
             note_refusal(found.evidence.as_deref(), file);
-            print(json!({
+            let mut row = json!({
                 "url": arguments.url.as_ref().map(|_| url),
                 "title": found.title,
                 "published": found.published,
@@ -99,7 +100,10 @@ fn read(arguments: &Arguments, file: &Path, url: &Url, print: &mut dyn FnMut(Val
                 "publication": found.publication,
                 "shown": false,
                 "refused": found.refused,
-            }));
+            });
+            let details = json!(found.details);
+            field_names::<ArticleDetails>().into_iter().for_each(|name| row[&name] = details[&name].clone());
+            print(row);
         }
         What::Product => {
             let found = mannerly_extract::product(&document, None);

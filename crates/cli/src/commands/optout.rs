@@ -7,6 +7,9 @@ mod service;
 
 use anyhow::Result;
 use mannerly_crawl::Store;
+use mannerly_engine::OptOuts;
+use mannerly_news::Articles;
+use mannerly_prices::Prices;
 use mannerly_rules::Domain;
 
 pub(crate) use self::service::ServeArguments;
@@ -52,7 +55,7 @@ pub(crate) async fn run(command: Command, deployment: &Deployment) -> Result<()>
             let (store, mut added) = (deployment.store().await?, Vec::new());
             for typed in &domains {
                 let Some(domain) = rejects.check(typed, typed.parse::<Domain>()) else { continue };
-                let is_new = store.add_opt_out_asked_by(&domain, asked_by.clone()).await?;
+                let is_new = OptOuts::new(&store).add_asked_by(&domain, asked_by.clone()).await?;
                 let state = if is_new { "now" } else { "already" };
                 lines.push(format!("{domain} is {state} opted out, with its subdomains"));
                 added.push(domain);
@@ -66,8 +69,9 @@ pub(crate) async fn run(command: Command, deployment: &Deployment) -> Result<()>
             let store = deployment.store().await?;
             for typed in &domains {
                 let Some(domain) = rejects.check(typed, typed.parse::<Domain>()) else { continue };
-                let removed = store.remove_opt_out(&domain).await?;
-                let wider = store.opt_out_for(&mannerly_rules::parse_address(domain.as_str())?).await?;
+                let removed = OptOuts::new(&store).remove(&domain).await?;
+                let wider =
+                    OptOuts::new(&store).covering(&mannerly_rules::parse_address(domain.as_str())?).await?;
                 let still =
                     wider.map(|wider| format!("; it is covered by {}", wider.domain)).unwrap_or_default();
                 if removed {
@@ -87,18 +91,18 @@ pub(crate) async fn run(command: Command, deployment: &Deployment) -> Result<()>
 
 async fn remove_kept(store: &Store, domain: &Domain) -> Result<String> {
     // A page that was on its way would otherwise be kept after the purge.
-    if !store.wait_for_last_request(domain).await? {
+    if !OptOuts::new(store).wait_for_last_request(domain).await? {
         eprintln!("note: a request to {domain} is still under way; purge again in a few minutes");
     }
-    let articles = counted(store.purge_articles(domain).await? as u64, "article");
-    let prices = counted(store.purge_prices(domain).await? as u64, "product page");
+    let articles = counted(Articles::new(store).purge(domain).await? as u64, "article");
+    let prices = counted(Prices::new(store).purge(domain).await? as u64, "product page");
     Ok(format!("removed what was kept from {domain}: {articles} and the prices of {prices}"))
 }
 
 async fn list(deployment: &Deployment) -> Result<()> {
     let Some(store) = deployment.existing_store().await? else { return Ok(()) };
     let mut table = Table::with_header(["DOMAIN", "SINCE", "ASKED BY", "VERIFIED BY", "REQUEST"]);
-    for opt_out in store.opt_outs().await? {
+    for opt_out in OptOuts::new(&store).all().await? {
         table.row([
             opt_out.domain.as_str(),
             &format!("{:.0}", opt_out.added_at),

@@ -5,6 +5,7 @@ mod chart;
 use anyhow::{Context, Result, anyhow, bail};
 use mannerly_crawl::{Market, Period, PriceRange, PricedProduct, PriorLow, ProductQuery, ShopPrice};
 use mannerly_extract::{Money, Offer};
+use mannerly_prices::Catalog;
 
 use crate::deployment::Deployment;
 use crate::output::{Table, counted, printable, say};
@@ -37,7 +38,7 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
     };
     let unknown = || anyhow!("no price has been seen for {typed}{hint}");
     let store = deployment.existing_store().await?.ok_or_else(unknown)?;
-    let product = store.product(&query, Period::ending(store.now(), arguments.days)).await?;
+    let product = Catalog::new(&store).product(&query, Period::ending(store.now(), arguments.days)).await?;
     print(&product.ok_or_else(unknown)?)
 }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use mannerly_crawl::{Registration, Source, Store};
+use mannerly_engine::{OptOuts, Sources};
 use mannerly_rules::{Scope, address_key, parse_address};
 use url::Url;
 
@@ -59,10 +60,10 @@ pub(crate) async fn run(command: Command, deployment: &Deployment) -> Result<()>
 }
 
 async fn register(store: &Store, url: &Url, spelling: &str, scope: Option<&Scope>) -> Result<Registration> {
-    if let Some(opt_out) = store.opt_out_for(url).await? {
+    if let Some(opt_out) = OptOuts::new(store).covering(url).await? {
         eprintln!("note: {url} will not be visited while {} is on the opt-out list", opt_out.domain);
     }
-    Ok(store.add_source(url, spelling, scope).await?)
+    Ok(Sources::new(store).add(url, spelling, scope).await?)
 }
 
 async fn add(urls: &[String], scope: Option<&Scope>, store: &Store) -> Result<()> {
@@ -98,7 +99,7 @@ async fn import(file: &Path, deployment: &Deployment) -> Result<()> {
 async fn list(deployment: &Deployment) -> Result<()> {
     let Some(store) = deployment.existing_store().await? else { return Ok(()) };
     let mut table = Table::with_header(["STATE", "SOURCE", "NOTES"]);
-    for source in store.sources().await? {
+    for source in Sources::new(&store).all().await? {
         let mut notes: Vec<String> = source.reason.iter().cloned().collect();
         notes.extend(source.feed.iter().map(|feed| format!("reads {feed}")));
         notes.extend(source.scope.include().iter().map(|pattern| format!("include {pattern}")));
@@ -115,7 +116,7 @@ async fn change(
     deployment: &Deployment,
 ) -> Result<()> {
     let store = deployment.store().await?;
-    let (sources, mut rejects) = (store.sources().await?, Rejects::default());
+    let (sources, mut rejects) = (Sources::new(&store).all().await?, Rejects::default());
     for typed in &chosen.urls {
         if let Some(source) = rejects.check(typed, find(&sources, typed)) {
             act(&store, source).await?;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use indicatif::HumanDuration;
 use jiff::Timestamp;
+use mannerly_crawl::Migration;
 use mannerly_crawl::OutcomeGroup::{Failed, Kept, Skipped};
 use mannerly_crawl::status::{RunStatus, Status};
 
@@ -37,6 +38,7 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
     }
     let shown = if arguments.all { usize::MAX } else { SHOWN };
     print_runs(&status)?;
+    status.migrations.iter().try_for_each(|migration| print_migration(migration, status.at))?;
     print_warnings(&status, shown)?;
     print_sites(&status, shown)
 }
@@ -72,6 +74,16 @@ fn print_ended(run: &RunStatus, now: Timestamp) -> Result<()> {
             say!("Run {} began {}, and was cut short. {}", run.number, ago(run.started_at, now), totals(run))
         }
     }
+}
+
+fn print_migration(migration: &Migration, now: Timestamp) -> Result<()> {
+    let Migration { description, begins_at, items_read, .. } = migration;
+    let state = if *begins_at > now {
+        format!("It begins in {}, when the old release's workers have ended", span(now, *begins_at))
+    } else {
+        format!("It has read {}, and goes on while the bot runs", counted(*items_read, "item"))
+    };
+    say!("A migration is rebuilding {description}. {state}.")
 }
 
 fn totals(run: &RunStatus) -> String {

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use Terms::{Club, Price, SoldOut, Unseen};
 use anyhow::{Context, Result};
 use mannerly_crawl::Store;
 use mannerly_extract::{Document, Offer};
+use mannerly_prices::Prices;
 use serde_json::json;
 use url::Url;
 
@@ -43,8 +45,6 @@ enum Terms {
     SoldOut(u32),
     Unseen,
 }
-
-use Terms::{Club, Price, SoldOut, Unseen};
 
 /// A shop, a product, and its terms there from so many days ago.
 type Past = (&'static str, &'static Product, &'static [(u32, Terms)]);
@@ -91,7 +91,7 @@ pub(super) async fn open(server: &Server, store: &Store) -> Result<Vec<Url>> {
     }
     looks.sort_by_key(|(at, ..)| *at);
     for (at, url, offer) in looks {
-        store.import_prices(&url, at, &[offer]).await?;
+        Prices::new(store).import(&url, at, &[offer]).await?;
     }
     [OUTFITTERS, TRAIL_STORE, SUMMIT, MARINE].into_iter().map(|shop| open_doors(server, shop)).collect()
 }

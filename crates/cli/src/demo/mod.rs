@@ -14,6 +14,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Result, ensure};
 use futures_util::TryStreamExt;
 use mannerly_crawl::{Event, Outcome, OutcomeGroup, Price, RunEnd, Store};
+use mannerly_engine::{OptOuts, Sources};
+use mannerly_news::Articles;
+use mannerly_prices::Prices;
 use mannerly_rules::{Policy, Preset};
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -72,7 +75,7 @@ fn policy(preset: Preset, name: &str) -> Result<Policy> {
 
 async fn register(store: &Store, sources: Vec<Url>) -> Result<()> {
     for url in sources {
-        store.add_source(&url, url.as_str(), None).await?;
+        Sources::new(store).add(&url, url.as_str(), None).await?;
     }
     Ok(())
 }
@@ -80,12 +83,12 @@ async fn register(store: &Store, sources: Vec<Url>) -> Result<()> {
 impl Demo {
     async fn news(&self, folder: &Path) -> Result<()> {
         let store = open_store(folder)?;
-        store.add_opt_out(&OPTED_OUT.parse()?).await?;
+        OptOuts::new(&store).add(&OPTED_OUT.parse()?).await?;
         register(&store, publications::publish(&self.server, store.now())?).await?;
         self.crawl(&store, Preset::News).await?;
 
         say!("\nArticles")?;
-        let mut articles: Vec<_> = store.articles(None).try_collect().await?;
+        let mut articles: Vec<_> = Articles::new(&store).all(None).try_collect().await?;
         articles.sort_by(|a, b| (&a.publication, &a.url).cmp(&(&b.publication, &b.url)));
         for article in articles {
             say!("  {} ({})", article.title.unwrap_or_default(), article.publication)?;
@@ -102,7 +105,7 @@ impl Demo {
         self.crawl(&store, Preset::Prices).await?;
 
         say!("\nPrices, over two runs")?;
-        let prices: Vec<Price> = store.prices().try_collect().await?;
+        let prices: Vec<Price> = Prices::new(&store).all().try_collect().await?;
         let mut table = Table::indented();
         for history in prices.chunk_by(|a, b| a.url == b.url) {
             let amounts: Vec<String> =

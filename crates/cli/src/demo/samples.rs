@@ -5,6 +5,7 @@ use std::net::Ipv4Addr;
 use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use mannerly_crawl::{ArticleId, Draft, Review, ReviewStanding, Store};
+use mannerly_news::Articles;
 use mannerly_publisher::{ClaimService, Submission};
 use url::Url;
 
@@ -43,7 +44,7 @@ pub(super) async fn hold_summary(store: &Store, article: &Url) -> Result<()> {
     let mut review = Review::default();
     (review.standing, review.drafts) = (ReviewStanding::Held, vec![draft]);
     review.reason = Some("the summary says things that the article does not".into());
-    Ok(store.save_review(&ArticleId::of(article), &review).await.map(drop)?)
+    Ok(Articles::new(store).save_review(&ArticleId::of(article), &review).await.map(drop)?)
 }
 
 pub(super) async fn file_opt_out(service: &ClaimService) -> Result<()> {

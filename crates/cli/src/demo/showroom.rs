@@ -11,6 +11,7 @@ use axum::http::HeaderMap;
 use mannerly_crawl::{
     Fetcher, HttpClient, LocalExtractor, Scheduler, Store, Web, WebError, WebResponse, work_through,
 };
+use mannerly_engine::{OptOuts, Runs};
 use mannerly_publisher::ClaimService;
 use mannerly_rules::{Policy, Preset};
 use mannerly_summary::Summarizer;
@@ -75,7 +76,7 @@ async fn stock_the_shops(server: &Server, bot: &Bot, stop: &CancellationToken) -
 }
 
 async fn fill_the_newsstand(server: &Server, bot: &Bot, stop: &CancellationToken) -> Result<()> {
-    bot.store.add_opt_out(&OPTED_OUT.parse()?).await?;
+    OptOuts::new(&bot.store).add(&OPTED_OUT.parse()?).await?;
     register(&bot.store, publications::publish(server, bot.store.now())?).await?;
     let (source, article) = samples::publish_misread_article(server, bot.store.now())?;
     register(&bot.store, vec![source]).await?;
@@ -109,7 +110,7 @@ impl Bot {
 
     /// Says whether there was a run to work on.
     async fn finish_run(&self, stop: &CancellationToken) -> Result<bool> {
-        let Some(run) = self.store.latest_run().await?.filter(|run| run.finished_at.is_none()) else {
+        let Some(run) = Runs::new(&self.store).latest().await?.filter(|run| run.finished_at.is_none()) else {
             return Ok(false);
         };
         work_through(&run, &self.scheduler, self.fetcher.clone(), stop).await?;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use mannerly_crawl::{Event, OutcomeGroup, Store};
+use mannerly_engine::Agenda;
 
 use super::counted;
 
@@ -83,7 +84,7 @@ impl Progress {
     /// Keeps the number of sites left up to date, for as long as it is awaited.
     pub(crate) async fn follow_agenda(&self, store: &Store) -> Infallible {
         while !self.line.is_hidden() {
-            if let Ok(sites) = store.sites_with_work().await {
+            if let Ok(sites) = Agenda::new(store).count().await {
                 self.update(|counts| counts.sites_left = sites);
             }
             tokio::time::sleep(Duration::from_millis(500)).await;

@@ -1,5 +1,6 @@
 //! Records for programs and spreadsheets.
 
+use std::borrow::Borrow;
 use std::io::{self, BufWriter, Stdout, Write};
 
 use anyhow::Result;
@@ -8,7 +9,7 @@ use serde_json::Value;
 
 /// Prints the named fields of each record, in their order, with `null` for a missing one.
 pub(crate) struct Rows {
-    columns: Vec<&'static str>,
+    columns: Vec<String>,
     sink: Sink,
 }
 
@@ -18,15 +19,15 @@ enum Sink {
 }
 
 impl Rows {
-    pub(crate) fn json_lines(columns: &[&'static str]) -> Self {
-        Self { columns: columns.to_vec(), sink: Sink::JsonLines(BufWriter::new(io::stdout())) }
+    pub(crate) fn json_lines(columns: &[impl Borrow<str>]) -> Self {
+        Self { columns: names(columns), sink: Sink::JsonLines(BufWriter::new(io::stdout())) }
     }
 
-    pub(crate) fn csv(columns: &[&'static str]) -> Result<Self> {
+    pub(crate) fn csv(columns: &[impl Borrow<str>]) -> Result<Self> {
         super::say!("{}", columns.join(","))?;
         // Quoted, so that a spreadsheet which splits at semicolons finds no formula inside a cell.
         let writer = csv::WriterBuilder::new().quote_style(QuoteStyle::NonNumeric).from_writer(io::stdout());
-        Ok(Self { columns: columns.to_vec(), sink: Sink::Csv(Box::new(writer)) })
+        Ok(Self { columns: names(columns), sink: Sink::Csv(Box::new(writer)) })
     }
 
     pub(crate) fn write(&mut self, record: &Value) -> Result<()> {
@@ -54,6 +55,10 @@ impl Rows {
             Sink::Csv(mut out) => out.flush(),
         }?)
     }
+}
+
+fn names(columns: &[impl Borrow<str>]) -> Vec<String> {
+    columns.iter().map(|name| name.borrow().to_owned()).collect()
 }
 
 /// JSON allows these line breaks in a string, but some readers split lines at them.

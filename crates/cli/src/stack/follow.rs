@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use mannerly_crawl::{Run, RunEnd, Scheduler};
+use mannerly_engine::{Reports, Runs};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
@@ -56,10 +57,10 @@ impl Stack {
             sleep(LOOK_EVERY).await;
             if scheduler.finish_if_done(run).await? {
                 return Ok(RunEnd::Over);
-            } else if self.store.is_paused().await? {
+            } else if Runs::new(&self.store).is_paused().await? {
                 return Ok(RunEnd::Paused);
             }
-            let report = self.store.report(run).await?;
+            let report = Reports::new(&self.store).of_run(run).await?;
             progress.update(|counts| {
                 *counts =
                     Counts { sites_left: counts.sites_left, requests: report.requests, ..Counts::default() };

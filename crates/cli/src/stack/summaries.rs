@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use mannerly_news::Stories;
 use mannerly_summary::{Halt, Tally};
 
 use super::Stack;
@@ -13,7 +14,7 @@ impl Stack {
     /// Wakes the summarizer until it has done all it can. Its own schedule would, within a minute or so.
     pub(crate) async fn summarize(&self) -> Result<Tally> {
         let mut total = Tally::default();
-        while self.store.count_waiting_articles().await? > 0 {
+        while Stories::new(&self.store).count_waiting().await? > 0 {
             total.add(serde_json::from_slice(&self.aws.wake_summarizer().await?)?);
             if !matches!(total.halt, Some(Halt::Occupied | Halt::Stopped)) {
                 return Ok(total);

@@ -3,10 +3,10 @@
 
 mod check;
 mod explain;
-mod signing;
 mod wording;
 
-pub use check::{Breach, Promise, SiteAudit, audit};
-pub use explain::{Explanation, Happening, explain};
-pub use signing::{KEY_DIRECTORY_PATH, KeyError, SigningKey};
-pub use wording::spell_out;
+pub use self::check::breach::{Breach, Promise};
+pub use self::check::{SiteAudit, audit};
+pub use self::explain::{Explanation, Happening, explain};
+pub use self::wording::spell_out;
+pub use mannerly_engine::{KEY_DIRECTORY_PATH, KeyError, SigningKey};

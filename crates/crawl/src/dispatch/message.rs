@@ -1,9 +1,8 @@
 //! What a scheduler sends to a fetcher.
 
 use mannerly_rules::Site;
+use mannerly_store::FORMAT;
 use serde::{Deserialize, Serialize};
-
-use crate::items::FORMAT;
 
 /// Names some sites that are due for a turn.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

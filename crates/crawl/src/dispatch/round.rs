@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::join_all;
+use mannerly_engine::{Agenda, RECORDING};
 use mannerly_rules::{Policy, Site};
+use mannerly_store::StoreError;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use crate::fetcher::Fetcher;
-use crate::items::StoreError;
-use crate::turn::RECORDING;
+use crate::jobs::Fetcher;
 
 /// The time that turns get after their deadline, to give their gates back.
 const LEAVING: Duration = Duration::from_secs(10);
@@ -38,7 +38,7 @@ pub async fn take_turns(
     limit: Instant,
 ) -> Vec<FailedTurn> {
     let now = Instant::now();
-    let end = limit.min(now + longest(turn, &fetcher.policy));
+    let end = limit.min(now + longest(turn, &fetcher.0.policy));
     let deadline = end.checked_sub(LEAVING).unwrap_or(now);
     let turns = BTreeSet::from_iter(sites).into_iter().map(|site| async move {
         let turn = AssertUnwindSafe(take_turn(fetcher, &site, deadline)).catch_unwind();
@@ -57,9 +57,9 @@ async fn take_turn(fetcher: &Fetcher, site: &Site, deadline: Instant) -> Result<
     let result = fetcher.turn(site, deadline, &CancellationToken::new()).await;
     // No later turn would go better, so the site is left out and the run can end.
     if let Err(StoreError::Damaged { .. }) = result
-        && let Some(token) = fetcher.store.wake_token(site).await?
+        && let Some(token) = Agenda::new(&fetcher.0.db).wake_token(site).await?
     {
-        fetcher.store.reschedule(site, token, None).await?;
+        Agenda::new(&fetcher.0.db).reschedule(site, token, None).await?;
     }
     result
 }

@@ -6,13 +6,15 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::future::join_all;
 use jiff::Timestamp;
+use mannerly_engine::{Agenda, Run, RunError, Runs};
+use mannerly_news::Articles;
 use mannerly_rules::Policy;
+use mannerly_store::StoreError;
 
-use super::{Message, round};
-use crate::items::StoreError;
-use crate::scheduler::{RunError, Scheduler};
-use crate::store::Store;
-use crate::store::runs::Run;
+use super::message::Message;
+use super::round;
+use crate::forwarding::Store;
+use crate::jobs::Scheduler;
 
 /// A fetcher has one page at the extractor at a time, and this many sites about keep it busy.
 pub const SITES_PER_MESSAGE: usize = 48;
@@ -22,6 +24,12 @@ const TEXTS_PER_TICK: usize = 5000;
 
 /// For how long a tick goes on listing price changes.
 const LISTING: Duration = Duration::from_secs(30);
+
+/// For how long a tick goes on with a migration.
+const MIGRATING: Duration = Duration::from_secs(10);
+
+/// After a deploy, a call to an old function can last Lambda's 15 minutes, and may begin some minutes late.
+const OLD_FUNCTIONS_END: Duration = Duration::from_secs(20 * 60);
 
 /// Each of these sites may have a Chromium of its own. template.yaml allows as many fetchers.
 const BROWSER_SITES_PER_MESSAGE: usize = 4;
@@ -87,7 +95,7 @@ pub struct Dispatcher {
 }
 
 /// A queue, and the sites that it is for.
-struct Line<'a> {
+struct Route<'a> {
     queue: &'a dyn Queue,
     fetchers: usize,
     sites_per_message: usize,
@@ -105,8 +113,9 @@ impl Dispatcher {
         Self { browser_queue, ..self }
     }
 
-    /// Starts a run if it is time, sends the sites that are due, ends a run that is done, and sweeps.
-    /// Without a policy that suits the store it only sweeps. Ticks may be late, repeated or concurrent.
+    /// Starts a run if it is time, sends the sites that are due, ends a run that is done, sweeps and
+    /// migrates. Without a policy that suits the store it does only the last two.
+    /// Ticks may be late, repeated or concurrent.
     pub async fn tick(&self, in_force: Option<&PolicyInForce>) -> Tick {
         let mut tick = Tick::default();
         let mut keep = None;
@@ -117,8 +126,9 @@ impl Dispatcher {
                 keep = Some(in_force.policy.keep.unshown);
             }
         }
-        let swept = self.store.sweep(keep, TEXTS_PER_TICK).await;
+        let swept = Articles::new(&self.store).sweep(keep, TEXTS_PER_TICK).await;
         tick.texts_swept = tick.note(swept).unwrap_or_default();
+        tick.note(crate::migration::advance(&self.store, OLD_FUNCTIONS_END, MIGRATING).await);
         tick
     }
 
@@ -126,14 +136,14 @@ impl Dispatcher {
         let started = tick.note(scheduler.start_if_scheduled(in_force.since).await);
         (tick.on_schedule, tick.started) = (started.is_some(), started.flatten());
 
-        let run = tick.note(self.store.latest_run().await).flatten();
+        let run = tick.note(Runs::new(&self.store).latest().await).flatten();
         // Sites can fall due after their run has ended, when a worker that stalled hands on work.
-        for line in self.lines(&in_force.policy) {
-            let sent = self.send_due(&line, &in_force.policy, tick).await;
+        for route in self.routes(&in_force.policy) {
+            let sent = self.send_due(&route, &in_force.policy, tick).await;
             tick.note(sent);
         }
-        // Ending a run lists all of its news, which must then be little enough for one tick.
-        let is_listed = tick.note(scheduler.list_price_changes(LISTING).await) == Some(true);
+        // Ending a run lists all of its price changes, which must then be little enough for one tick.
+        let is_listed = tick.note(scheduler.runs.work_off_backlog(LISTING).await) == Some(true);
         if let Some(run) = run.filter(|run| run.finished_at.is_none() && is_listed)
             && tick.note(scheduler.finish_if_done(&run).await) == Some(true)
         {
@@ -141,33 +151,34 @@ impl Dispatcher {
         }
     }
 
-    fn lines<'a>(&'a self, policy: &Policy) -> Vec<Line<'a>> {
+    fn routes<'a>(&'a self, policy: &Policy) -> Vec<Route<'a>> {
         let (queue, fetchers) = (&*self.queue, self.fleet.fetchers);
-        let ordinary = Line { queue, fetchers, sites_per_message: SITES_PER_MESSAGE, for_listed: None };
+        let ordinary = Route { queue, fetchers, sites_per_message: SITES_PER_MESSAGE, for_listed: None };
         let Some(queue) = self.browser_queue.as_deref().filter(|_| !policy.browser.sites.is_empty()) else {
             return vec![ordinary];
         };
         let (fetchers, sites_per_message) = (BROWSER_FETCHERS, BROWSER_SITES_PER_MESSAGE);
         vec![
-            Line { for_listed: Some(false), ..ordinary },
-            Line { queue, fetchers, sites_per_message, for_listed: Some(true) },
+            Route { for_listed: Some(false), ..ordinary },
+            Route { queue, fetchers, sites_per_message, for_listed: Some(true) },
         ]
     }
 
     /// Sends nothing while a message waits, and then at most a message for each fetcher. So none waits
     /// for longer than one round of turns, and its sites' lease of two rounds outlasts it.
-    async fn send_due(&self, line: &Line<'_>, policy: &Policy, tick: &mut Tick) -> Result<(), TickError> {
-        if line.queue.has_backlog().await? || self.store.is_paused().await? {
+    async fn send_due(&self, route: &Route<'_>, policy: &Policy, tick: &mut Tick) -> Result<(), TickError> {
+        if route.queue.has_backlog().await? || Runs::new(&self.store).is_paused().await? {
             return Ok(());
         }
         let lease = 2 * round::longest(self.fleet.turn, policy);
         let is_listed = |name: &str| policy.browser.sites.iter().any(|site| site.as_str() == name);
-        let is_for_another = |name: &str| line.for_listed.is_some_and(|listed| listed != is_listed(name));
-        let sites =
-            self.store.claim_due(line.fetchers * line.sites_per_message, lease, is_for_another).await?;
+        let is_for_another = |name: &str| route.for_listed.is_some_and(|listed| listed != is_listed(name));
+        let sites = Agenda::new(&self.store)
+            .claim_due(route.fetchers * route.sites_per_message, lease, is_for_another)
+            .await?;
         // Full messages, since a fetcher's sites share the time that it is billed for.
-        let sends = sites.chunks(line.sites_per_message).map(|sites| async move {
-            line.queue.send(&Message { sites: sites.to_vec() }).await.map(|()| sites.len())
+        let sends = sites.chunks(route.sites_per_message).map(|sites| async move {
+            route.queue.send(&Message { sites: sites.to_vec() }).await.map(|()| sites.len())
         });
         for sent in join_all(sends).await {
             tick.sites_sent += tick.note(sent).unwrap_or_default();

@@ -6,20 +6,19 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
+use mannerly_engine::{
+    Agenda, Example, Finding, LoggedRequest, OptOuts, Outcome, Reports, RequestLog, RobotsAnswer,
+    RobotsCopies, Runs, SiteState, Source, Sources, at_origin,
+};
 use mannerly_rules::{Policy, Robots, Site};
+use mannerly_store::{DAY, Result};
 use url::Url;
 
 use super::facts::Facts;
 use super::setting::Setting;
-use super::{SiteStatus, Warning};
-use crate::clock::DAY;
-use crate::outcome::{Finding, Outcome};
-use crate::store::reports::Example;
-use crate::store::requests::LoggedRequest;
-use crate::store::robots::RobotsAnswer;
-use crate::store::sources::Source;
-use crate::store::{Result, Store};
-use crate::task::at_origin;
+use super::site::SiteStatus;
+use super::warning::Warning;
+use crate::forwarding::Store;
 
 const REQUESTS: usize = 20;
 const ORIGINS: usize = 5;
@@ -54,17 +53,17 @@ pub struct RobotsReading {
 impl SiteDetail {
     pub async fn read(store: &Store, policy: &Policy, site: &Site) -> Result<Self> {
         let (control, sources, record, state, token, opt_outs) = tokio::try_join!(
-            store.control(),
-            store.sources_of(site),
-            store.site_record(site),
-            store.site_state(site),
-            store.wake_token(site),
-            store.opt_outs()
+            Runs::new(store).control(),
+            Sources::new(store).of(site),
+            Reports::new(store).site_record(site),
+            SiteState::read(store, site),
+            Agenda::new(store).wake_token(site),
+            OptOuts::new(store).all()
         )?;
         let (now, has_work) = (store.now(), token.is_some());
         // Only a site that kept nothing of its own is judged by where its sources lead.
         let has_kept = record.as_ref().is_some_and(|record| record.kept() > 0);
-        let others = if has_kept { Vec::new() } else { store.site_records().await? };
+        let others = if has_kept { Vec::new() } else { Reports::new(store).site_records().await? };
         let leads_to = others.iter().filter(|other| other.referrer(site).is_some()).collect();
         let mut facts =
             Facts { record, has_work, sources: sources.iter().collect(), leads_to, ..Facts::default() };
@@ -77,7 +76,7 @@ impl SiteDetail {
         }
         let (examples, requests) = match &facts.record {
             Some(record) => tokio::try_join!(
-                store.site_examples(site, record.run),
+                Reports::new(store).site_examples(site, record.run),
                 latest_requests(store, site, record.at)
             )?,
             None => Default::default(),
@@ -95,7 +94,7 @@ impl SiteDetail {
 async fn read_robots(store: &Store, addresses: BTreeSet<Url>, agent: &str) -> Result<Vec<RobotsReading>> {
     let mut readings = Vec::new();
     for url in addresses.into_iter().take(ORIGINS) {
-        let Some(copy) = store.robots_copy(&url, agent).await? else { continue };
+        let Some(copy) = RobotsCopies::new(store).newest(&url, agent).await? else { continue };
         let rules = match copy.answer {
             RobotsAnswer::Rules(rules) => Ok(rules),
             RobotsAnswer::Unreachable(finding) => Err(finding),
@@ -110,7 +109,7 @@ async fn read_robots(store: &Store, addresses: BTreeSet<Url>, agent: &str) -> Re
 async fn latest_requests(store: &Store, site: &Site, latest: Timestamp) -> Result<Vec<LoggedRequest>> {
     let (mut found, mut until, mut length) = (Vec::new(), latest, Duration::from_secs(30));
     while found.len() < REQUESTS && length < 60 * DAY {
-        let window = store.requests_between(site, until - length, until).take(MAX_WINDOW_REQUESTS);
+        let window = RequestLog::new(store).between(site, until - length, until).take(MAX_WINDOW_REQUESTS);
         let window: Vec<LoggedRequest> = window.try_collect().await?;
         if window.len() == MAX_WINDOW_REQUESTS {
             break;

@@ -4,21 +4,16 @@ use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use jiff::Timestamp;
+use mannerly_engine::{OptOut, Outcome, RunYield, SiteRecord, SiteState, Source, SourceState};
 use mannerly_rules::Site;
+use mannerly_store::{DAY, Result};
 
-use super::history::RunYield;
 use super::retry::Timetable;
 use super::setting::Setting;
+use super::site::{Health, SiteStatus};
 use super::trouble::Reporter;
 use super::verdict::{Evidence, FIRST_QUIET_DAYS, Referral, Verdict, judge};
 use super::warning::{self, Warning};
-use super::{Health, SiteRecord, SiteStatus};
-use crate::clock::DAY;
-use crate::outcome::Outcome;
-use crate::store::Result;
-use crate::store::gate::SiteState;
-use crate::store::optouts::OptOut;
-use crate::store::sources::{Source, SourceState};
 
 /// When all of a site's sources fail, this many are told of. The cause is mostly the same.
 const FAILING_SOURCES_TOLD: usize = 3;

@@ -1,10 +1,8 @@
 //! How the crawl is doing: the runs, each site's health, and what needs a person.
 
+mod advice;
 mod detail;
 mod facts;
-mod history;
-mod miss;
-mod record;
 pub(crate) mod retry;
 mod setting;
 mod site;
@@ -18,21 +16,21 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
+use mannerly_engine::{Agenda, Claims, OptOuts, Outcome, Reports, Run, Runs, SiteState, Source, Sources};
+use mannerly_news::Stories;
 use mannerly_rules::{Policy, Site};
+use mannerly_store::{Migration, Migrations, StoreError};
 use serde::Serialize;
 
 pub use self::detail::{RobotsReading, SiteDetail};
 use self::facts::Facts;
-pub(crate) use self::record::SiteRecord;
 use self::setting::Setting;
 pub use self::site::{Health, SiteStatus};
 pub use self::size::{SiteSize, site_sizes};
 pub use self::warning::{Concern, Warning};
-use crate::items::StoreError;
-use crate::outcome::{Outcome, OutcomeGroup};
-use crate::store::Store;
-use crate::store::runs::Run;
-use crate::store::sources::Source;
+use crate::forwarding::Store;
+pub(crate) use mannerly_engine::SiteRecord;
+pub use mannerly_engine::Tally;
 
 /// For how many sites the gate is read, besides those that are held. The others are shown as of their last turn.
 const MAX_GATES: usize = 300;
@@ -53,6 +51,9 @@ pub struct Status {
     pub run: Option<RunStatus>,
     pub previous_run: Option<RunStatus>,
     pub next_run_at: Option<Timestamp>,
+    /// The indexes that are being rebuilt after an upgrade. Everything works meanwhile.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub migrations: Vec<Migration>,
     pub warnings: Vec<Warning>,
     /// The worst off first.
     pub sites: Vec<SiteStatus>,
@@ -71,31 +72,6 @@ pub struct RunStatus {
     pub tally: Tally,
 }
 
-#[derive(Debug, Clone, Default, Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub struct Tally {
-    pub requests: u64,
-    /// How many addresses ended each way.
-    pub outcomes: BTreeMap<Outcome, u64>,
-}
-
-impl Tally {
-    pub fn of(&self, group: OutcomeGroup) -> u64 {
-        self.count(|outcome| outcome.group() == group)
-    }
-
-    fn count(&self, counts: impl Fn(Outcome) -> bool) -> u64 {
-        self.outcomes.iter().filter(|(outcome, _)| counts(**outcome)).map(|(_, count)| count).sum()
-    }
-
-    fn add(&mut self, other: &Self) {
-        self.requests += other.requests;
-        for (outcome, count) in &other.outcomes {
-            *self.outcomes.entry(*outcome).or_default() += count;
-        }
-    }
-}
-
 impl RunStatus {
     fn new(run: &Run, sites_done: u64, sites_left: u64, tally: Tally) -> Self {
         let Run { number, started_at, finished_at, .. } = *run;
@@ -107,11 +83,11 @@ impl Status {
     /// Without a policy, nothing is said of the schedule or of a shop's size.
     pub async fn read(store: &Store, policy: Option<&Policy>) -> Result<Self, StoreError> {
         let (control, sources, records, agenda, opt_outs) = tokio::try_join!(
-            store.control(),
-            store.sources(),
-            store.site_records(),
-            store.sites_on_agenda(),
-            store.opt_outs()
+            Runs::new(store).control(),
+            Sources::new(store).all(),
+            Reports::new(store).site_records(),
+            Agenda::new(store).sites(),
+            OptOuts::new(store).all()
         )?;
         let (now, latest) = (store.now(), control.run_id());
         let setting = Setting { store, policy, control: &control, opt_outs: &opt_outs, now };
@@ -127,18 +103,18 @@ impl Status {
         }
         let previous_run = match &control.previous_run {
             Some(run) => {
-                let report = store.report(run).await?;
-                let tally = Tally { requests: report.requests, outcomes: report.outcomes };
-                Some(RunStatus::new(run, report.sites, 0, tally))
+                let report = Reports::new(store).of_run(run).await?;
+                Some(RunStatus::new(run, report.sites, 0, report.into()))
             }
             None => None,
         };
 
         let keep = policy.map(|policy| policy.keep.unshown);
-        let held = store.held_summaries(MAX_HELD, None, keep).await?.records.len();
-        let mut warnings = warning::general(&control, store.waiting_claims().await?.len(), held, MAX_HELD);
+        let held = Stories::new(store).held(MAX_HELD, None, keep).await?.records.len();
+        let mut warnings =
+            warning::general(&control, Claims::new(store).waiting().await?.len(), held, MAX_HELD);
         warnings.extend(policy.and_then(|policy| warning::overdue(&control, policy, now)));
-        warnings.extend(store.summary_trouble(policy).await?.map(warning::summaries_failing));
+        warnings.extend(Stories::new(store).summary_trouble(policy).await?.map(warning::summaries_failing));
         let mut sites = Vec::new();
         let with_sources: HashSet<&Site> = sources.iter().map(|source| &source.site).collect();
         for (site, facts) in facts {
@@ -156,6 +132,7 @@ impl Status {
             run: control.run.as_ref().map(|run| RunStatus::new(run, sites_done, agenda.len() as u64, tally)),
             previous_run,
             next_run_at: policy.and_then(|policy| policy.schedule.next(now)),
+            migrations: Migrations::new(store).under_way().await?,
             warnings,
             sites,
         })
@@ -213,7 +190,7 @@ async fn read_gates(
         |facts: &Facts| facts.record.as_ref().is_some_and(|it| it.stopped == Some(Outcome::LongWait));
     let held = facts.iter().filter(|(_, facts)| is_held(facts)).map(|(site, _)| site);
     let wanted: HashSet<Site> = wanted.take(MAX_GATES).chain(held).cloned().collect();
-    let read = |site: Site| async move { store.site_state(&site).await.map(|state| (site, state)) };
+    let read = |site: Site| async move { SiteState::read(store, &site).await.map(|state| (site, state)) };
     let states: HashMap<_, _> = stream::iter(wanted).map(read).buffered(READS_AT_ONCE).try_collect().await?;
     for (site, state) in states {
         if let Some((facts, state)) = facts.get_mut(&site).zip(state) {

@@ -3,10 +3,8 @@
 use std::fmt;
 
 use jiff::Timestamp;
+use mannerly_engine::{Control, SiteState};
 use mannerly_rules::{Policy, Site};
-
-use crate::store::gate::SiteState;
-use crate::store::runs::Control;
 
 /// What decides when a site is next asked for anything.
 #[derive(Clone, Copy)]

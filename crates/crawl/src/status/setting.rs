@@ -1,15 +1,12 @@
 //! What holds for all sites while they are judged.
 
 use jiff::Timestamp;
+use mannerly_engine::{Control, History, OptOut, SiteRecord};
 use mannerly_rules::{Domain, Policy, Preset};
 use url::Url;
 
-use super::SiteRecord;
-use super::history::History;
 use super::verdict::Evidence;
-use crate::store::Store;
-use crate::store::optouts::OptOut;
-use crate::store::runs::Control;
+use crate::forwarding::Store;
 
 pub(super) struct Setting<'a> {
     pub(super) store: &'a Store,

@@ -1,11 +1,9 @@
 //! One site's health.
 
 use jiff::Timestamp;
+use mannerly_engine::{Outcome, Tally};
 use mannerly_rules::Site;
 use serde::Serialize;
-
-use super::Tally;
-use crate::outcome::Outcome;
 
 /// From worst to least in need of a look.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

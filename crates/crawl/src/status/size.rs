@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
+use mannerly_engine::{OptOuts, Reports, SiteRecord, SiteState, Source, Sources};
 use mannerly_rules::{Policy, Preset, Site};
+use mannerly_store::StoreError;
 
-use super::{READS_AT_ONCE, SiteRecord};
-use crate::items::StoreError;
-use crate::store::Store;
-use crate::store::sources::Source;
+use super::READS_AT_ONCE;
+use crate::forwarding::Store;
 
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -22,20 +22,25 @@ pub struct SiteSize {
 
 /// Of each site that has a source to crawl and has not opted out.
 pub async fn site_sizes(store: &Store, policy: &Policy) -> Result<Vec<SiteSize>, StoreError> {
-    let records: HashMap<Site, SiteRecord> =
-        store.site_records().await?.into_iter().map(|record| (record.site.clone(), record)).collect();
+    let records: HashMap<Site, SiteRecord> = Reports::new(store)
+        .site_records()
+        .await?
+        .into_iter()
+        .map(|record| (record.site.clone(), record))
+        .collect();
     let mut sites: BTreeMap<Site, Vec<Source>> = BTreeMap::new();
-    for source in store.sources().await?.into_iter().filter(Source::is_crawled) {
+    for source in Sources::new(store).all().await?.into_iter().filter(Source::is_crawled) {
         sites.entry(source.site.clone()).or_default().push(source);
     }
     let records = &records;
     let size = |(site, sources): (Site, Vec<Source>)| async move {
-        if store.opt_out_for(&sources[0].url).await?.is_some() {
+        if OptOuts::new(store).covering(&sources[0].url).await?.is_some() {
             return Ok(None);
         }
-        let crawl_delay = store.site_state(&site).await?.and_then(|state| Some(state.crawl_delay?.delay));
+        let crawl_delay =
+            SiteState::read(store, &site).await?.and_then(|state| Some(state.crawl_delay?.delay));
         let pages = match policy.preset {
-            Preset::News => records.get(&site).and_then(SiteRecord::usual_articles),
+            Preset::News => records.get(&site).and_then(SiteRecord::usual_pages),
             Preset::Prices => {
                 sources.iter().map(|source| products(source, policy, records.contains_key(&site))).sum()
             }

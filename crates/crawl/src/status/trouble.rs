@@ -1,21 +1,20 @@
 //! A site's troubles in words: what was seen, at which address, when it is tried again, and what to do.
 
 use jiff::Timestamp;
+use mannerly_engine::{
+    Finding, Harvest, Outcome, RobotsCopies, Source, SourceState, Sources, TdmCopies, at_origin, tdm_file_of,
+};
+use mannerly_prices::Prices;
 use mannerly_rules::{MaxAge, Preset, Site};
+use mannerly_store::{Result, between};
 use url::Url;
 
-use super::Health;
-use super::history::Harvest;
-use super::miss::advice;
+use super::advice::advice;
 use super::retry::Timetable;
+use super::site::Health;
 use super::verdict::{Losses, Verdict};
 use super::warning::{Concern, Warning, roughly};
-use crate::clock::between;
-use crate::outcome::{Finding, Outcome};
-use crate::store::sources::{Source, SourceState};
-use crate::store::tdm::tdm_file_of;
-use crate::store::{Result, Store};
-use crate::task::at_origin;
+use crate::forwarding::Store;
 
 /// Words one site's warnings.
 pub(super) struct Reporter<'a> {
@@ -85,7 +84,8 @@ impl Reporter<'_> {
 
     /// For a site whose sources list only pages of `other`.
     async fn of_referral(&self, concern: Concern, source: &Source, other: &Site) -> Result<Warning> {
-        let (next, theirs) = (self.timetable.next_try(self.site, None), self.store.sources_of(other).await?);
+        let (next, theirs) =
+            (self.timetable.next_try(self.site, None), Sources::new(self.store).of(other).await?);
         let (which, advice) = if Source::pause_their_site(&theirs) {
             ("is paused".to_owned(), format!("`sources resume` {other}"))
         } else {
@@ -136,8 +136,8 @@ impl Reporter<'_> {
     async fn about_pages(&self, concern: Concern, lead: &str, losses: &Losses<'_>) -> Result<Warning> {
         let (loss, example) = (losses.typical, losses.typical.example.as_ref());
         let url = example.map(|example| &example.url);
-        let finding =
-            Finding { outcome: loss.cause, detail: example.and_then(|example| example.detail.clone()) };
+        let mut finding = Finding::from(loss.cause);
+        finding.detail = example.and_then(|example| example.detail.clone());
         let which = match url {
             Some(url) if losses.pages == 1 => format!(", {url}"),
             Some(url) => format!(", such as {url}"),
@@ -168,12 +168,13 @@ impl Reporter<'_> {
         let Some((url, policy)) = url.zip(self.timetable.policy) else { return Ok(None) };
         let MaxAge::For(age) = policy.robots.max_age else { return Ok(None) };
         let read_at = match cause {
-            Outcome::Disallowed | Outcome::ContentSignal => self
-                .store
-                .robots_copy(&at_origin(url, "/robots.txt"), &policy.bot.name)
+            Outcome::Disallowed | Outcome::ContentSignal => RobotsCopies::new(self.store)
+                .newest(&at_origin(url, "/robots.txt"), &policy.bot.name)
                 .await?
                 .map(|copy| copy.at),
-            Outcome::TdmReserved => self.store.tdm_copy(&tdm_file_of(url)).await?.map(|copy| copy.at),
+            Outcome::TdmReserved => {
+                TdmCopies::new(self.store).newest(&tdm_file_of(url)).await?.map(|copy| copy.at)
+            }
             _ => None,
         };
         Ok(read_at.map(|at| at + age))
@@ -183,7 +184,7 @@ impl Reporter<'_> {
     async fn rest(&self, url: Option<&Url>, cause: Option<Outcome>) -> Result<Option<Timestamp>> {
         let may_rest = matches!(cause, Some(Outcome::Resting | Outcome::NoProductData | Outcome::File));
         let Some(url) = url.filter(|_| may_rest) else { return Ok(None) };
-        Ok(self.store.product_visit(url).await?.and_then(|visit| visit.rests_until))
+        Ok(Prices::new(self.store).last_visit(url).await?.and_then(|visit| visit.rests_until))
     }
 
     fn stop(&self) -> String {

@@ -4,13 +4,11 @@
 mod tests;
 
 use jiff::Timestamp;
+use mannerly_engine::{Harvest, Loss, Miss, Outcome, RunYield};
 use mannerly_rules::Site;
+use mannerly_store::{DAY, between};
 
-use super::Health;
-use super::history::{Harvest, Loss, RunYield};
-use super::miss::Miss;
-use crate::clock::{DAY, between};
-use crate::outcome::Outcome;
+use super::site::Health;
 
 /// A site may be silent for this long, or for four of its usual intervals, without a warning.
 const QUIET_DAYS: u32 = 7;

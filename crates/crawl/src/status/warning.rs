@@ -3,14 +3,11 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use mannerly_engine::{Control, Outcome, Source};
 use mannerly_rules::{Policy, Site};
+use mannerly_store::{DAY, between};
 use serde::Serialize;
 use url::Url;
-
-use crate::clock::{DAY, between};
-use crate::outcome::Outcome;
-use crate::store::runs::Control;
-use crate::store::sources::Source;
 
 const LATE_START: Duration = Duration::from_mins(10);
 

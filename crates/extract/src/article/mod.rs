@@ -5,6 +5,7 @@ pub(crate) mod addresses;
 mod body;
 mod clutter;
 mod dateline;
+mod details;
 mod flow;
 mod headline;
 mod layout;
@@ -19,6 +20,7 @@ mod wording;
 use scraper::Html;
 use url::Url;
 
+pub use self::details::ArticleDetails;
 use crate::declared::Declared;
 use crate::refusal::{self, Refused};
 use crate::{Document, Limits, Published, Refusal, charset, entities, is_challenge, line};
@@ -58,6 +60,8 @@ pub struct Article {
     /// What its robots meta tags allow to be shown.
     #[doc(hidden)]
     pub limits: Limits,
+    /// The rest of what the page says of it.
+    pub details: ArticleDetails,
 }
 
 /// Reads a page as an article. A meta tag named `agent` binds as `robots` does.
@@ -111,6 +115,7 @@ pub fn article(document: &Document, agent: Option<&str>) -> Article {
         refused: refused.as_ref().map(|refused| refused.refusal),
         evidence: refused.and_then(|refused| refused.evidence),
         limits: Limits::declared(&declared, agent),
+        details: ArticleDetails {},
     }
 }
 

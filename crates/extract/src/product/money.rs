@@ -3,10 +3,12 @@ use std::str::FromStr;
 
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 /// An exact amount, without its currency. Written `1299` or `1299.50`, however the shop wrote it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(into = "String", try_from = "String")]
+#[schema(as = Amount, value_type = String, description = "An exact amount, such as `1299` or `1299.50`.")]
 pub struct Money(Decimal);
 
 /// The text is not a plain decimal number.

@@ -6,6 +6,7 @@ mod ses;
 mod wording;
 
 use mannerly_crawl::{Ask, Channel, Claim, ClaimId, DeliveryState, LinkState, Proof};
+use mannerly_engine::Claims;
 use sha2::{Digest, Sha256};
 
 use self::message::{Message, Origin};
@@ -54,9 +55,8 @@ impl ClaimService {
             let trust = |claim: &Claim| (claim.authenticated, claim.reply != DeliveryState::Unwanted);
             trust(&claim) > trust(old) && old.asks.iter().all(|ask| ask.proof.is_none())
         };
-        let filed = self
-            .store
-            .change_claim(&claim.id, |old| old.as_ref().is_none_or(supersedes).then(|| claim.clone()));
+        let filed = Claims::new(&self.store)
+            .change(&claim.id, |old| old.as_ref().is_none_or(supersedes).then(|| claim.clone()));
         let is_repeat = filed.await?.is_none();
         Ok(Handled { is_repeat, ..self.see_through(&claim.id).await? })
     }

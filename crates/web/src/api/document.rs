@@ -1,7 +1,7 @@
 //! The OpenAPI document, made from the routes' own types. docs/openapi.json is a copy.
 
 use axum::Json;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use utoipa::OpenApi;
 
 use super::{Problem, atom, record, removals, stories};
@@ -41,7 +41,22 @@ pub fn openapi() -> Value {
     });
     document["security"] = json!([{ "token": [] }, { "iam": [] }]);
     members(&mut document["paths"]).flat_map(members).for_each(describe_errors);
+    members(&mut document["components"]["schemas"]).for_each(join_parts);
     document
+}
+
+/// A type with a flattened field comes as `allOf` its parts, and client generators do better with one object.
+fn join_parts(schema: &mut Value) {
+    let Some(Value::Array(parts)) = schema.as_object_mut().and_then(|it| it.remove("allOf")) else { return };
+    let properties: Map<_, _> = parts
+        .iter()
+        .filter_map(|part| part["properties"].as_object())
+        .flatten()
+        .map(|(name, it)| (name.clone(), it.clone()))
+        .collect();
+    let required: Vec<_> = parts.iter().filter_map(|part| part["required"].as_array()).flatten().collect();
+    (schema["type"], schema["properties"], schema["required"]) =
+        (json!("object"), json!(properties), json!(required));
 }
 
 /// Any route may refuse a caller or lose its store, and every error has the same body.

@@ -4,6 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use jiff::Timestamp;
 use mannerly_crawl::{ArticleRecord, ReviewStanding};
+use mannerly_extract::ArticleDetails;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -41,6 +42,9 @@ pub struct Record {
     tokens: u64,
     /// Oldest first. A story's summary is the last.
     drafts: Vec<Draft>,
+    #[serde(flatten)]
+    #[schema(inline)]
+    details: ArticleDetails,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -91,6 +95,7 @@ impl Record {
             },
             tokens: review.tokens,
             drafts: review.drafts.into_iter().map(Draft::from).collect(),
+            details: article.details,
         })
     }
 }

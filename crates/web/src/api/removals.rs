@@ -59,7 +59,7 @@ pub(super) async fn list(
         Some(number) => number.parse().map_err(|_| paging::bad_cursor())?,
         None => 0,
     };
-    let mut found = api.store.removals(after, limit + 1).await?;
+    let mut found = mannerly_news::Removals::new(&api.store).after(after, limit + 1).await?;
     let more = found.len() > limit;
     found.truncate(limit);
     let next_cursor = paging::cursor(LIST, &found.last().map_or(after, |last| last.number).to_string());

@@ -5,6 +5,8 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use jiff::Timestamp;
 use mannerly_crawl::{ArticleId, ArticleRecord, Fate, Outcome, Showing, StoryQuery};
+use mannerly_extract::ArticleDetails;
+use mannerly_news::Articles;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -42,6 +44,9 @@ pub(super) struct Story {
     /// publisher set an end date.
     #[schema(required, value_type = Option<String>, format = DateTime)]
     pub(super) expires_at: Option<Timestamp>,
+    #[serde(flatten)]
+    #[schema(inline)]
+    details: ArticleDetails,
 }
 
 /// The share picture. Load it from `url`, show `credit` with it, and do not copy it.
@@ -69,6 +74,7 @@ impl Story {
             summarized_at: to_second(draft.written_at),
             shown: article.shown,
             expires_at: record.expires_at.map(to_second),
+            details: article.details.clone(),
         })
     }
 }
@@ -107,7 +113,7 @@ impl Api {
         if query.since.zip(query.until).is_some_and(|(since, until)| since > until) {
             return Err(Problem::bad_request("since must not be later than until"));
         }
-        let page = self.store.stories(&query, self.keep).await?;
+        let page = mannerly_news::Stories::new(&self.store).newest(&query, self.keep).await?;
         Ok(Stories {
             stories: page.records.iter().filter_map(Story::of).collect(),
             next_cursor: page.next.map(|position| paging::cursor(LIST, &position)),
@@ -116,7 +122,7 @@ impl Api {
 
     /// The article with this id, while its text is kept.
     pub(super) async fn record(&self, id: &str) -> Result<ArticleRecord, Problem> {
-        match self.store.fate(&read_id(id)?, self.keep).await? {
+        match Articles::new(&self.store).fate(&read_id(id)?, self.keep).await? {
             Some(Fate::Kept(record)) if record.review.is_some() => Ok(*record),
             Some(Fate::Kept(_)) => Err(Problem::gone(EXPIRED)),
             Some(Fate::Declined { outcome: Outcome::Unavailable, .. }) => Err(Problem::gone(UNAVAILABLE)),
@@ -168,7 +174,7 @@ pub(super) async fn one(State(api): State<Api>, Segment(id): Segment) -> Result<
 pub(super) async fn mark_shown(State(api): State<Api>, Segment(id): Segment) -> Result<Json<Story>, Problem> {
     let record = api.record(&id).await?;
     let story = Story::of(&record).ok_or_else(unknown)?;
-    match api.store.mark_shown(&record.article.url, api.keep).await? {
+    match Articles::new(&api.store).mark_shown(&record.article.url, api.keep).await? {
         Showing::Shown => {
             let expires_at = record.article.unavailable_after.map(to_second);
             Ok(Json(Story { shown: true, expires_at, ..story }))
@@ -190,10 +196,10 @@ pub(super) async fn mark_shown(State(api): State<Api>, Segment(id): Segment) -> 
 pub(super) async fn take_down(State(api): State<Api>, Segment(id): Segment) -> Result<StatusCode, Problem> {
     let id = read_id(&id)?;
     let Some(Fate::Kept(_) | Fate::TakenDown { .. } | Fate::Declined { outcome: Outcome::Unavailable, .. }) =
-        api.store.fate(&id, api.keep).await?
+        Articles::new(&api.store).fate(&id, api.keep).await?
     else {
         return Err(unknown());
     };
-    api.store.take_down_by_id(&id).await?;
+    Articles::new(&api.store).take_down_by_id(&id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use mannerly_crawl::Store;
+use mannerly_news::Stories;
 use mannerly_rules::Policy;
 use mannerly_summary::{Halt, Summarizer, Tally};
 use tokio::time::sleep;
@@ -20,7 +21,7 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 /// Waits for its turn if another process is at work, so that none is left waiting on return.
 pub(super) async fn write_all(store: &Store, policy: Arc<Policy>, stop: &CancellationToken) -> Result<Tally> {
     if let Some(writer) = &policy.summary.writer
-        && let waiting @ 1.. = store.count_waiting_articles().await?
+        && let waiting @ 1.. = Stories::new(store).count_waiting().await?
     {
         eprintln!("Asking {} about {}.", printable(&writer.model, 80), counted(waiting as u64, "article"));
     }

@@ -8,6 +8,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use mannerly_crawl::audit::SigningKey;
 use mannerly_crawl::{Fetcher, RunEnd, Scheduler, Store, work_through};
+use mannerly_engine::{Reports, Runs};
 use mannerly_publisher::ClaimService;
 use mannerly_rules::Policy;
 use mannerly_summary::{Halt, Summarizer};
@@ -58,6 +59,7 @@ impl Duties {
             repeat("start a run", stop, || self.start_run()),
             repeat("crawl", stop, || self.crawl(stop)),
             repeat("remove expired text", stop, || self.sweep()),
+            repeat("migrate the store", stop, || self.migrate(stop)),
             repeat("finish a publisher's request", stop, || self.finish_requests(stop)),
         );
     }
@@ -71,10 +73,10 @@ impl Duties {
 
     /// Works on the unfinished run, whoever started it.
     async fn crawl(&self, stop: &CancellationToken) -> Result<()> {
-        if let Some(run) = self.store.latest_run().await?.filter(|run| run.finished_at.is_none())
+        if let Some(run) = Runs::new(&self.store).latest().await?.filter(|run| run.finished_at.is_none())
             && work_through(&run, &self.scheduler, self.fetcher.clone(), stop).await? == RunEnd::Over
         {
-            let report = self.store.report(&run).await?;
+            let report = Reports::new(&self.store).of_run(&run).await?;
             let (requests, sites) = (counted(report.requests, "request"), counted(report.sites, "site"));
             eprintln!("Run {} is over: {requests} to {sites}.", run.number);
         }
@@ -98,6 +100,10 @@ impl Duties {
         stop.run_until_cancelled(self.service.finish()).await.transpose()?;
         stop.run_until_cancelled(tokio::time::sleep(BETWEEN_FINISHES)).await;
         Ok(())
+    }
+
+    async fn migrate(&self, stop: &CancellationToken) -> Result<()> {
+        Ok(stop.run_until_cancelled(self.scheduler.migrate()).await.transpose().map(drop)?)
     }
 
     async fn sweep(&self) -> Result<()> {

@@ -5,17 +5,15 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use mannerly_engine::{
+    LoggedRequest, OptOutPeriod, OptOuts, PastPolicies, PastRobots, PolicyId, RobotsCopies, RobotsCopy,
+    TdmCopies, TdmCopy, at_origin, tdm_file_of,
+};
 use mannerly_rules::Policy;
+use mannerly_store::StoreError;
 use url::Url;
 
-use crate::items::StoreError;
-use crate::store::Store;
-use crate::store::requests::LoggedRequest;
-use crate::store::requests::periods::OptOutPeriod;
-use crate::store::requests::policies::PolicyId;
-use crate::store::robots::{PastRobots, RobotsCopy};
-use crate::store::tdm::{TdmCopy, tdm_file_of};
-use crate::task::at_origin;
+use crate::forwarding::Store;
 
 /// A crawl may be going on, so what was read of an origin is not trusted for requests this close to the reading.
 const UNSETTLED: Duration = Duration::from_mins(5);
@@ -68,13 +66,16 @@ impl<'a> History<'a> {
     pub(super) async fn of(&mut self, request: &LoggedRequest) -> Result<Option<Then<'_>>, StoreError> {
         let (id, address) = (&request.facts.policy, robots_of(request));
         if !self.policies.contains_key(id) {
-            self.policies.insert(id.clone(), self.store.past_policy(id).await?);
+            self.policies.insert(id.clone(), PastPolicies::new(self.store).get(id).await?);
         }
         if self.origins.get(&address).is_none_or(|origin| request.at + UNSETTLED > origin.read_at) {
             let read_at = self.store.now();
-            let robots = self.store.robots_during(&address, request.at - UNSETTLED, Timestamp::MAX).await?;
-            let tdm = self.store.tdm_copies_since(&tdm_file_of(&request.url), request.at - UNSETTLED).await?;
-            let opt_outs = self.store.opt_out_periods(&request.url).await?;
+            let robots = RobotsCopies::new(self.store)
+                .during(&address, request.at - UNSETTLED, Timestamp::MAX)
+                .await?;
+            let tdm =
+                TdmCopies::new(self.store).since(&tdm_file_of(&request.url), request.at - UNSETTLED).await?;
+            let opt_outs = OptOuts::new(self.store).periods(&request.url).await?;
             self.origins.insert(address.clone(), Origin { read_at, robots, tdm, opt_outs });
         }
         let (Some(Some(policy)), Some(origin)) = (self.policies.get(id), self.origins.get(&address)) else {

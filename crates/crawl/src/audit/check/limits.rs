@@ -3,16 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
+use mannerly_engine::{LoggedRequest, Outcome, RequestKind, RunId};
+use mannerly_news::STAND_IN_RUNS;
 use mannerly_rules::Site;
+use mannerly_store::Fingerprint;
 
 use super::breach::{Broken, Promise};
 use super::history::Then;
-use crate::outcome::Outcome;
-use crate::store::Fingerprint;
-use crate::store::articles::STAND_IN_RUNS;
-use crate::store::requests::LoggedRequest;
-use crate::store::requests::facts::RequestKind;
-use crate::store::runs::RunId;
 
 /// As RFC 9309 asks.
 const ROBOTS_REDIRECTS: u8 = 5;
@@ -52,7 +49,7 @@ impl Limits {
         if request.facts.kind.is_page() {
             broken.extend([bytes(request, then), self.run.pages(request), self.run.tries(request)]);
         }
-        if request.facts.kind == RequestKind::Article {
+        if request.facts.kind == RequestKind::Page {
             broken.push(self.seen_before(request, then));
         }
         broken.into_iter().flatten().collect()
@@ -90,7 +87,7 @@ impl Counts {
         let broken =
             self.ended_by.map(|count| (Promise::Breaker, format!("sent after {count} refusals in a row")));
         let leads_to_browser = request.finding().is_challenge()
-            && matches!(request.facts.kind, RequestKind::Product | RequestKind::Listing)
+            && matches!(request.facts.kind, RequestKind::RevisitedPage | RequestKind::Listing)
             && then.policy.browser.sites.contains(&Site::of(&request.url));
         if request.unsettled {
             self.blocks_in_a_row = 0;

@@ -3,7 +3,7 @@
 //! The judgement uses what was asked, when, and what came back. It shares the crawl's rules, and none of
 //! its bookkeeping, so a fault in a turn or a gate shows here.
 
-mod breach;
+pub(crate) mod breach;
 mod history;
 mod limits;
 mod pace;
@@ -16,15 +16,15 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
+use mannerly_engine::{LoggedRequest, RequestLog};
 use mannerly_rules::Site;
+use mannerly_store::StoreError;
 
-pub use self::breach::{Breach, Promise};
+pub(super) use self::breach::{Breach, Promise};
 use self::history::History;
 use self::limits::Limits;
 use self::pace::Pace;
-use crate::items::StoreError;
-use crate::store::Store;
-use crate::store::requests::LoggedRequest;
+use crate::forwarding::Store;
 
 /// What one site was sent.
 #[derive(Debug, Clone)]
@@ -79,7 +79,8 @@ pub async fn audit(
     site: Option<&Site>,
     period: impl RangeBounds<Timestamp>,
 ) -> Result<Vec<SiteAudit>, StoreError> {
-    let mut log = site.map_or_else(|| store.requests().boxed(), |site| store.requests_to(site));
+    let mut log = site
+        .map_or_else(|| RequestLog::new(store).all().boxed(), |site| RequestLog::new(store).to_site(site));
     let (mut audits, mut history) = (Vec::<SiteAudit>::new(), History::new(store));
     let (mut current, mut pace, mut limits) = (None, Pace::default(), Limits::default());
     while let Some(request) = log.try_next().await? {

@@ -4,15 +4,14 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use mannerly_engine::{LoggedRequest, RequestKind};
 use mannerly_rules::Site;
+use mannerly_store::between;
 use url::Url;
 
 use super::breach::{Broken, Promise};
 use super::history::{Then, robots_of};
-use crate::audit::spell_out;
-use crate::clock::between;
-use crate::store::requests::LoggedRequest;
-use crate::store::requests::facts::RequestKind;
+use crate::audit::wording::spell_out;
 
 /// Waits are kept on the monotonic clock and logged by the time of day, and the two drift a little.
 const DRIFT: Duration = Duration::from_millis(5);

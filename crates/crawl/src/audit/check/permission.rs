@@ -3,16 +3,13 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use mannerly_engine::{LoggedRequest, OptOutPeriod, RequestKind, RobotsAnswer, RobotsCopy};
 use mannerly_rules::{MaxAge, Policy, Unreachable, is_file};
+use mannerly_store::{DAY, between};
 
 use super::breach::{Broken, Promise};
 use super::history::{Then, robots_of};
-use crate::audit::spell_out;
-use crate::clock::{DAY, between};
-use crate::store::requests::LoggedRequest;
-use crate::store::requests::facts::RequestKind;
-use crate::store::requests::periods::OptOutPeriod;
-use crate::store::robots::{RobotsAnswer, RobotsCopy};
+use crate::audit::wording::spell_out;
 
 /// How long after an opt-out a request may still start.
 const OPT_OUT_GRACE: Duration = Duration::from_secs(1);

@@ -1,13 +1,12 @@
 //! Whether tdmrep.json had been read before a page was requested, and allowed it.
 
+use mannerly_engine::{LoggedRequest, TdmCopy};
 use mannerly_rules::{MaxAge, Policy};
+use mannerly_store::between;
 
 use super::breach::{Broken, Promise};
 use super::history::Then;
-use crate::audit::spell_out;
-use crate::clock::between;
-use crate::store::requests::LoggedRequest;
-use crate::store::tdm::TdmCopy;
+use crate::audit::wording::spell_out;
 
 pub(super) fn judge(request: &LoggedRequest, then: &Then<'_>) -> Option<Broken> {
     if !then.policy.signals.tdm_file || !request.facts.kind.is_page() {

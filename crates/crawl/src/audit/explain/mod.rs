@@ -7,13 +7,13 @@ mod sequel;
 mod signals;
 
 use jiff::Timestamp;
+use mannerly_engine::{Outcome, OutcomeGroup};
 use mannerly_rules::Policy;
+use mannerly_store::StoreError;
 use serde::Serialize;
 use url::Url;
 
-use crate::items::StoreError;
-use crate::outcome::{Outcome, OutcomeGroup};
-use crate::store::Store;
+use crate::forwarding::Store;
 
 /// Its text may quote a site.
 #[derive(Debug, Clone, Serialize)]

@@ -1,15 +1,15 @@
 //! What would keep an address from being requested today.
 
 use jiff::Timestamp;
+use mannerly_engine::{
+    Finding, OptOuts, Outcome, RobotsAnswer, RobotsCopies, Runs, Sources, at_origin, refusal_in_robots,
+};
 use mannerly_rules::{Matching, Policy, Site, Unreachable, check_address, is_file};
+use mannerly_store::Result;
 use url::Url;
 
 use super::Statement;
-use crate::outcome::{Finding, Outcome};
-use crate::signals::refusal_in_robots;
-use crate::store::robots::RobotsAnswer;
-use crate::store::{Result, Store};
-use crate::task::at_origin;
+use crate::forwarding::Store;
 
 #[derive(Default)]
 pub(super) struct Outlook {
@@ -24,7 +24,7 @@ pub(super) async fn survey(store: &Store, policy: Option<&Policy>, url: &Url) ->
         outlook.block(Outcome::BadAddress, format!("It cannot be requested: {error}."));
         return Ok(outlook);
     }
-    for period in store.opt_out_periods(url).await? {
+    for period in OptOuts::new(store).periods(url).await? {
         let (domain, from) = (period.domain, period.from);
         match period.until {
             None => {
@@ -44,7 +44,7 @@ pub(super) async fn survey(store: &Store, policy: Option<&Policy>, url: &Url) ->
     }
     outlook.article_limits(store, url).await?;
     outlook.sources(store, url).await?;
-    if store.is_paused().await? {
+    if Runs::new(store).is_paused().await? {
         outlook.notes.push("Crawling is paused.".to_owned());
     }
     Ok(outlook)
@@ -57,7 +57,7 @@ impl Outlook {
 
     async fn robots(&mut self, store: &Store, policy: Option<&Policy>, url: &Url) -> Result<()> {
         let address = at_origin(url, "/robots.txt");
-        let newest = store.robots_during(&address, Timestamp::MAX, Timestamp::MAX).await?.pop();
+        let newest = RobotsCopies::new(store).during(&address, Timestamp::MAX, Timestamp::MAX).await?.pop();
         let Some(past) = newest.filter(|past| policy.is_none_or(|policy| policy.bot.name == past.agent))
         else {
             self.notes.push(format!("There is no copy of {address}; it is read before any other request."));
@@ -77,7 +77,7 @@ impl Outlook {
                     );
                 }
                 let refusal = policy.and_then(|policy| refusal_in_robots(rules, url, policy));
-                if let Some(Finding { outcome, detail: Some(line) }) = refusal {
+                if let Some(Finding { outcome, detail: Some(line), .. }) = refusal {
                     self.block(outcome, format!("robots.txt keeps it from AI input: {line}."));
                 }
             }
@@ -99,7 +99,7 @@ impl Outlook {
     /// The site's sources stand in the way only if all of them do.
     async fn sources(&mut self, store: &Store, url: &Url) -> Result<()> {
         let site = Site::of(url);
-        let (sources, mut objections) = (store.sources_of(&site).await?, Vec::new());
+        let (sources, mut objections) = (Sources::new(store).of(&site).await?, Vec::new());
         for source in &sources {
             let (name, is_itself) = (&source.url, source.url == *url);
             let reason = source.reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));

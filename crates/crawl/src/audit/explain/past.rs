@@ -2,20 +2,18 @@
 
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
+use mannerly_engine::{
+    Finding, LoggedRequest, Outcome, OutcomeGroup, PastPolicies, RequestKind, RequestLog, RobotsAnswer,
+    RobotsCopies, Skip, SkipLog, at_origin,
+};
+use mannerly_news::{ArticleId, Articles, Fate};
+use mannerly_prices::{Prices, ProductVisit};
 use mannerly_rules::{Policy, Site, address_key};
+use mannerly_store::{DAY, Result};
 use url::Url;
 
 use super::{Happening, Statement, record};
-use crate::clock::DAY;
-use crate::outcome::{Finding, Outcome, OutcomeGroup};
-use crate::store::articles::{ArticleId, Fate};
-use crate::store::prices::ProductVisit;
-use crate::store::requests::LoggedRequest;
-use crate::store::requests::facts::RequestKind;
-use crate::store::requests::skips::Skip;
-use crate::store::robots::RobotsAnswer;
-use crate::store::{Result, Store};
-use crate::task::at_origin;
+use crate::forwarding::Store;
 
 /// As many as `fetch.redirects` can be.
 const MAX_HOPS: usize = 20;
@@ -81,7 +79,8 @@ async fn visit(
                 Outcome::File | Outcome::ContentSignal | Outcome::Excluded | Outcome::OverMaxPages
             )
     };
-    if let Some(Skip { at, finding, .. }) = store.last_skip(url).await?.filter(|skip| !is_moot(skip)) {
+    if let Some(Skip { at, finding, .. }) = SkipLog::new(store).last(url).await?.filter(|skip| !is_moot(skip))
+    {
         events.push(Happening { at, url: url.clone(), what: format!("Passed over: {finding}.") });
         if latest.is_none_or(|(requested, _)| requested <= at) {
             let lead = if latest.is_some() { "Not requested again" } else { "Not requested" };
@@ -93,8 +92,8 @@ async fn visit(
     }
     let id = ArticleId::of(url);
     let (fate, product) = tokio::try_join!(
-        store.fate(&id, policy.map(|policy| policy.keep.unshown)),
-        store.product_visit(url)
+        Articles::new(store).fate(&id, policy.map(|policy| policy.keep.unshown)),
+        Prices::new(store).last_visit(url)
     )?;
     if let Some(removal) = record::removal(store, url).await? {
         events.push(Happening { at: removal.at, url: url.clone(), what: removal.event });
@@ -132,7 +131,7 @@ async fn visit(
                 Statement::new(outcome, format!("Its last visit, at {at:.0}, ended: {outcome}."))
             };
             let stood_in = |(outcome, _)| Statement::new(outcome, format!("Not kept so far: {outcome}."));
-            let stand_in = store.stand_in_tries(url).await?.map(stood_in);
+            let stand_in = Articles::new(store).stand_in_tries(url).await?.map(stood_in);
             stop.verdict = product.map(visited).or(stand_in).or(stop.verdict.take());
         }
         _ => {}
@@ -153,12 +152,12 @@ fn requested(finding: &Finding) -> Statement {
 /// Oldest first, for every way of writing the address.
 async fn latest_requests(store: &Store, url: &Url) -> Result<Vec<LoggedRequest>> {
     let (site, page) = (Site::of(url), address_key(url));
-    let Some(start) = store.first_request_at(&site).await? else { return Ok(Vec::new()) };
+    let Some(start) = RequestLog::new(store).first_at(&site).await? else { return Ok(Vec::new()) };
     let (mut found, mut searched) = (Vec::new(), 0);
     let (mut after, mut until) = (store.now() - DAY, Timestamp::MAX);
     while until >= start && found.len() < SHOWN_REQUESTS && (found.is_empty() || searched < SEARCHED_REQUESTS)
     {
-        let mut day = store.requests_between(&site, after, until);
+        let mut day = RequestLog::new(store).between(&site, after, until);
         while let Some(request) = day.try_next().await? {
             searched += 1;
             found.extend(Some(request).filter(|request| address_key(&request.url) == page));
@@ -174,8 +173,12 @@ async fn leave_for(store: &Store, request: &LoggedRequest) -> Result<String> {
     if request.facts.kind == RequestKind::Robots {
         return Ok(String::new());
     }
-    let copies = store.robots_during(&at_origin(&request.url, "/robots.txt"), request.at, request.at).await?;
-    let (Some(past), Some(policy)) = (copies.first(), store.past_policy(&request.facts.policy).await?) else {
+    let copies = RobotsCopies::new(store)
+        .during(&at_origin(&request.url, "/robots.txt"), request.at, request.at)
+        .await?;
+    let (Some(past), Some(policy)) =
+        (copies.first(), PastPolicies::new(store).get(&request.facts.policy).await?)
+    else {
         return Ok(String::new());
     };
     Ok(match &past.copy.answer {

@@ -1,48 +1,54 @@
 //! The lasting record that an address has left, in words. It outlives the request log.
 
 use jiff::Timestamp;
+use mannerly_engine::{OptOuts, Runs, Withdrawal};
+use mannerly_news::{ArticleRecord, Articles, Fate, ReviewStanding};
 use mannerly_rules::Preset;
+use mannerly_store::Result;
 use url::Url;
 
-use crate::store::articles::{ArticleRecord, Fate};
-use crate::store::stories::{RemovalReason, ReviewStanding};
-use crate::store::takedown::Withdrawal;
-use crate::store::{Result, Store};
+use crate::forwarding::Store;
 
 /// A takedown or a purge.
-pub(super) struct Removal {
+pub(super) struct RemovalNote {
     pub(super) at: Timestamp,
     pub(super) event: String,
     pub(super) verdict: String,
 }
 
-pub(super) async fn removal(store: &Store, url: &Url) -> Result<Option<Removal>> {
-    let Some(Withdrawal { at, reason, was_kept }) = store.withdrawal(url).await? else { return Ok(None) };
-    let (event, result) = match (reason, was_kept) {
+pub(super) async fn removal(store: &Store, url: &Url) -> Result<Option<RemovalNote>> {
+    let Some(Withdrawal { at, is_purge, was_kept }) = store.takedowns().withdrawal(url).await? else {
+        return Ok(None);
+    };
+    let (event, result) = match (is_purge, was_kept) {
         // Every purge is noted for the domain, but on a news bot each article that it removed has its own note.
-        (RemovalReason::Purged, None) if store.control().await?.preset == Some(Preset::News) => {
+        (true, None) if Runs::new(store).control().await?.preset == Some(Preset::News) => {
             return Ok(None);
         }
-        (RemovalReason::Purged, None) => (
+        (true, None) => (
             "Purged with its whole domain",
             "any prices that were kept from it are removed. It is visited again only if the domain is off \
              the opt-out list and lists it",
         ),
-        (RemovalReason::Purged, Some(_)) => {
+        (true, Some(_)) => {
             ("Purged with its whole domain", "the article is removed, and it is never fetched again")
         }
         (_, Some(true)) => ("Taken down", "what was kept from it is removed, and it is never fetched again"),
         (_, Some(false)) => ("Taken down", "nothing had been kept there, and it is never fetched"),
         (_, None) => {
             // Format 1 did not tell the two apart, but a purge comes only with an opt-out.
-            let periods = store.opt_out_periods(url).await?;
+            let periods = OptOuts::new(store).periods(url).await?;
             let was_opted_out =
                 periods.iter().any(|it| it.from <= at && it.until.is_none_or(|until| at <= until));
             let event = if was_opted_out { "Taken down or purged" } else { "Taken down" };
             (event, "nothing of it is kept, and it is never fetched")
         }
     };
-    Ok(Some(Removal { at, event: format!("{event}."), verdict: format!("{event} at {at:.0}: {result}.") }))
+    Ok(Some(RemovalNote {
+        at,
+        event: format!("{event}."),
+        verdict: format!("{event} at {at:.0}: {result}."),
+    }))
 }
 
 pub(super) async fn kept(store: &Store, record: &ArticleRecord) -> Result<String> {
@@ -79,11 +85,12 @@ async fn summary(store: &Store, record: &ArticleRecord) -> Result<String> {
             format!(" Its summary is held, so the app does not get it{why}{faults}.")
         }
         ReviewStanding::DuplicateOf(id) => {
-            let original = match store.fate(id, None).await? {
+            let original = match Articles::new(store).fate(id, None).await? {
                 Some(Fate::Kept(original)) => original.article.url.to_string(),
                 _ => "an article that has since been removed".to_owned(),
             };
             format!(" It is a copy of {original}, so the app does not get it.")
         }
+        _ => String::new(),
     })
 }

@@ -1,13 +1,15 @@
 //! Whether an address that gave nothing is tried again, and when.
 
+use mannerly_engine::{Agenda, Outcome, Runs, SiteState, Sources};
+use mannerly_news::{Articles, STAND_IN_RUNS};
+use mannerly_prices::Prices;
 use mannerly_rules::{Policy, Site};
+use mannerly_store::Result;
 use url::Url;
 
 use super::obstacles::Outlook;
-use crate::outcome::Outcome;
+use crate::forwarding::Store;
 use crate::status::retry::Timetable;
-use crate::store::articles::STAND_IN_RUNS;
-use crate::store::{Result, Store};
 
 /// `outlook` is that of `url`.
 pub(super) async fn next_try(
@@ -16,7 +18,7 @@ pub(super) async fn next_try(
     url: &Url,
     outlook: &Outlook,
 ) -> Result<String> {
-    if store.has_seen(url).await? {
+    if Articles::new(store).has_seen(url).await? {
         return Ok("That is final: it is never fetched again.".to_owned());
     }
     // These files are asked for again in the next run, but the other obstacles stay until someone lifts them.
@@ -26,11 +28,11 @@ pub(super) async fn next_try(
     }
     let site = Site::of(url);
     let (control, gate, token, visit, source) = tokio::try_join!(
-        store.control(),
-        store.site_state(&site),
-        store.wake_token(&site),
-        store.product_visit(url),
-        store.source_at(url)
+        Runs::new(store).control(),
+        SiteState::read(store, &site),
+        Agenda::new(store).wake_token(&site),
+        Prices::new(store).last_visit(url),
+        Sources::new(store).at(url)
     )?;
     if source.as_ref().is_some_and(|source| !source.is_crawled()) {
         return Ok("It is not tried again until `sources resume`.".to_owned());
@@ -38,7 +40,7 @@ pub(super) async fn next_try(
     let timetable =
         Timetable { policy, control: &control, now: store.now(), has_work: token.is_some(), free_at: None };
     let next = timetable.with_gate(gate.as_ref()).next_try(&site, visit.and_then(|visit| visit.rests_until));
-    let tries = store
+    let tries = Articles::new(store)
         .stand_in_tries(url)
         .await?
         .map_or(String::new(), |(_, runs)| format!(" It has had {runs} of its {STAND_IN_RUNS} tries."));

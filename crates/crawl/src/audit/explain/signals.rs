@@ -1,18 +1,19 @@
 //! What tdmrep.json says of an address, and the limits that its article was kept under.
 
 use jiff::Timestamp;
+use mannerly_engine::{TdmAnswer, TdmCopies, tdm_file_of};
+use mannerly_news::{Articles, Fate};
 use mannerly_rules::Policy;
+use mannerly_store::Result;
 use url::Url;
 
 use super::obstacles::Outlook;
-use crate::store::articles::Fate;
-use crate::store::tdm::{TdmAnswer, tdm_file_of};
-use crate::store::{Result, Store};
+use crate::forwarding::Store;
 
 impl Outlook {
     pub(super) async fn tdm_file(&mut self, store: &Store, policy: &Policy, url: &Url) -> Result<()> {
         let address = tdm_file_of(url);
-        let Some(copy) = store.tdm_copy(&address).await? else {
+        let Some(copy) = TdmCopies::new(store).newest(&address).await? else {
             self.notes.push(format!("There is no copy of {address}; it is read before any page."));
             return Ok(());
         };
@@ -39,7 +40,9 @@ impl Outlook {
     }
 
     pub(super) async fn article_limits(&mut self, store: &Store, url: &Url) -> Result<()> {
-        if let Some(Fate::Kept(record)) = store.fate(&store.article_id(url).await?, None).await? {
+        if let Some(Fate::Kept(record)) =
+            Articles::new(store).fate(&Articles::new(store).id_of(url).await?, None).await?
+        {
             let length = |chars| format!("By its max-snippet, a summary has at most {chars} characters.");
             let end =
                 |at: Timestamp| format!("By its unavailable_after, it is removed at {at:.0}, shown or not.");

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::*;
-use crate::status::SiteRecord;
-use crate::store::gate::Progress;
-use crate::store::runs::RunId;
 use Health::{Failing, Healthy, New, Stopped, Troubled};
+use mannerly_engine::{Progress, RunId, SiteRecord};
+
+use super::*;
 
 fn site() -> Site {
     Site::of(&"https://a.test/".parse().unwrap())

@@ -3,10 +3,12 @@
 use axum::Json;
 use axum::extract::State;
 use mannerly_crawl::ChangeKind;
+use mannerly_extract::{Money, Offer};
+use mannerly_prices::Catalog;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Amount, Offer, Time};
+use super::Time;
 use crate::api::request::Parameters;
 use crate::api::{Api, Problem, paging};
 
@@ -24,7 +26,7 @@ struct PriceChange {
     url: String,
     offer: Offer,
     #[schema(required)]
-    previous_price: Option<Amount>,
+    previous_price: Option<Money>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -58,18 +60,18 @@ pub(super) async fn list(
 ) -> Result<Json<PriceChanges>, Problem> {
     let limit = paging::limit(since.limit.as_deref())?;
     let after = match since.cursor.as_deref() {
-        Some("now") => api.store.last_change_number().await?,
+        Some("now") => Catalog::new(&api.store).last_change_number().await?,
         cursor => paging::position(LIST, cursor)?
             .map_or(Ok(0), |it| it.parse().map_err(|_| paging::bad_cursor()))?,
     };
-    let found = api.store.changes(after, limit).await?;
+    let found = Catalog::new(&api.store).changes(after, limit).await?;
     let changes = found.changes.into_iter().map(|(number, change)| PriceChange {
         id: number.to_string(),
         kinds: change.kinds,
         at: Time(change.at),
         url: change.url.into(),
-        offer: change.offer.into(),
-        previous_price: change.previous_price.map(Amount),
+        offer: change.offer,
+        previous_price: change.previous_price,
     });
     let next_cursor = paging::cursor(LIST, &found.cursor.to_string());
     Ok(Json(PriceChanges { changes: changes.collect(), next_cursor, more: found.has_more }))

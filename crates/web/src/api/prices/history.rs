@@ -5,11 +5,13 @@ use axum::extract::State;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use mannerly_crawl::{self as crawl, Period, ProductQuery};
+use mannerly_extract::{Money, Offer};
+use mannerly_prices::Catalog;
 use mannerly_rules::parse_address;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Amount, Gone, Offer, Time};
+use super::{Gone, Time};
 use crate::api::request::Parameters;
 use crate::api::{Api, Problem};
 
@@ -54,16 +56,16 @@ struct Cheapest {
     shop: String,
     #[schema(format = "uri")]
     url: String,
-    price: Amount,
+    price: Money,
 }
 
 /// Of the prices at which the product could be bought in the period.
 #[derive(Serialize, ToSchema)]
 struct PriceRange {
-    lowest: Amount,
-    highest: Amount,
+    lowest: Money,
+    highest: Money,
     /// Weighted by how long each price was observed.
-    mean: Amount,
+    mean: Money,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -96,9 +98,9 @@ struct Shop {
 #[derive(Serialize, ToSchema)]
 struct HeldPrice {
     #[schema(required)]
-    price: Option<Amount>,
+    price: Option<Money>,
     #[schema(required)]
-    member_price: Option<Amount>,
+    member_price: Option<Money>,
     seen_at: Time,
 }
 
@@ -107,7 +109,7 @@ struct HeldPrice {
 struct PriorLow {
     /// The lowest price seen, member prices included.
     #[schema(required)]
-    lowest: Option<Amount>,
+    lowest: Option<Money>,
     is_member_price: bool,
     /// Of the 30. A lower price may have gone unseen on the others.
     days_observed: u32,
@@ -118,13 +120,13 @@ struct PriceStep {
     from: Time,
     to: Time,
     #[schema(required)]
-    price: Option<Amount>,
+    price: Option<Money>,
     /// Left out where there is none, since a history can be long.
     #[serde(skip_serializing_if = "Option::is_none")]
-    list_price: Option<Amount>,
+    list_price: Option<Money>,
     /// Left out where there is none.
     #[serde(skip_serializing_if = "Option::is_none")]
-    member_price: Option<Amount>,
+    member_price: Option<Money>,
     #[schema(required)]
     availability: Option<String>,
 }
@@ -160,7 +162,7 @@ pub(super) async fn one(
     State(api): State<Api>,
     Parameters(wanted): Parameters<Wanted>,
 ) -> Result<Json<Product>, Problem> {
-    let found = api.store.product(&wanted.query()?, wanted.period(api.store.now())?).await?;
+    let found = Catalog::new(&api.store).product(&wanted.query()?, wanted.period(api.store.now())?).await?;
     let found = found.ok_or_else(|| Problem::not_found("no price has been seen for that product"))?;
     let steps: usize =
         found.markets.iter().flat_map(|market| &market.shops).map(|shop| shop.history.len()).sum();
@@ -169,10 +171,10 @@ pub(super) async fn one(
         return Err(Problem::bad_request(detail));
     }
     Ok(Json(Product {
-        offer: found.offer.into(),
+        offer: found.offer,
         period: Days { first_day: found.period.first_day(), last_day: found.period.last_day() },
         markets: found.markets.into_iter().map(Market::from).collect(),
-        variants: found.variants.into_iter().map(Offer::from).collect(),
+        variants: found.variants,
     }))
 }
 
@@ -216,11 +218,7 @@ impl Wanted {
 impl From<crawl::Market> for Market {
     fn from(market: crawl::Market) -> Self {
         let cheapest_in_stock = market.cheapest_in_stock().and_then(|shop| {
-            Some(Cheapest {
-                shop: shop.shop().into(),
-                url: shop.url.to_string(),
-                price: Amount(shop.offer.price?),
-            })
+            Some(Cheapest { shop: shop.shop().into(), url: shop.url.to_string(), price: shop.offer.price? })
         });
         let shops = market.shops.into_iter().map(Shop::from).collect();
         Self {
@@ -234,7 +232,7 @@ impl From<crawl::Market> for Market {
 
 impl From<crawl::PriceRange> for PriceRange {
     fn from(range: crawl::PriceRange) -> Self {
-        Self { lowest: Amount(range.lowest), highest: Amount(range.highest), mean: Amount(range.mean) }
+        Self { lowest: range.lowest, highest: range.highest, mean: range.mean }
     }
 }
 
@@ -243,26 +241,26 @@ impl From<crawl::ShopPrice> for Shop {
         let step = |step: crawl::PriceStep| PriceStep {
             from: Time(step.from),
             to: Time(step.to),
-            price: step.price.map(Amount),
-            list_price: step.list_price.map(Amount),
-            member_price: step.member_price.map(Amount),
+            price: step.price,
+            list_price: step.list_price,
+            member_price: step.member_price,
             availability: step.availability,
         };
         Self {
             shop: shop.shop().into(),
             url: shop.url.into(),
-            offer: shop.offer.into(),
+            offer: shop.offer,
             price_since: Time(shop.price_since),
             last_confirmed: Time(shop.last_confirmed),
             stale: shop.is_stale,
             gone: shop.gone.map(Gone::from),
             held: shop.held.map(|held| HeldPrice {
-                price: held.price.map(Amount),
-                member_price: held.member_price.map(Amount),
+                price: held.price,
+                member_price: held.member_price,
                 seen_at: Time(held.seen_at),
             }),
             prior_30_days: PriorLow {
-                lowest: shop.prior_low.price.map(Amount),
+                lowest: shop.prior_low.price,
                 is_member_price: shop.prior_low.is_member_price,
                 days_observed: shop.prior_low.days_observed,
             },

@@ -2,10 +2,12 @@
 
 use axum::Json;
 use axum::extract::State;
+use mannerly_extract::Offer;
+use mannerly_prices::Catalog;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Gone, Offer, Time};
+use super::{Gone, Time};
 use crate::api::request::Parameters;
 use crate::api::{Api, Problem, paging};
 
@@ -53,10 +55,11 @@ pub(super) async fn list(
 ) -> Result<Json<ProductHits>, Problem> {
     let limit = paging::limit(wanted.limit.as_deref())?;
     let after = paging::position(LIST, wanted.cursor.as_deref())?;
-    let found = api.store.search_products(&wanted.q.unwrap_or_default(), after.as_deref(), limit).await?;
+    let found =
+        Catalog::new(&api.store).search(&wanted.q.unwrap_or_default(), after.as_deref(), limit).await?;
     let products = found.hits.into_iter().map(|hit| ProductHit {
         url: hit.url.into(),
-        offer: hit.offer.into(),
+        offer: hit.offer,
         last_confirmed: Time(hit.last_confirmed),
         gone: hit.gone.map(Gone::from),
     });

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use mannerly_crawl::OutcomeGroup::{Failed, Kept, Skipped};
 use mannerly_crawl::Scheduler;
 use mannerly_crawl::status::{Health, RunStatus, SiteStatus, Status};
+use mannerly_engine::Runs;
 use mannerly_rules::Preset;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -44,8 +45,8 @@ pub(crate) async fn steer(view: View, Form(steering): Form<Steering>) -> Answer 
             let started = Scheduler::new(bot.store.clone(), bot.policy.clone()).start_or_join().await;
             started.map_err(|error| Failure::new(StatusCode::CONFLICT, error))?;
         }
-        Steering::Pause => bot.store.set_paused(true).await?,
-        Steering::Resume => bot.store.set_paused(false).await?,
+        Steering::Pause => Runs::new(&bot.store).set_paused(true).await?,
+        Steering::Resume => Runs::new(&bot.store).set_paused(false).await?,
     }
     Ok(Redirect::to("/").into_response())
 }
@@ -115,6 +116,9 @@ fn run_card(run: &RunStatus, status: &Status, preset: Preset) -> Markup {
                 (figure("Kept", number(tally.of(Kept)), kept))
                 (figure("Skipped", number(tally.of(Skipped)), "on purpose"))
                 (figure("Failed", number(tally.of(Failed)), "after any retries"))
+            }
+            @for migration in &status.migrations {
+                footer { "A migration is rebuilding " (migration.description) ": " (counted(migration.items_read, "item")) " read so far." }
             }
             @if let Some(before) = &status.previous_run {
                 footer {

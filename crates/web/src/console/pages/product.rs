@@ -4,6 +4,7 @@ use axum::extract::Query;
 use axum::http::StatusCode;
 use jiff::Timestamp;
 use mannerly_crawl::{Market, Period, PriceStep, PriorLow, ProductQuery, ShopPrice};
+use mannerly_prices::Catalog;
 use mannerly_rules::Preset;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -35,7 +36,7 @@ pub(crate) async fn show(view: View, Query(wanted): Query<Wanted>) -> Answer {
     if let ProductQuery::Address { variant, .. } = &mut query {
         variant.clone_from(&wanted.variant);
     }
-    let found = store.product(&query, Period::ending(store.now(), days)).await?;
+    let found = Catalog::new(store).product(&query, Period::ending(store.now(), days)).await?;
     let product = found
         .ok_or_else(|| Failure::new(StatusCode::NOT_FOUND, "No price has been seen for that product."))?;
     let offer = &product.offer;

@@ -5,6 +5,7 @@ use axum::response::{IntoResponse, Redirect};
 use jiff::Timestamp;
 use mannerly_crawl::{Change, ChangeKind, Period, ProductHit, ProductQuery};
 use mannerly_extract::Offer;
+use mannerly_prices::Catalog;
 use mannerly_rules::Preset;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -30,15 +31,15 @@ pub(crate) async fn search(view: View, Query(search): Query<Search>) -> Answer {
     let view = view.of_job(Preset::Prices);
     let (store, text) = (&view.bot().store, search.q.trim());
     if let Ok(query) = text.parse::<ProductQuery>()
-        && store.product(&query, Period::ending(store.now(), 1)).await?.is_some()
+        && Catalog::new(store).product(&query, Period::ending(store.now(), 1)).await?.is_some()
     {
         return Ok(Redirect::to(&link("/console/product", &[("id", text)])).into_response());
     }
-    let found = store.search_products(text, search.after.as_deref(), PER_PAGE).await?;
+    let found = Catalog::new(store).search(text, search.after.as_deref(), PER_PAGE).await?;
     let mut changes = Vec::new();
     if text.is_empty() && search.after.is_none() {
-        let before = store.last_change_number().await?.saturating_sub(CHANGES as u64);
-        changes = store.changes(before, CHANGES).await?.changes;
+        let before = Catalog::new(store).last_change_number().await?.saturating_sub(CHANGES as u64);
+        changes = Catalog::new(store).changes(before, CHANGES).await?.changes;
     }
     let content = html! {
         (heading("Products", "Every price as it was seen, shop by shop.", html! {}))

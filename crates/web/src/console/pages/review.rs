@@ -5,6 +5,7 @@ mod request;
 
 use axum::extract::Query;
 use mannerly_crawl::{ClaimId, OptOut};
+use mannerly_engine::OptOuts;
 use mannerly_publisher::{Outcome, Progress, SHORT_ID, Standing};
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -34,7 +35,7 @@ pub(crate) struct Shown {
 
 pub(crate) async fn list(view: View, Query(shown): Query<Shown>) -> Answer {
     let bot = view.bot();
-    let (waiting, opt_outs) = (bot.service.waiting().await?, bot.store.opt_outs().await?);
+    let (waiting, opt_outs) = (bot.service.waiting().await?, OptOuts::new(&bot.store).all().await?);
     let decided = match ClaimId::parse(&shown.decided) {
         Some(id) => Some(bot.service.progress(bot.service.claim(&id).await?).await?),
         None => None,

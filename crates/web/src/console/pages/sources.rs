@@ -6,6 +6,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Redirect};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use mannerly_crawl::{Registration, Source, SourceState, Store, StoreError};
+use mannerly_engine::{OptOuts, Sources};
 use mannerly_rules::source_list::{self, ListError, Listed};
 use mannerly_rules::{Preset, Site};
 use maud::{Markup, html};
@@ -85,13 +86,13 @@ pub(crate) async fn import(view: View, request: Request) -> Answer {
 
 pub(crate) async fn change(view: View, Form(change): Form<Change>) -> Answer {
     let store = &view.bot().store;
-    let source = store.source_at(&change.url).await?;
+    let source = Sources::new(store).at(&change.url).await?;
     let source =
         source.ok_or_else(|| Failure::new(StatusCode::NOT_FOUND, "That source has been removed."))?;
     if change.paused {
-        store.pause_source(&source).await?;
+        Sources::new(store).pause(&source).await?;
     } else {
-        store.resume_source(&source).await?;
+        Sources::new(store).resume(&source).await?;
     }
     Ok(Redirect::to(own_path(&change.back)).into_response())
 }
@@ -117,8 +118,8 @@ async fn register(store: &Store, listed: Vec<Listed>) -> Result<Receipt, StoreEr
         }
     }
     let add = |(url, spelling): (Url, String)| async move {
-        let is_new = store.add_source(&url, &spelling, None).await? == Registration::Added;
-        Ok::<_, StoreError>((is_new, store.opt_out_for(&url).await?.is_some()))
+        let is_new = Sources::new(store).add(&url, &spelling, None).await? == Registration::Added;
+        Ok::<_, StoreError>((is_new, OptOuts::new(store).covering(&url).await?.is_some()))
     };
     let done: Vec<(bool, bool)> =
         stream::iter(usable).map(add).buffered(WRITES_AT_ONCE).try_collect().await?;
@@ -144,7 +145,7 @@ async fn register(store: &Store, listed: Vec<Listed>) -> Result<Receipt, StoreEr
 }
 
 async fn page(view: &View, filter: &Filter, receipt: Option<Receipt>) -> Answer {
-    let mut sources = view.bot().store.sources().await?;
+    let mut sources = Sources::new(&view.bot().store).all().await?;
     let (total, wanted) = (sources.len(), filter.q.trim().to_lowercase());
     let mentions = |text: &str| text.to_lowercase().contains(&wanted);
     sources.retain(|source| mentions(&source.registered_as) || source.name.as_deref().is_some_and(mentions));

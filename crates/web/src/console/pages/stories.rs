@@ -4,6 +4,7 @@ use axum::extract::Query;
 use axum::response::Response;
 use jiff::Timestamp;
 use mannerly_crawl::{ArticleRecord, StoryPage, StoryQuery};
+use mannerly_news::Stories;
 use mannerly_rules::Preset;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -33,7 +34,7 @@ pub(crate) async fn list(view: View, Query(position): Query<Position>) -> Answer
     let (store, policy) = (&view.bot().store, &view.bot().policy);
     let mut query = StoryQuery::newest(PER_PAGE);
     query.after = position.after();
-    let found = store.stories(&query, Some(policy.keep.unshown)).await?;
+    let found = Stories::new(store).newest(&query, Some(policy.keep.unshown)).await?;
     let content = html! {
         @if policy.preset != Preset::News {
             section.card { (empty("This bot collects prices", html! { "Stories come from a bot whose policy has " code { "preset = \"news\"" } "." })) }
@@ -48,7 +49,7 @@ pub(crate) async fn list(view: View, Query(position): Query<Position>) -> Answer
 pub(crate) async fn held(view: View, Query(position): Query<Position>) -> Answer {
     let view = view.of_job(Preset::News);
     let (store, policy) = (&view.bot().store, &view.bot().policy);
-    let found = store.held_summaries(PER_PAGE, position.after(), Some(policy.keep.unshown)).await?;
+    let found = Stories::new(store).held(PER_PAGE, position.after(), Some(policy.keep.unshown)).await?;
     let content = html! {
         @if found.records.is_empty() {
             section.card { (empty("Nothing is held back", html! { "A summary that fails its checks never reaches the app. It would show here, with the reasons." })) }

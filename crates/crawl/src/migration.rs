@@ -1,0 +1,27 @@
+//! The indexes that this format rebuilds.
+
+use std::time::Duration;
+
+use mannerly_news::HostIndex;
+use mannerly_store::{Database, Migrations, Rebuild, Result, StoreError};
+use tokio::time::Instant;
+
+const REBUILDS: [&dyn Rebuild; 1] = [&HostIndex];
+
+/// Works for about `time` at most, and says whether there is more to do at once.
+/// `overlap` is how long workers of the release before may still be writing.
+pub(crate) async fn advance(db: &Database, overlap: Duration, time: Duration) -> Result<bool> {
+    let began = Instant::now();
+    for rebuild in REBUILDS {
+        loop {
+            match Migrations::new(db).step(rebuild, overlap).await {
+                Ok(true) if began.elapsed() >= time => return Ok(true),
+                Ok(true) => {}
+                // Readers do without the index on a store that cannot scan.
+                Ok(false) | Err(StoreError::CannotScan) => break,
+                Err(error) => return Err(error),
+            }
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,157 @@
+//! The worker that takes sites' turns. It is the only code that talks to websites.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use mannerly_rules::{Policy, Site};
+use mannerly_store::{Database, StoreError};
+use tokio::sync::{Mutex, Notify, OnceCell};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use crate::browser::Browser;
+use crate::job::Job;
+use crate::outcome::Finding;
+use crate::records::requests::policies::{PastPolicies, PolicyId};
+use crate::records::runs::{RunId, Runs};
+use crate::signing::key::SigningKey;
+use crate::turn;
+use crate::turn::memory_budget::MemoryBudget;
+use crate::web::Web;
+
+/// How old this worker's knowledge of the run and of a pause may be.
+const CONTROL_AGE: Duration = Duration::from_secs(1);
+
+/// Something that happened in a turn, for progress displays, logs and metrics. It holds no page text.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A request was sent, and is in the log.
+    Requested { url: &'a Url, status: Option<u16>, bytes: u64, finding: &'a Finding },
+    /// An address has been dealt with, after any number of requests.
+    Settled { url: &'a Url, finding: &'a Finding },
+}
+
+type Observer = Arc<dyn Fn(Event<'_>) + Send + Sync>;
+
+/// The run that may make requests, and when that was read.
+type KnownRun = (Instant, Option<RunId>);
+
+/// A job whose type of purpose is forgotten.
+#[async_trait]
+trait AnyJob: Send + Sync {
+    async fn take_turn(
+        &self,
+        fetcher: &Fetcher,
+        site: &Site,
+        deadline: Instant,
+        stop: &CancellationToken,
+    ) -> Result<(), StoreError>;
+}
+
+#[async_trait]
+impl<J: Job> AnyJob for J {
+    async fn take_turn(
+        &self,
+        fetcher: &Fetcher,
+        site: &Site,
+        deadline: Instant,
+        stop: &CancellationToken,
+    ) -> Result<(), StoreError> {
+        turn::take(fetcher, self, site, deadline, stop).await
+    }
+}
+
+/// One worker. Its clones share its budget of memory.
+#[derive(Clone)]
+pub struct Fetcher {
+    pub db: Database,
+    pub policy: Arc<Policy>,
+    pub(crate) web: Arc<dyn Web>,
+    job: Arc<dyn AnyJob>,
+    pub(crate) browser: Option<Arc<dyn Browser>>,
+    pub(crate) skew: Duration,
+    pub(crate) observer: Observer,
+    pub(crate) signing_key: Option<SigningKey>,
+    pub(crate) memory: Arc<MemoryBudget>,
+    policy_id: Arc<OnceCell<PolicyId>>,
+    /// Signalled when a turn gives work to another site.
+    pub(crate) passed_work: Arc<Notify>,
+    going: Arc<Mutex<Option<KnownRun>>>,
+}
+
+impl Fetcher {
+    pub fn new(db: Database, policy: Arc<Policy>, web: Arc<dyn Web>, job: impl Job) -> Self {
+        let observer = Arc::new(|_: Event<'_>| {});
+        Self {
+            db,
+            policy,
+            web,
+            job: Arc::new(job),
+            browser: None,
+            skew: Duration::ZERO,
+            observer,
+            signing_key: None,
+            memory: Arc::new(MemoryBudget::new()),
+            policy_id: Arc::default(),
+            passed_work: Arc::default(),
+            going: Arc::default(),
+        }
+    }
+
+    /// For workers on several machines: how far apart their clocks may be.
+    pub fn with_clock_skew(self, skew: Duration) -> Self {
+        Self { skew, ..self }
+    }
+
+    /// Requests are signed with the key if the policy's `signing.enabled` is set.
+    pub fn with_signing_key(self, key: Option<SigningKey>) -> Self {
+        Self { signing_key: key.filter(|_| self.policy.signing.enabled), ..self }
+    }
+
+    /// Without one, a challenge on a site in `browser.sites` is left alone like any other.
+    pub fn with_browser(self, browser: Option<Arc<dyn Browser>>) -> Self {
+        Self { browser, ..self }
+    }
+
+    pub fn with_observer(self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
+        Self { observer: Arc::new(observer), ..self }
+    }
+
+    /// Works through the site's frontier, and then says on the agenda when it is next due.
+    /// Does nothing if the site has no work or another worker holds its gate, so a repeated call is harmless.
+    ///
+    /// A request starts only if its whole `fetch.timeout`, and two seconds more, fit before `deadline`.
+    /// At `deadline`, or two seconds after `stop`, work is dropped and a few store calls give the gate back.
+    /// Nothing is left running. After an error the site stays on the agenda.
+    pub async fn turn(
+        &self,
+        site: &Site,
+        deadline: Instant,
+        stop: &CancellationToken,
+    ) -> Result<(), StoreError> {
+        self.job.take_turn(self, site, deadline, stop).await
+    }
+
+    /// Puts the policy on record for the audit, before the first request under it.
+    pub(crate) async fn policy_id(&self) -> Result<PolicyId, StoreError> {
+        self.policy_id.get_or_try_init(|| PastPolicies::new(&self.db).keep(&self.policy)).await.cloned()
+    }
+
+    /// The run that may make requests, as of `since` or later: `None` while crawling is paused.
+    pub(crate) async fn run_going(&self, since: Option<Instant>) -> Result<Option<RunId>, StoreError> {
+        let mut known = self.going.lock().await;
+        if let Some((at, run)) = *known
+            && since.map_or(at.elapsed() < CONTROL_AGE, |since| at > since)
+        {
+            return Ok(run);
+        }
+        let (at, control) = (Instant::now(), Runs::new(&self.db).control().await?);
+        let suits = control.preset == Some(self.policy.preset);
+        let run = control.run_id().filter(|_| suits && !control.paused);
+        *known = Some((at, run));
+        Ok(run)
+    }
+}

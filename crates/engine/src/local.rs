@@ -1,0 +1,145 @@
+//! Working through a run in one process. Other processes may work on the same run.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use mannerly_rules::Site;
+use mannerly_store::StoreError;
+use tokio::task::{self, JoinSet};
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+
+use crate::fetcher::Fetcher;
+use crate::records::agenda::Agenda;
+use crate::records::runs::{Run, Runs};
+use crate::scheduler::{RunError, Scheduler};
+
+/// Each has a connection or two, and processes commonly get 1,024 file descriptors.
+pub const SITES_AT_ONCE: usize = 512;
+
+/// A turn ends after this long, so that sites beyond `SITES_AT_ONCE` get theirs.
+const TURN: Duration = Duration::from_secs(5 * 60);
+
+/// How soon another process takes up a site whose turn never began, or whose holder died.
+const CLAIM_LEASE: Duration = Duration::from_secs(3);
+
+/// How often the agenda is read when nothing in this process calls for it, and at most.
+const POLL: Duration = Duration::from_secs(2);
+const BUSIEST_POLL: Duration = Duration::from_millis(50);
+
+/// A site whose turns fail this often is left out, so that the run can end.
+const FAILED_TURNS: u32 = 3;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RunEnd {
+    Over,
+    /// The run is unfinished, and keeps its place.
+    Stopped,
+    Paused,
+}
+
+/// Takes turns until `run` is over, crawling is paused or `stop` is cancelled.
+pub async fn work_through(
+    run: &Run,
+    scheduler: &Scheduler,
+    fetcher: Fetcher,
+    stop: &CancellationToken,
+) -> Result<RunEnd, RunError> {
+    let mut turns = Turns {
+        fetcher,
+        stop: stop.child_token(),
+        tasks: JoinSet::new(),
+        sites: HashMap::new(),
+        failures: HashMap::new(),
+        abandoned: None,
+    };
+    let end = turns.take_all(run, scheduler).await;
+    turns.stop.cancel();
+    while turns.tasks.join_next().await.is_some() {}
+    let end = end?;
+    // What the last turns found is not left waiting for the next crawl.
+    scheduler.work_off_backlog(Duration::MAX).await?;
+    turns.abandoned.map_or(Ok(end), Err)
+}
+
+struct Turns {
+    fetcher: Fetcher,
+    stop: CancellationToken,
+    tasks: JoinSet<Result<(), StoreError>>,
+    sites: HashMap<String, (task::Id, Site)>,
+    failures: HashMap<Site, u32>,
+    abandoned: Option<RunError>,
+}
+
+impl Turns {
+    async fn take_all(&mut self, run: &Run, scheduler: &Scheduler) -> Result<RunEnd, RunError> {
+        let (db, mut listed_at) = (&scheduler.db, Instant::now());
+        loop {
+            let control = Runs::new(db).control().await?;
+            if self.stop.is_cancelled() {
+                return Ok(RunEnd::Stopped);
+            } else if control.paused {
+                return Ok(RunEnd::Paused);
+            } else if control.run_id() != Some(run.id) {
+                return Ok(RunEnd::Over);
+            }
+            let room = SITES_AT_ONCE - self.tasks.len();
+            for site in
+                Agenda::new(db).claim_due(room, CLAIM_LEASE, |site| self.sites.contains_key(site)).await?
+            {
+                self.begin(site);
+            }
+            if self.tasks.is_empty() && scheduler.finish_if_done(run).await? {
+                return Ok(RunEnd::Over);
+            }
+            if listed_at.elapsed() >= POLL {
+                scheduler.work_off_backlog(Duration::ZERO).await?;
+                listed_at = Instant::now();
+            }
+            self.wait_for_change().await?;
+        }
+    }
+
+    fn begin(&mut self, site: Site) {
+        let (fetcher, stop, own) = (self.fetcher.clone(), self.stop.clone(), site.clone());
+        let task = self.tasks.spawn(async move { fetcher.turn(&own, Instant::now() + TURN, &stop).await });
+        self.sites.insert(site.to_string(), (task.id(), site));
+    }
+
+    async fn wait_for_change(&mut self) -> Result<(), StoreError> {
+        sleep(BUSIEST_POLL).await;
+        let mut first = tokio::select! {
+            biased;
+            Some(ended) = self.tasks.join_next_with_id() => Some(ended),
+            () = self.fetcher.passed_work.notified() => None,
+            () = self.stop.cancelled() => None,
+            () = sleep(POLL) => None,
+        };
+        while let Some(ended) = first.take().or_else(|| self.tasks.try_join_next_with_id()) {
+            let (id, failure) = match ended {
+                Ok((id, result)) => (id, result.err().map(|error| error.to_string())),
+                Err(panic) => (panic.id(), Some(panic.to_string())),
+            };
+            let site = self.sites.extract_if(|_, (task, _)| *task == id).next().map(|(_, (_, site))| site);
+            if let (Some(site), Some(cause)) = (site, failure) {
+                self.failed(site, cause).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn failed(&mut self, site: Site, cause: String) -> Result<(), StoreError> {
+        tracing::warn!(%site, cause, "a turn failed");
+        let failures = self.failures.entry(site.clone()).or_default();
+        *failures += 1;
+        let db = &self.fetcher.db;
+        if *failures >= FAILED_TURNS
+            && let Some(token) = Agenda::new(db).wake_token(&site).await?
+        {
+            Agenda::new(db).reschedule(&site, token, None).await?;
+            self.abandoned = Some(RunError::SiteAbandoned { site, cause });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,55 @@
+//! The pages that have failed lately. They go to the back of their site's queue, where a streak of
+//! them that ends the site's run holds up no healthy page.
+
+use std::collections::HashMap;
+
+use futures_util::TryStreamExt;
+use jiff::Timestamp;
+use mannerly_rules::Site;
+use mannerly_store::{DAY, Fingerprint, Key, Record, Result, handle};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::runs::RunId;
+use crate::keys;
+
+#[derive(Serialize, Deserialize)]
+struct Failure {
+    url: Url,
+    run: RunId,
+    at: Timestamp,
+}
+
+impl Record for Failure {
+    fn expires(&self) -> Option<Timestamp> {
+        Some(self.at + 15 * DAY)
+    }
+}
+
+fn key(url: &Url) -> Key {
+    keys::failures(&Site::of(url)).key(Fingerprint::of_page(url).to_string())
+}
+
+handle! {
+    /// The pages that have failed lately.
+    Failures
+}
+
+impl Failures<'_> {
+    pub(crate) async fn note(self, run: RunId, url: &Url) -> Result<()> {
+        self.db.put(key(url), &Failure { url: url.clone(), run, at: self.db.now() }).await
+    }
+
+    pub(crate) async fn has_failed_in(self, run: RunId, url: &Url) -> Result<bool> {
+        Ok(self.db.get::<Failure>(&key(url)).await?.is_some_and(|failure| failure.run == run))
+    }
+
+    /// When each of the site's pages last failed.
+    pub async fn of(self, site: &Site) -> Result<HashMap<Fingerprint, Timestamp>> {
+        self.db
+            .all::<Failure>(&keys::failures(site), "")
+            .map_ok(|failure| (Fingerprint::of_page(&failure.url), failure.at))
+            .try_collect()
+            .await
+    }
+}

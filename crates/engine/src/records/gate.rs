@@ -1,0 +1,246 @@
+//! The gate: one item per site, which says who may talk to it and when.
+//! It also holds the site's place in the run, so one write per request keeps both.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use mannerly_rules::Site;
+use mannerly_store::{Condition, Database, Key, Record, StoreError, damaged};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep_until};
+use url::Url;
+
+use super::frontier::BatchId;
+use super::runs::RunId;
+use super::sites::VisitedSites;
+use crate::keys;
+use crate::outcome::Outcome;
+use crate::records::requests::facts::Facts;
+
+/// A lease outlasts the work it covers by this much.
+const MARGIN: Duration = Duration::from_secs(10);
+
+/// How much longer a lease is made when slow work is about to outlast it.
+const RENEWAL: Duration = Duration::from_secs(20);
+
+/// What a gate's holder knows, and the next holder needs.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct SiteState {
+    pub times: PaceTimes,
+    pub crawl_delay: Option<CrawlDelay>,
+    /// The request that has been announced and is not yet in the log.
+    pub sending: Option<Sending>,
+    pub progress: Progress,
+}
+
+impl SiteState {
+    /// When the site was last dealt with. `times` cannot say: in flight, they lie in the future.
+    pub fn active_at(&self) -> Option<Timestamp> {
+        self.sending.as_ref().map(|sending| sending.announced_at).or(self.times.answered_at)
+    }
+}
+
+/// While a request is in flight, these assume that it takes its whole time-out.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct PaceTimes {
+    pub(crate) answered_at: Option<Timestamp>,
+    /// No request may start before this, in any run.
+    pub free_at: Option<Timestamp>,
+}
+
+/// The longest Crawl-delay among the site's origins.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct CrawlDelay {
+    pub(crate) robots: Url,
+    pub delay: Duration,
+    pub(crate) seen_in: RunId,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct Sending {
+    pub(crate) url: Url,
+    /// Names the request's row in the log.
+    pub(crate) announced_at: Timestamp,
+    pub(crate) sent_at: Option<Timestamp>,
+    pub(crate) status: Option<u16>,
+    pub(crate) bytes: u64,
+    pub(crate) facts: Facts,
+}
+
+/// The part that starts afresh with each run.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct Progress {
+    pub(crate) run: Option<RunId>,
+    /// The tasks under way, which only their job can read. Each waits for the robots.txt that those after it fetch.
+    #[serde(rename = "hand")]
+    pub(crate) in_progress: Vec<Value>,
+    /// The batch being worked through, and the position of its next task.
+    pub(crate) cursor: Option<(BatchId, usize)>,
+    /// The robots.txt that was asked for on behalf of the next request, and when.
+    pub(crate) awaited: Option<(Url, Timestamp)>,
+    pub(crate) failures_in_a_row: u32,
+    pub(crate) blocks_in_a_row: u32,
+    pub(crate) has_retries: bool,
+    /// A page has redirected to another site.
+    #[serde(default)]
+    pub(crate) has_handovers: bool,
+    /// The site has challenged the bot, so its pages go straight to the browser.
+    pub(crate) uses_browser: bool,
+    /// Why the site gets no more requests in this run.
+    pub(crate) stopped: Option<Outcome>,
+    pub(crate) requests: u64,
+    pub(crate) tally: BTreeMap<Outcome, u64>,
+    /// The part of `tally` that is of listings, and not of the pages that they list.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) listings: BTreeMap<Outcome, u64>,
+    /// The part of `tally` that is of pages which were not kept and are never requested again.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) final_pages: BTreeMap<Outcome, u64>,
+    /// How many pages that used to give something are still there, and now give nothing.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) lapsed: u64,
+    /// Some of the pages that it lists were left to their own sites' turns.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) lists_other_sites: bool,
+    /// The other sites whose sources list its pages, and whether one of those pages was kept.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) referrers: BTreeMap<Site, bool>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct GateItem {
+    lease: Option<Lease>,
+    state: SiteState,
+}
+
+impl Record for GateItem {}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Lease {
+    /// Unique to one attempt to take the gate.
+    holder: u64,
+    until: Timestamp,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TurnError {
+    #[error("another worker has taken the gate")]
+    Lost,
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+/// A gate that this worker took. Every write is conditional on still holding it.
+pub(crate) struct Gate<'a> {
+    db: &'a Database,
+    key: Key,
+    holder: u64,
+    written: Mutex<LastWrite>,
+}
+
+struct LastWrite {
+    state: SiteState,
+    unchanged: Condition,
+    lease_ends: Instant,
+}
+
+impl SiteState {
+    /// What the site's gate last recorded, for those who only watch.
+    pub async fn read(db: &Database, site: &Site) -> Result<Option<Self>, StoreError> {
+        let key = keys::gate(site).only();
+        Ok(db.get::<GateItem>(&key).await?.map(|item| item.state))
+    }
+}
+
+impl<'a> Gate<'a> {
+    /// `None` while someone else holds it. `skew` is how far apart workers' clocks may be.
+    pub(crate) async fn acquire(
+        db: &'a Database,
+        site: &Site,
+        skew: Duration,
+    ) -> Result<Option<(Self, SiteState)>, StoreError> {
+        let key = keys::gate(site).only();
+        let (item, unchanged) = db.load::<GateItem>(&key).await?;
+        if item.is_none() {
+            VisitedSites::new(db).add(site).await?;
+        }
+        let GateItem { lease, state } = item.unwrap_or_default();
+        if lease.is_some_and(|lease| db.now() < lease.until + skew) {
+            return Ok(None);
+        }
+        let written = LastWrite { state: state.clone(), unchanged, lease_ends: Instant::now() };
+        let gate = Self { db, key, holder: db.random(), written: Mutex::new(written) };
+        match gate.save(&state, Duration::ZERO).await {
+            Ok(()) => Ok(Some((gate, state))),
+            Err(TurnError::Lost) => Ok(None),
+            Err(TurnError::Store(error)) => Err(error),
+        }
+    }
+
+    /// Stores `state`, and keeps the gate for at least `needed` from now.
+    pub(crate) async fn save(&self, state: &SiteState, needed: Duration) -> Result<(), TurnError> {
+        self.write(&mut *self.written.lock().await, state.clone(), Some(needed)).await
+    }
+
+    pub(crate) fn damaged(&self, cause: serde_json::Error) -> StoreError {
+        damaged(&self.key, cause)
+    }
+
+    pub(crate) async fn release(&self, state: &SiteState) -> Result<(), TurnError> {
+        self.write(&mut *self.written.lock().await, state.clone(), None).await
+    }
+
+    /// Renews the lease whenever it is about to lapse. Returns only when that fails.
+    pub(crate) async fn keep_alive(&self) -> TurnError {
+        loop {
+            let mut written = self.written.lock().await;
+            let left = written.lease_ends.saturating_duration_since(Instant::now());
+            if left > MARGIN / 2 {
+                drop(written);
+                sleep_until(Instant::now() + left - MARGIN / 2).await;
+                continue;
+            }
+            let state = written.state.clone();
+            if let Err(error) = self.write(&mut written, state, Some(RENEWAL)).await {
+                return error;
+            }
+        }
+    }
+
+    async fn write(
+        &self,
+        last: &mut LastWrite,
+        state: SiteState,
+        needed: Option<Duration>,
+    ) -> Result<(), TurnError> {
+        let now = Instant::now();
+        let lease_ends = last.lease_ends.max(now + needed.unwrap_or_default() + MARGIN);
+        let lease = needed.map(|_| Lease { holder: self.holder, until: self.db.now() + (lease_ends - now) });
+        let item = GateItem { lease, state };
+        loop {
+            if let Some(revision) = self.db.put_if(self.key.clone(), &item, last.unchanged).await? {
+                *last = LastWrite { state: item.state, unchanged: Condition::Revision(revision), lease_ends };
+                return Ok(());
+            }
+            // An earlier write of ours may have landed unseen.
+            match self.db.load::<GateItem>(&self.key).await? {
+                (Some(GateItem { lease: Some(lease), .. }), unchanged) if lease.holder == self.holder => {
+                    last.unchanged = unchanged;
+                }
+                _ => return Err(TurnError::Lost),
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Which run is going, and whether crawling is paused.
+
+use jiff::Timestamp;
+use mannerly_rules::Preset;
+use mannerly_store::{Record, Result, handle};
+use serde::{Deserialize, Serialize};
+
+use super::sources::SourceId;
+use crate::keys;
+
+/// Grows from run to run. It is a time rather than a count, so a restored backup never reuses one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct RunId(i64);
+
+impl RunId {
+    pub fn at(time: Timestamp) -> Self {
+        Self(time.as_millisecond())
+    }
+
+    pub fn began_after(self, time: Timestamp) -> bool {
+        self > Self::at(time)
+    }
+}
+
+impl std::fmt::Display for RunId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:014}", self.0)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Run {
+    pub(crate) id: RunId,
+    /// Counts from 1.
+    pub number: u64,
+    pub started_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+    /// Every site with a source has been put on the agenda.
+    pub(crate) sites_woken: bool,
+    /// Until then, the last source whose site has been.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) woken_through: Option<SourceId>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct Control {
+    pub run: Option<Run>,
+    /// The one before `run`. It has no `finished_at` if `run` cut it short.
+    pub previous_run: Option<Run>,
+    pub paused: bool,
+    /// The job that this store has been used for.
+    pub preset: Option<Preset>,
+    pub schedule: Option<ScheduleMark>,
+}
+
+/// How far a schedule has been acted on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct ScheduleMark {
+    pub schedule: String,
+    pub through: Timestamp,
+}
+
+impl Record for Control {}
+
+impl Control {
+    /// Starts the next run, which ends the one before.
+    pub(crate) fn begin_run(&mut self, preset: Preset, now: Timestamp) {
+        let (least, number) = self.run.as_ref().map_or((0, 1), |last| (last.id.0 + 1, last.number + 1));
+        let id = RunId(now.as_millisecond().max(least));
+        let run =
+            Run { id, number, started_at: now, finished_at: None, sites_woken: false, woken_through: None };
+        self.previous_run = self.run.replace(run);
+        self.preset = Some(preset);
+    }
+
+    pub fn run_id(&self) -> Option<RunId> {
+        self.run.as_ref().map(|run| run.id)
+    }
+}
+
+handle! {
+    /// The one record of the latest runs and of a pause.
+    Runs
+}
+
+impl Runs<'_> {
+    /// The run that is going, or else the last one.
+    pub async fn latest(self) -> Result<Option<Run>> {
+        Ok(self.control().await?.run)
+    }
+
+    pub async fn is_paused(self) -> Result<bool> {
+        Ok(self.control().await?.paused)
+    }
+
+    /// Stops or restarts all crawling. A run that is going keeps its place.
+    pub async fn set_paused(self, paused: bool) -> Result<()> {
+        self.change_control(|control| control.paused = paused).await?;
+        self.db.tidy().await
+    }
+
+    pub async fn control(self) -> Result<Control> {
+        Ok(self.db.get(&keys::control().only()).await?.unwrap_or_default())
+    }
+
+    /// Returns what is stored afterwards.
+    pub(crate) async fn change_control(self, mut change: impl FnMut(&mut Control)) -> Result<Control> {
+        let mut result = Control::default();
+        self.db
+            .update(&keys::control().only(), |old: Option<Control>| {
+                let old = old.unwrap_or_default();
+                result = old.clone();
+                change(&mut result);
+                (result != old).then(|| result.clone())
+            })
+            .await?;
+        Ok(result)
+    }
+}

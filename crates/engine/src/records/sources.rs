@@ -1,0 +1,300 @@
+//! The addresses that the operator registered, and what has been learnt about each.
+
+use std::fmt::Display;
+
+use futures_util::{StreamExt, TryStreamExt};
+use jiff::Timestamp;
+use mannerly_rules::{Scope, Site};
+use mannerly_store::{Fingerprint, Key, Record, Result, handle};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::runs::RunId;
+use crate::keys;
+use crate::outcome::Outcome;
+
+/// Starts with the site's name, so that a site's sources lie together.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SourceId(String);
+
+impl SourceId {
+    fn of(url: &Url) -> Self {
+        Self(format!("{} {}", Site::of(url), Fingerprint::of(url.as_str())))
+    }
+
+    fn key(&self) -> Key {
+        keys::sources().key(&self.0)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SourceState {
+    /// Not yet read with success.
+    New,
+    Active,
+    /// Was read at its first look, and listed no dated articles. Not crawled until it is resumed.
+    Rejected,
+    Paused,
+}
+
+impl Display for SourceState {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::New => "new",
+            Self::Active => "active",
+            Self::Rejected => "rejected",
+            Self::Paused => "paused",
+        })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    #[doc(hidden)]
+    pub id: SourceId,
+    #[doc(hidden)]
+    pub site: Site,
+    pub url: Url,
+    /// The address as the operator wrote it.
+    pub registered_as: String,
+    pub scope: Scope,
+    pub added_at: Timestamp,
+    /// Never `Paused`: a pause is kept apart, so that resuming gives the old state back.
+    #[doc(hidden)]
+    pub standing: SourceState,
+    #[doc(hidden)]
+    pub paused: bool,
+    /// Why it was rejected, or what went wrong when it was last read.
+    pub reason: Option<String>,
+    /// What lies behind `reason`. Format 1 kept only the words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub trouble: Option<SourceTrouble>,
+    /// The name that its listing gives.
+    pub name: Option<String>,
+    /// The feed that is read in place of `url`: one that a home page named, or one that moved for good.
+    pub feed: Option<Url>,
+    /// The page to read when the feed fails, where that is not `/`.
+    #[doc(hidden)]
+    pub home: Option<Url>,
+    /// The last run that put it on its site's frontier.
+    #[doc(hidden)]
+    pub seeded_in: Option<RunId>,
+    /// The last run that chose its product pages.
+    #[doc(hidden)]
+    pub planned_in: Option<RunId>,
+    /// The last run that met a sitemap index which it could not read to its end.
+    #[doc(hidden)]
+    pub cut_short_in: Option<RunId>,
+    /// What its sitemaps listed then, site by site.
+    #[serde(default)]
+    #[doc(hidden)]
+    pub workloads: Vec<Workload>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct Workload {
+    pub site: Site,
+    /// Those that may be visited and are not resting.
+    pub pages: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct SourceTrouble {
+    /// The source's own address, or one that it led to.
+    pub url: Url,
+    pub cause: Outcome,
+    /// Pages were listed all the same, by a home page or by other sitemaps.
+    pub is_partial: bool,
+}
+
+impl Record for Source {}
+
+impl Source {
+    pub fn state(&self) -> SourceState {
+        if self.paused { SourceState::Paused } else { self.standing }
+    }
+
+    #[doc(hidden)]
+    pub fn is_crawled(&self) -> bool {
+        match self.state() {
+            SourceState::New | SourceState::Active => true,
+            // Format 1 also rejected a source whose feed answered 404, so its rejections get one more look.
+            SourceState::Rejected => self.trouble.is_none(),
+            SourceState::Paused => false,
+        }
+    }
+
+    /// Whether a site with these sources is paused, and so is not visited for another site's either.
+    #[doc(hidden)]
+    pub fn pause_their_site(sources: &[Self]) -> bool {
+        sources.iter().any(|source| source.paused) && !sources.iter().any(Self::is_crawled)
+    }
+
+    #[doc(hidden)]
+    pub fn mark_active(&mut self) {
+        (self.standing, self.reason, self.trouble) = (SourceState::Active, None, None);
+    }
+
+    /// Says what went wrong at `url`. An outage neither rejects a source nor drops it.
+    #[doc(hidden)]
+    pub fn note_trouble(&mut self, url: &Url, cause: Outcome, words: impl Display) {
+        let elsewhere = if *url == self.url { String::new() } else { format!(" ({url})") };
+        self.reason = Some(format!("{words}{elsewhere}"));
+        self.trouble = Some(SourceTrouble { url: url.clone(), cause, is_partial: false });
+        if self.standing == SourceState::Rejected {
+            self.standing = SourceState::New;
+        }
+    }
+
+    /// Says whether it lists pages in spite of its trouble.
+    #[doc(hidden)]
+    pub fn set_trouble_partial(&mut self, is_partial: bool) {
+        self.trouble.iter_mut().for_each(|trouble| trouble.is_partial = is_partial);
+    }
+
+    /// `reason`, unless that is its publisher's opt-out or takedown, which is no fault.
+    #[doc(hidden)]
+    pub fn fault(&self) -> Option<&str> {
+        let is_granted =
+            |reason: &str| [Outcome::OptedOut, Outcome::TakenDown].iter().any(|it| it.to_string() == reason);
+        self.reason.as_deref().filter(|reason| !is_granted(reason))
+    }
+
+    /// When it was last read, it listed nothing because of a fault. An empty feed may only be a quiet one.
+    #[doc(hidden)]
+    pub fn is_down(&self) -> bool {
+        let lists_nothing = match &self.trouble {
+            Some(trouble) => !trouble.is_partial && trouble.cause != Outcome::NoDatedArticles,
+            None => self.workloads.is_empty() && self.standing != SourceState::Rejected,
+        };
+        self.fault().is_some() && lists_nothing
+    }
+
+    #[doc(hidden)]
+    pub fn reject(&mut self, cause: Outcome) {
+        self.note_trouble(&self.url.clone(), cause, cause);
+        self.standing = SourceState::Rejected;
+    }
+
+    pub(crate) fn awaits(&self, run: RunId) -> bool {
+        self.is_crawled() && self.seeded_in != Some(run)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Registration {
+    Added,
+    /// It was there already, and now has the new patterns.
+    Rescoped,
+    Unchanged,
+}
+
+handle! {
+    /// The registered sources.
+    Sources
+}
+
+impl Sources<'_> {
+    /// Registers a source. One that is already there keeps its patterns unless `scope` gives new ones.
+    pub async fn add(self, url: &Url, as_typed: &str, scope: Option<&Scope>) -> Result<Registration> {
+        let (site, id) = (Site::of(url), SourceId::of(url));
+        let fresh = Source {
+            id: id.clone(),
+            site,
+            url: url.clone(),
+            registered_as: as_typed.to_owned(),
+            scope: scope.cloned().unwrap_or_default(),
+            added_at: self.db.now(),
+            standing: SourceState::New,
+            paused: false,
+            reason: None,
+            trouble: None,
+            name: None,
+            feed: None,
+            home: None,
+            seeded_in: None,
+            planned_in: None,
+            cut_short_in: None,
+            workloads: Vec::new(),
+        };
+        if self.db.create(id.key(), &fresh).await? {
+            return Ok(Registration::Added);
+        }
+        let rescoped = match scope {
+            Some(scope) => self.change(&id, |source| source.scope = scope.clone()).await?,
+            None => false,
+        };
+        Ok(if rescoped { Registration::Rescoped } else { Registration::Unchanged })
+    }
+
+    /// All sources, by site.
+    pub async fn all(self) -> Result<Vec<Source>> {
+        let mut sources: Vec<Source> = self.db.all(&keys::sources(), "").try_collect().await?;
+        sources.sort_by(|a, b| (&a.site, &a.url).cmp(&(&b.site, &b.url)));
+        Ok(sources)
+    }
+
+    /// Up to `limit` sources, from the one after `last`. Fewer means that there are no more.
+    pub(crate) async fn after(self, last: Option<&SourceId>, limit: usize) -> Result<Vec<Source>> {
+        let all = keys::sources().range("", limit);
+        self.db
+            .all_items(last.map_or(all.clone(), |last| all.after(&last.0)))
+            .take(limit)
+            .try_filter_map(|item| std::future::ready(self.db.decode(&item)))
+            .try_collect()
+            .await
+    }
+
+    /// What was kept from the source stays.
+    pub async fn remove(self, source: &Source) -> Result<()> {
+        self.db.delete(&source.id.key()).await
+    }
+
+    pub async fn pause(self, source: &Source) -> Result<()> {
+        self.change(&source.id, |source| source.paused = true).await.map(drop)
+    }
+
+    /// Ends a pause, and gives a rejected source another first look.
+    pub async fn resume(self, source: &Source) -> Result<()> {
+        let resume = |source: &mut Source| {
+            source.paused = false;
+            if source.standing == SourceState::Rejected {
+                (source.standing, source.reason, source.trouble) = (SourceState::New, None, None);
+            }
+        };
+        self.change(&source.id, resume).await.map(drop)
+    }
+
+    /// The source that was registered with exactly this address.
+    pub async fn at(self, url: &Url) -> Result<Option<Source>> {
+        self.get(&SourceId::of(url)).await
+    }
+
+    pub async fn get(self, id: &SourceId) -> Result<Option<Source>> {
+        self.db.get(&id.key()).await
+    }
+
+    pub async fn of(self, site: &Site) -> Result<Vec<Source>> {
+        self.db.all(&keys::sources(), &format!("{site} ")).try_collect().await
+    }
+
+    /// Says whether anything changed. A source that has been removed stays removed.
+    pub(crate) async fn change(self, id: &SourceId, change: impl Fn(&mut Source)) -> Result<bool> {
+        self.db
+            .update(&id.key(), |old: Option<Source>| {
+                let mut new = old.clone()?;
+                change(&mut new);
+                Some(new).filter(|new| Some(new) != old.as_ref())
+            })
+            .await
+    }
+}

@@ -1,0 +1,182 @@
+//! Starting and ending runs, and handing out the sites that are due.
+//! Any number of schedulers may act on one store at once.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+use mannerly_rules::{Policy, Preset, Site};
+use mannerly_store::{Database, StoreError};
+
+use crate::job::Backlog;
+use crate::records::agenda::Agenda;
+use crate::records::runs::{Control, Run, Runs, ScheduleMark};
+use crate::records::sources::{SourceId, Sources};
+
+const WAKES_AT_ONCE: usize = 16;
+
+/// A start's place is stored after each step, and a tick takes only so many steps.
+const SOURCES_PER_STEP: usize = 500;
+const STEPS_PER_TICK: usize = 40;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RunError {
+    #[error("crawling is paused; `mannerly resume` starts it again")]
+    Paused,
+    #[error(
+        "this store belongs to a {stored} bot, and the policy has preset = \"{given}\"; \
+         give each bot its own --data folder or stack"
+    )]
+    OtherPreset { stored: Preset, given: Preset },
+    #[error("{site} had to be left out of this run: {cause}")]
+    SiteAbandoned { site: Site, cause: String },
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+#[derive(Clone)]
+pub struct Scheduler {
+    pub(crate) db: Database,
+    policy: Arc<Policy>,
+    backlog: Option<Arc<dyn Backlog>>,
+}
+
+impl Scheduler {
+    pub fn new(db: Database, policy: Arc<Policy>) -> Self {
+        Self { db, policy, backlog: None }
+    }
+
+    /// For a job that leaves work for the scheduler.
+    pub fn with_backlog(self, backlog: impl Backlog + 'static) -> Self {
+        Self { backlog: Some(Arc::new(backlog)), ..self }
+    }
+
+    /// Fails if the store has been used for another job, whose sources would be misread.
+    pub async fn check_preset(&self) -> Result<(), RunError> {
+        self.suits(&Runs::new(&self.db).control().await?)
+    }
+
+    /// Starts a run now, or joins the unfinished one and brings any new sources into it.
+    pub async fn start_or_join(&self) -> Result<Run, RunError> {
+        let control = Runs::new(&self.db).control().await?;
+        self.suits(&control)?;
+        if control.paused {
+            return Err(RunError::Paused);
+        }
+        let before = control.run_id();
+        let over = match &control.run {
+            Some(run) => run.finished_at.is_some() || self.finish_if_done(run).await?,
+            None => true,
+        };
+        let begin = |control: &mut Control| {
+            if over && control.run_id() == before {
+                control.begin_run(self.policy.preset, self.db.now());
+            }
+        };
+        let run = Runs::new(&self.db).change_control(begin).await?.run;
+        let run = run.ok_or_else(|| StoreError::Failed("the run's record has vanished".to_owned()))?;
+        self.wake_sites(&run, None, usize::MAX).await?;
+        Ok(run)
+    }
+
+    /// Starts a run if one of the policy's times has come, and returns it. Each time starts at most
+    /// one run, however late or often this is called; times missed in between start none.
+    /// `in_force_since` is when the policy was put in place: its times before that are not made up.
+    pub async fn start_if_scheduled(&self, in_force_since: Timestamp) -> Result<Option<Run>, RunError> {
+        let earlier = Runs::new(&self.db).control().await?;
+        self.suits(&earlier)?;
+        let (now, schedule) = (self.db.now(), self.policy.schedule.to_string());
+        let follow_schedule = |control: &mut Control| {
+            let mut through = match &control.schedule {
+                Some(mark) if mark.schedule == schedule => mark.through,
+                Some(mark) => mark.through.max(in_force_since),
+                None => in_force_since,
+            };
+            if let Some(time) = self.policy.schedule.latest(through, now) {
+                through = time;
+                if !control.paused {
+                    control.begin_run(self.policy.preset, now);
+                }
+            }
+            control.schedule = Some(ScheduleMark { schedule: schedule.clone(), through });
+        };
+        let run = Runs::new(&self.db).change_control(follow_schedule).await?.run;
+        // This also goes on with a start that was cut short, or that is too large for one call.
+        if let Some(run) = run.as_ref().filter(|run| !run.sites_woken) {
+            self.wake_sites(run, run.woken_through.clone(), STEPS_PER_TICK).await?;
+        }
+        Ok(run.filter(|run| Some(run.id) != earlier.run_id()))
+    }
+
+    /// Ends `run` if no site has work left. Says whether it is over, which it also is once another has begun.
+    pub async fn finish_if_done(&self, run: &Run) -> Result<bool, StoreError> {
+        let latest = Runs::new(&self.db).latest().await?;
+        let Some(latest) = latest.filter(|latest| latest.id == run.id) else { return Ok(true) };
+        if !latest.sites_woken || !Agenda::new(&self.db).is_empty().await? {
+            return Ok(false);
+        }
+        self.work_off_backlog(Duration::MAX).await?;
+        self.change_run(run, |run| run.finished_at = run.finished_at.or(Some(self.db.now()))).await?;
+        Ok(true)
+    }
+
+    /// Works on the job's backlog for about `time` at most. Says whether that was all of it.
+    pub async fn work_off_backlog(&self, time: Duration) -> Result<bool, StoreError> {
+        match &self.backlog {
+            Some(backlog) => backlog.work_off(&self.db, time).await,
+            None => Ok(true),
+        }
+    }
+
+    /// Each site reads its own sources when its turn comes, so doing this twice does no harm.
+    async fn wake_sites(
+        &self,
+        run: &Run,
+        mut last: Option<SourceId>,
+        steps: usize,
+    ) -> Result<(), StoreError> {
+        for _ in 0..steps {
+            let sources = Sources::new(&self.db).after(last.as_ref(), SOURCES_PER_STEP).await?;
+            let is_done = sources.len() < SOURCES_PER_STEP;
+            last = sources.last().map(|source| source.id.clone());
+            let sites: BTreeSet<Site> = sources
+                .into_iter()
+                .filter(|source| source.awaits(run.id))
+                .map(|source| source.site)
+                .collect();
+            stream::iter(sites)
+                .map(Ok)
+                .try_for_each_concurrent(WAKES_AT_ONCE, |site| async move {
+                    Agenda::new(&self.db).wake(&site).await
+                })
+                .await?;
+            let advance = |run: &mut Run| {
+                run.sites_woken |= is_done;
+                run.woken_through = run.woken_through.take().max(last.clone()).filter(|_| !run.sites_woken);
+            };
+            self.change_run(run, advance).await?;
+            if is_done {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    async fn change_run(&self, run: &Run, change: impl Fn(&mut Run)) -> Result<(), StoreError> {
+        let if_latest = |control: &mut Control| {
+            control.run.iter_mut().filter(|latest| latest.id == run.id).for_each(&change);
+        };
+        Runs::new(&self.db).change_control(if_latest).await.map(drop)
+    }
+
+    fn suits(&self, control: &Control) -> Result<(), RunError> {
+        let given = self.policy.preset;
+        match control.preset {
+            Some(stored) if stored != given => Err(RunError::OtherPreset { stored, given }),
+            _ => Ok(()),
+        }
+    }
+}

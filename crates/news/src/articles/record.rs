@@ -1,0 +1,139 @@
+//! Reading an article with its review, and writing the review.
+
+use std::time::Duration;
+
+use futures_util::{Stream, StreamExt, TryStreamExt};
+use jiff::Timestamp;
+use mannerly_engine::Outcome;
+use mannerly_store::{READS_AT_ONCE, Result};
+use url::Url;
+
+use super::id::ArticleId;
+use super::{Article, Articles, Marker, UnshownText};
+use crate::keys;
+use crate::stories::Stories;
+use crate::stories::review::{Draft, Review, ReviewStanding};
+
+/// All that is kept of an article.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ArticleRecord {
+    pub id: ArticleId,
+    pub article: Article,
+    /// `None` once the text has expired.
+    pub review: Option<Review>,
+    /// When the text and the review go. `None` if they are kept for good, or have gone.
+    pub expires_at: Option<Timestamp>,
+}
+
+impl ArticleRecord {
+    pub fn standing(&self) -> Option<&ReviewStanding> {
+        self.review.as_ref().map(|review| &review.standing)
+    }
+
+    /// The summary that may be served. Only a story has one.
+    pub fn summary(&self) -> Option<&Draft> {
+        self.review.as_ref().filter(|review| review.standing == ReviewStanding::Story)?.drafts.last()
+    }
+}
+
+/// What became of an article's address.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Fate {
+    /// Shown or not; its text may have expired.
+    Kept(Box<ArticleRecord>),
+    Declined {
+        outcome: Outcome,
+        at: Timestamp,
+    },
+    RedirectsTo(Url),
+    TakenDown {
+        at: Timestamp,
+    },
+}
+
+impl<'a> Articles<'a> {
+    /// Every kept article, in the order fetched. Unshown text ends at the time set when it was
+    /// fetched, or sooner if `keep`, the policy's time now, is shorter.
+    pub fn all(self, keep: Option<Duration>) -> impl Stream<Item = Result<Article>> + Send + Unpin + 'a {
+        self.records(keep).map_ok(|record| record.article)
+    }
+
+    /// Like [`all`](Self::all), each with its review.
+    pub fn records(
+        self,
+        keep: Option<Duration>,
+    ) -> impl Stream<Item = Result<ArticleRecord>> + Send + Unpin + 'a {
+        self.db
+            .indexed(&keys::kept(), "")
+            .try_filter_map(|key| std::future::ready(Ok(keys::article_of(&key))))
+            .map_ok(move |id| async move { self.record(&id, keep).await })
+            .try_buffered(READS_AT_ONCE)
+            .try_filter_map(|found| std::future::ready(Ok(found)))
+            .boxed()
+    }
+
+    pub(crate) async fn record(
+        self,
+        id: &ArticleId,
+        keep: Option<Duration>,
+    ) -> Result<Option<ArticleRecord>> {
+        Ok(kept(self.fate(id, keep).await?))
+    }
+
+    /// Stores how far the review of a waiting article has come. Says whether the article was still
+    /// waiting: a review never brings back what has expired or been taken down, nor changes a verdict.
+    pub async fn save_review(self, id: &ArticleId, review: &Review) -> Result<bool> {
+        let in_text = |old: Option<UnshownText>| {
+            let old = old.filter(|old| old.review.standing == ReviewStanding::Waiting)?;
+            Some(UnshownText { review: review.clone(), ..old })
+        };
+        let in_marker = |old| match old {
+            Some(Marker::Kept { article, review: Some(old) }) if old.standing == ReviewStanding::Waiting => {
+                Some(Marker::Kept { article, review: Some(review.clone()) })
+            }
+            _ => None,
+        };
+        // Both, in the order in which showing moves the text.
+        let saved = self.db.update(&id.text_key(), in_text).await?
+            | self.db.update(&id.marker_key(), in_marker).await?;
+        if review.standing != ReviewStanding::Waiting
+            && let Some(record) = self.record(id, None).await?
+        {
+            Stories::new(self.db).list(&record).await?;
+        }
+        Ok(saved)
+    }
+
+    /// What became of one address. `None` if it was never seen. A redirect is reported, not followed.
+    pub async fn fate(self, id: &ArticleId, keep: Option<Duration>) -> Result<Option<Fate>> {
+        // The text first: whoever moves it into the marker deletes it only afterwards.
+        let unshown: Option<UnshownText> = self.db.get(&id.text_key()).await?;
+        let Some(marker) = self.db.get(&id.marker_key()).await? else { return Ok(None) };
+        Ok(Some(match marker {
+            Marker::StandIn { .. } => return Ok(None),
+            Marker::Kept { mut article, mut review } => {
+                if let Some(at) = article.ended(self.db.now()) {
+                    return Ok(Some(Fate::Declined { outcome: Outcome::Unavailable, at }));
+                }
+                let mut expires_at = article.unavailable_after.filter(|_| article.shown);
+                if let Some(unshown) =
+                    unshown.filter(|text| !article.shown && self.db.now() < text.ends(keep))
+                {
+                    expires_at = Some(unshown.ends(keep));
+                    (article.text, review) = (Some(unshown.text), Some(unshown.review));
+                }
+                let id = ArticleId::of(&article.url);
+                Fate::Kept(Box::new(ArticleRecord { id, article: *article, review, expires_at }))
+            }
+            Marker::Declined { outcome, at } => Fate::Declined { outcome, at },
+            Marker::RedirectsTo(url) => Fate::RedirectsTo(url),
+            Marker::Leaving { at, .. } | Marker::TakenDown { at, .. } => Fate::TakenDown { at },
+        }))
+    }
+}
+
+fn kept(fate: Option<Fate>) -> Option<ArticleRecord> {
+    if let Some(Fate::Kept(record)) = fate { Some(*record) } else { None }
+}

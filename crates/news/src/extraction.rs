@@ -1,0 +1,90 @@
+//! From a fetched page to its kept article. The page itself is never stored.
+
+use std::time::Duration;
+
+use mannerly_engine::{Finding, Outcome, Page, PageParser, refusal_in_page};
+use mannerly_extract::{Document, ImagePreview, Published};
+use mannerly_store::{Database, StoreError};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::articles::{Article, Articles};
+
+/// Whatever `keep.text_chars` says, so that an article and its summary fit one item.
+const TEXT_BYTES: usize = 300_000;
+
+/// What the extractor needs beside the page. `published` and `publication` are the listing's, for a page that does not say.
+#[derive(Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct WantedArticle {
+    pub(crate) published: Option<Published>,
+    pub(crate) publication: Option<String>,
+    /// The address before any redirect.
+    pub(crate) listed: Option<Url>,
+    pub(crate) text_chars: usize,
+    pub(crate) keep: Duration,
+}
+
+impl WantedArticle {
+    pub async fn record(
+        self,
+        db: &Database,
+        parser: &PageParser,
+        page: &Page,
+    ) -> Result<Finding, StoreError> {
+        let keep = self.keep;
+        match parser.parse(page, move |page, document| self.read(page, document)).await {
+            Ok((article, claims)) => Ok(Articles::new(db).keep(article, &claims, keep).await?.into()),
+            Err(finding) => Ok(finding),
+        }
+    }
+
+    /// The article without what must not be kept, and the other addresses that it is said to have.
+    fn read(self, page: &Page, document: &Document) -> Result<(Article, Vec<Url>), Finding> {
+        let found = mannerly_extract::article(document, Some(&page.agent));
+        if let Some(refusal) = found.refused {
+            return Err(refusal_in_page(refusal, found.evidence.as_deref()));
+        }
+        let limits = page.terms.limits(found.limits, page.visit.at)?;
+        let text = match found.unmarked_text.filter(|_| page.terms.snippets) {
+            Some(rest) if rest.is_empty() => {
+                return Err(Finding::new(Outcome::Nosnippet, "data-nosnippet covers its text"));
+            }
+            rest => rest.unwrap_or(found.text),
+        };
+        // An app loads the picture at its full size, and we make no thumbnail of it.
+        let may_show_image = limits.max_image_preview.is_none_or(|most| most >= ImagePreview::Large);
+        let host = page.url().host_str().unwrap_or_default().trim_start_matches("www.").to_owned();
+        // The listing's name is a better credit than the bare host.
+        let named = found.publication.filter(|name| *name != host);
+        let article = Article {
+            url: page.url().clone(),
+            title: found.title,
+            published: found.published.or(self.published),
+            text: Some(cut(&text, self.text_chars)),
+            image_url: found
+                .image_url
+                .filter(|image| may_show_image && mannerly_rules::check_address(image).is_ok()),
+            publication: named.or(self.publication).unwrap_or(host),
+            shown: false,
+            fetched_at: page.visit.at,
+            max_snippet: limits.max_snippet,
+            unavailable_after: limits.unavailable_after,
+            details: found.details,
+        };
+        Ok((article, found.stated_addresses.into_iter().chain(self.listed).collect()))
+    }
+}
+
+fn cut(text: &str, chars: usize) -> String {
+    let mut stored_bytes = 0;
+    let fits = |letter: &char| {
+        stored_bytes += match letter {
+            '"' | '\\' | '\n' => 2,
+            _ if letter.is_control() => 6,
+            _ => letter.len_utf8(),
+        };
+        stored_bytes <= TEXT_BYTES
+    };
+    text.chars().take(chars).take_while(fits).collect()
+}

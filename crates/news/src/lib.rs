@@ -1,0 +1,22 @@
+//! The news job: from publications' feeds to kept articles, and the stories that an app shows.
+
+mod articles;
+mod extraction;
+mod job;
+mod keys;
+mod listings;
+mod stories;
+pub use articles::id::{ArticleId, ArticleIdError};
+pub use articles::record::{ArticleRecord, Fate};
+pub use articles::seen::STAND_IN_RUNS;
+pub use articles::showing::Showing;
+pub use articles::withdrawal::{HostIndex, KeptArticles};
+pub use articles::{Article, Articles};
+pub use extraction::WantedArticle;
+pub use job::NewsJob;
+pub use stories::Stories;
+pub use stories::lease::{LeaseState, SummarizerLease, SummarizerLeases};
+pub use stories::lists::{StoryPage, StoryQuery};
+pub use stories::removals::{Removal, RemovalReason, Removals};
+pub use stories::review::{Draft, Evidence, Review, ReviewStanding};
+pub use stories::spending::{TokenBudget, TokenReservation, TokenUsage};

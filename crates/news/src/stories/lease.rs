@@ -1,0 +1,86 @@
+//! One summarizer works at a time, so that two never pay for the same article.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use mannerly_store::{Record, Result, handle};
+use serde::{Deserialize, Serialize};
+
+use crate::keys;
+
+/// A summarizer's hold on the work. It lapses unless it is renewed.
+#[derive(Debug)]
+pub struct SummarizerLease {
+    holder: u64,
+}
+
+#[derive(Debug)]
+pub enum LeaseState {
+    Ours(SummarizerLease),
+    /// Another summarizer is at work.
+    Occupied,
+    /// The last one found the models out of reach in this run, a short while ago.
+    Resting,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Lease {
+    holder: Option<u64>,
+    free_at: Timestamp,
+    /// A rest ends early when the run with this number is no longer the latest.
+    resting_in: Option<u64>,
+}
+
+impl Record for Lease {}
+
+handle! {
+    /// The lease that lets one summarizer work.
+    SummarizerLeases
+}
+
+impl SummarizerLeases<'_> {
+    /// Takes the lease for `period`, during the run numbered `run`.
+    pub async fn take(self, run: u64, period: Duration) -> Result<LeaseState> {
+        let (holder, mut refusal) = (self.db.random(), LeaseState::Occupied);
+        let take = |old: Option<Lease>| {
+            match old.filter(|old| self.db.now() < old.free_at).map(|old| old.resting_in) {
+                Some(None) => refusal = LeaseState::Occupied,
+                Some(Some(resting_in)) if resting_in == run => refusal = LeaseState::Resting,
+                _ => {
+                    return Some(Lease {
+                        holder: Some(holder),
+                        free_at: self.db.now() + period,
+                        resting_in: None,
+                    });
+                }
+            }
+            None
+        };
+        Ok(if self.db.update(&keys::summarizer_lease().only(), take).await? {
+            LeaseState::Ours(SummarizerLease { holder })
+        } else {
+            refusal
+        })
+    }
+
+    /// Says whether the lease was still ours.
+    pub async fn renew(self, held: &SummarizerLease, period: Duration) -> Result<bool> {
+        let renewed = |old: Option<Lease>| {
+            Some(Lease {
+                free_at: self.db.now() + period,
+                ..old.filter(|old| old.holder == Some(held.holder))?
+            })
+        };
+        self.db.update(&keys::summarizer_lease().only(), renewed).await
+    }
+
+    /// Frees the lease: at once, or after `rest`, unless a run later than the one numbered `run` begins first.
+    pub async fn release(self, held: SummarizerLease, run: u64, rest: Option<Duration>) -> Result<()> {
+        let left = |old: Option<Lease>| {
+            old.filter(|old| old.holder == Some(held.holder))?;
+            let free_at = rest.map_or(Timestamp::UNIX_EPOCH, |rest| self.db.now() + rest);
+            Some(Lease { holder: None, free_at, resting_in: Some(run) })
+        };
+        self.db.update(&keys::summarizer_lease().only(), left).await.map(drop)
+    }
+}

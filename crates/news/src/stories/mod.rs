@@ -1,0 +1,16 @@
+//! Summaries, and the stories that an app shows.
+
+pub(crate) mod lease;
+mod likeness;
+pub(crate) mod lists;
+pub(crate) mod removals;
+pub(crate) mod review;
+pub(crate) mod spending;
+mod waiting;
+
+use mannerly_store::handle;
+
+handle! {
+    /// The lists of articles that are stories, are held, or wait for a summary.
+    Stories
+}

@@ -1,0 +1,104 @@
+//! What an app must drop from its cache. Removals are numbered without gaps, rather than timed, so
+//! that no slow writer or skewed clock can slip one in behind a reader's cursor.
+
+use futures_util::{StreamExt, TryStreamExt};
+use jiff::Timestamp;
+use mannerly_store::{Database, Record, Result, handle};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::articles::id::ArticleId;
+use crate::keys;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RemovalReason {
+    TakenDown,
+    /// With everything else from its domain.
+    Purged,
+    /// A story that was never shown, or an article whose `unavailable_after` date has come.
+    Expired,
+}
+
+/// A crash may list one removal twice.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Removal {
+    /// Counts from 1.
+    pub number: u64,
+    pub id: ArticleId,
+    pub url: Url,
+    pub reason: RemovalReason,
+    pub at: Timestamp,
+}
+
+impl Record for Removal {}
+
+/// A number that is known to be taken. Later ones may be too.
+#[derive(Serialize, Deserialize)]
+struct Taken(u64);
+
+impl Record for Taken {}
+
+fn sort_key(number: u64) -> String {
+    format!("{number:020}")
+}
+
+handle! {
+    /// The numbered list of removals.
+    Removals
+}
+
+impl<'a> Removals<'a> {
+    /// Up to `limit` removals after the one numbered `after`, oldest first.
+    pub async fn after(self, after: u64, limit: usize) -> Result<Vec<Removal>> {
+        self.db
+            .all_items(keys::removals().range("", limit.max(1)).after(&sort_key(after)))
+            .take(limit)
+            .try_filter_map(|item| std::future::ready(self.db.decode(&item)))
+            .try_collect()
+            .await
+    }
+
+    pub(crate) async fn add(self, url: &Url, reason: RemovalReason) -> Result<()> {
+        let mut list = self.writer();
+        list.add(url, reason).await?;
+        list.close().await
+    }
+
+    pub(crate) fn writer(self) -> RemovalList<'a> {
+        RemovalList { db: self.db, last: None }
+    }
+}
+
+/// Adds removals in a row, and notes the number reached only now and then.
+pub(crate) struct RemovalList<'a> {
+    db: &'a Database,
+    last: Option<u64>,
+}
+
+impl RemovalList<'_> {
+    const NOTED_EVERY: u64 = 100;
+
+    pub(crate) async fn add(&mut self, url: &Url, reason: RemovalReason) -> Result<()> {
+        let db = self.db;
+        let last = match self.last {
+            Some(last) => last,
+            None => db.get(&keys::last_removal().only()).await?.map_or(0, |Taken(number)| number),
+        };
+        let mut removal =
+            Removal { number: last + 1, id: ArticleId::of(url), url: url.clone(), reason, at: db.now() };
+        while !db.create(keys::removals().key(sort_key(removal.number)), &removal).await? {
+            removal.number += 1;
+        }
+        self.last = Some(removal.number);
+        if removal.number.is_multiple_of(Self::NOTED_EVERY) { self.close().await } else { Ok(()) }
+    }
+
+    pub(crate) async fn close(&self) -> Result<()> {
+        match self.last {
+            Some(last) => self.db.put(keys::last_removal().only(), &Taken(last)).await,
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The line of articles that wait for a summary. An article joins it before it is marked as seen,
+//! and leaves it after its review is settled, so no crash can lose one.
+
+use std::time::Duration;
+
+use futures_util::{Stream, StreamExt, TryStreamExt};
+use jiff::Timestamp;
+use mannerly_rules::Policy;
+use mannerly_store::{Fingerprint, Item, Key, Record, Result};
+use serde::{Deserialize, Serialize};
+
+use super::Stories;
+use super::lists::position;
+use super::review::ReviewStanding;
+use super::spending::TokenUsage;
+use crate::articles::id::ArticleId;
+use crate::articles::record::{ArticleRecord, Fate};
+use crate::articles::{Article, Articles};
+use crate::keys;
+
+const ASKED_FOR_TROUBLE: usize = 8;
+const BUDGET_SPENT: &str = "today's summary.daily_tokens are spent";
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    expires: Timestamp,
+    /// The number of the run in which the article was put off.
+    put_off_in: Option<u64>,
+}
+
+impl Record for Entry {
+    fn expires(&self) -> Option<Timestamp> {
+        Some(self.expires)
+    }
+}
+
+fn key(article: &Article) -> Key {
+    keys::waiting().shard_of(Fingerprint::of_page(&article.url)).key(position(article))
+}
+
+impl<'a> Stories<'a> {
+    /// The articles that wait for a summary, newest first, except those put off in the run numbered `run`.
+    /// Those put off earlier come last, so that a few which always fail cannot hold up the rest.
+    pub fn waiting(
+        self,
+        run: u64,
+        keep: Option<Duration>,
+    ) -> impl Stream<Item = Result<ArticleRecord>> + Send + Unpin + 'a {
+        let line = move |were_put_off: bool| {
+            self.db.sharded_items(&keys::waiting()).try_filter_map(move |item| async move {
+                let is_next = |entry: &Entry| {
+                    entry.put_off_in.is_some() == were_put_off && entry.put_off_in != Some(run)
+                };
+                match self.db.decode::<Entry>(&item)?.filter(is_next) {
+                    Some(_) => self.still_waiting(&item, keep).await,
+                    None => Ok(None),
+                }
+            })
+        };
+        line(false).chain(line(true)).boxed()
+    }
+
+    /// What holds up the newest articles that still wait: the budget, or a model's failure.
+    pub async fn summary_trouble(self, policy: Option<&Policy>) -> Result<Option<String>> {
+        let keep = policy.map(|policy| policy.keep.unshown);
+        let is_spent = match policy {
+            Some(policy) => TokenUsage::new(self.db).has_run_out_of(policy.summary.daily_tokens).await?,
+            None => false,
+        };
+        let mut newest = self.db.sharded_items(&keys::waiting()).take(ASKED_FOR_TROUBLE);
+        while let Some(entry) = newest.try_next().await? {
+            if let Some(id) = ArticleId::at_end_of(&entry.key)
+                && let Some(review) =
+                    Articles::new(self.db).record(&id, keep).await?.and_then(|record| record.review)
+                && review.standing == ReviewStanding::Waiting
+                && (is_spent || review.reason.is_some())
+            {
+                return Ok(if is_spent { Some(BUDGET_SPENT.to_owned()) } else { review.reason });
+            }
+        }
+        Ok(None)
+    }
+
+    /// How many articles wait for a summary.
+    pub async fn count_waiting(self) -> Result<usize> {
+        let count = |count, item| {
+            std::future::ready(
+                self.db.decode::<Entry>(&item).map(|entry| count + usize::from(entry.is_some())),
+            )
+        };
+        self.db.sharded_items(&keys::waiting()).try_fold(0, count).await
+    }
+
+    /// Leaves a waiting article alone until a run later than the one numbered `run`.
+    pub async fn put_off(self, article: &Article, run: u64) -> Result<()> {
+        let put_off = |entry: Option<Entry>| Some(Entry { put_off_in: Some(run), ..entry? });
+        self.db.update(&key(article), put_off).await.map(drop)
+    }
+
+    pub(crate) async fn add_to_queue(self, article: &Article, expires: Timestamp) -> Result<()> {
+        self.db.put(key(article), &Entry { expires, put_off_in: None }).await
+    }
+
+    pub(super) async fn remove_from_queue(self, article: &Article) -> Result<()> {
+        self.db.delete(&key(article)).await
+    }
+
+    /// Also clears up after a crash that left an entry behind.
+    async fn still_waiting(self, entry: &Item, keep: Option<Duration>) -> Result<Option<ArticleRecord>> {
+        let Some(id) = ArticleId::at_end_of(&entry.key) else { return Ok(None) };
+        match Articles::new(self.db).fate(&id, keep).await? {
+            // Its marker is about to be written.
+            None => {}
+            Some(Fate::Kept(record)) if key(&record.article) == entry.key => {
+                if record.standing() == Some(&ReviewStanding::Waiting) {
+                    return Ok(Some(*record));
+                }
+                self.list(&record).await?;
+            }
+            Some(_) => self.db.delete(&entry.key).await?,
+        }
+        Ok(None)
+    }
+}

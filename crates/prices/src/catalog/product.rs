@@ -1,0 +1,186 @@
+//! What is known of one product's price. All of it is observation: nothing is filled in.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use mannerly_extract::{Money, Offer};
+use url::Url;
+
+use crate::pages::days::{Day, date_of, day_of, day_on, start_of};
+use crate::pages::page::Gone;
+use crate::pages::stock::{can_be_bought, is_in_stock};
+
+/// Whole days of UTC, both ends included.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Period {
+    pub(super) first: Day,
+    pub(super) last: Day,
+}
+
+impl Period {
+    pub const DEFAULT_DAYS: u32 = 90;
+    pub const MAX_DAYS: u32 = 36_500;
+
+    /// The days up to and including that of `now`; at least one, and at most [`Self::MAX_DAYS`].
+    pub fn ending(now: Timestamp, days: u32) -> Self {
+        Self { first: day_of(now) + 1 - Day::from(days.clamp(1, Self::MAX_DAYS)), last: day_of(now) }
+    }
+
+    /// `None` if `last` is before `first`, or they span more than [`Self::MAX_DAYS`].
+    pub fn between(first: Date, last: Date) -> Option<Self> {
+        let (first, last) = (day_on(first), day_on(last));
+        (0..Day::from(Self::MAX_DAYS)).contains(&(last - first)).then_some(Self { first, last })
+    }
+
+    pub fn first_day(self) -> Date {
+        date_of(self.first)
+    }
+
+    pub fn last_day(self) -> Date {
+        date_of(self.last)
+    }
+
+    pub fn days(self) -> u32 {
+        u32::try_from(self.last - self.first + 1).unwrap_or(Self::MAX_DAYS)
+    }
+
+    pub fn start(self) -> Timestamp {
+        start_of(self.first)
+    }
+
+    pub fn end(self) -> Timestamp {
+        start_of(self.last + 1)
+    }
+}
+
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct PricedProduct {
+    /// The product as one shop describes it: the one that was asked for, if any.
+    pub offer: Offer,
+    pub period: Period,
+    /// The one with the most shops first.
+    pub markets: Vec<Market>,
+    /// All that the page offers now, if the product was looked up by address.
+    pub variants: Vec<Offer>,
+}
+
+/// The shops that price the product in one currency. A shop that names no currency is alone in its market.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Market {
+    pub currency: Option<String>,
+    /// Over all its shops. Each counts in the mean for as long as it was observed.
+    pub range: Option<PriceRange>,
+    /// Those in stock first, and the cheapest first among equals.
+    pub shops: Vec<ShopPrice>,
+}
+
+impl Market {
+    pub fn cheapest_in_stock(&self) -> Option<&ShopPrice> {
+        // The shop's page now asks more, whether or not that is a slip.
+        let may_have_risen = |shop: &ShopPrice| shop.held.is_some_and(|held| held.price > shop.offer.price);
+        self.shops
+            .iter()
+            .filter(|shop| shop.is_in_stock() && shop.offer.price.is_some() && !may_have_risen(shop))
+            .min_by_key(|shop| shop.offer.price)
+    }
+}
+
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ShopPrice {
+    pub url: Url,
+    /// As it was last confirmed.
+    pub offer: Offer,
+    /// When the price was first seen at its present amount.
+    pub price_since: Timestamp,
+    pub last_confirmed: Timestamp,
+    /// It has not been confirmed for [`Self::STALE_DAYS`].
+    pub is_stale: bool,
+    pub gone: Option<Gone>,
+    pub held: Option<HeldPrice>,
+    pub prior_low: PriorLow,
+    pub range: Option<PriceRange>,
+    /// How many of the period's days had a look.
+    pub days_observed: u32,
+    /// Within the period, oldest first. No step covers a day without a look.
+    pub history: Vec<PriceStep>,
+    pub gaps: Vec<Gap>,
+}
+
+impl ShopPrice {
+    pub const STALE_DAYS: u32 = 14;
+
+    /// In stock by the shop's latest word, and neither gone nor stale.
+    pub fn is_in_stock(&self) -> bool {
+        is_in_stock(self.offer.availability.as_deref())
+            && self.held.is_none_or(|held| held.is_in_stock)
+            && self.gone.is_none()
+            && !self.is_stale
+    }
+
+    /// The host, without `www.`.
+    pub fn shop(&self) -> &str {
+        self.url.host_str().unwrap_or_default().trim_start_matches("www.")
+    }
+}
+
+/// A jump of ten times or more that has been seen once. It counts for nothing until it is seen again.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct HeldPrice {
+    pub price: Option<Money>,
+    pub member_price: Option<Money>,
+    pub seen_at: Timestamp,
+    pub(super) is_in_stock: bool,
+}
+
+/// The lowest price seen in the 30 days before the present one began, member prices included.
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct PriorLow {
+    pub price: Option<Money>,
+    pub is_member_price: bool,
+    /// Of [`Self::DAYS`].
+    pub days_observed: u32,
+}
+
+impl PriorLow {
+    pub const DAYS: u32 = 30;
+}
+
+/// Of the prices at which the product could be bought.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PriceRange {
+    pub lowest: Money,
+    pub highest: Money,
+    /// Weighted by how long each price was observed.
+    pub mean: Money,
+}
+
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct PriceStep {
+    pub from: Timestamp,
+    pub to: Timestamp,
+    pub price: Option<Money>,
+    pub list_price: Option<Money>,
+    pub member_price: Option<Money>,
+    pub availability: Option<String>,
+}
+
+impl PriceStep {
+    /// Whether its price counts towards lows, highs and means.
+    pub fn could_be_bought(&self) -> bool {
+        can_be_bought(self.availability.as_deref())
+    }
+}
+
+/// Days on which the price was not seen, both ends included.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Gap {
+    pub first_day: Date,
+    pub last_day: Date,
+}

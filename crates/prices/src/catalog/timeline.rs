@@ -1,0 +1,145 @@
+//! One shop's stretches, laid over the days on which its page was seen.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use jiff::Timestamp;
+use mannerly_extract::Money;
+use mannerly_store::DAY;
+use rust_decimal::Decimal;
+
+use super::product::{Gap, HeldPrice, Period, PriceRange, PriceStep, PriorLow, ShopPrice};
+use crate::pages::days::{Day, Days, date_of, day_of, start_of};
+use crate::pages::history::Row;
+use crate::pages::page::{Gone, GoneReason, ProductPage};
+use crate::pages::stock::{can_be_bought, is_in_stock};
+
+/// `rows` are one variant's in one currency, oldest first. `None` if there are none.
+pub(super) fn shop_price(
+    page: &ProductPage,
+    rows: &[Row],
+    period: Period,
+    now: Timestamp,
+) -> Option<ShopPrice> {
+    let last = rows.last()?;
+    let offer = last.offer();
+    let is_current = page
+        .stretch(&offer.variant)
+        .is_some_and(|stretch| stretch.first_seen.as_microsecond() == last.first_seen.as_microsecond());
+    let gone = if is_current {
+        page.gone
+    } else {
+        Some(Gone { reason: GoneReason::Withdrawn, since: last.last_seen })
+    };
+    // Many shops show no price while they are sold out, which does not end the one they had.
+    let unbroken =
+        rows.iter().enumerate().rev().take_while(|(_, row)| row.price.is_none() || row.price == last.price);
+    let began = unbroken.filter(|(_, row)| row.price == last.price).map(|(position, _)| position).min()?;
+    let (before, since) = rows.split_at(began);
+    let price_since = since.first()?.first_seen;
+    let until = gone.map_or(now, |gone| gone.since);
+    let (history, seen) = steps(rows, &page.days, period, until);
+    // Today is not a gap before it is over.
+    let watched = period.first.max(day_of(rows[0].first_seen))..=period.last.min(day_of(until) - 1);
+    Some(ShopPrice {
+        url: page.visit.url.clone(),
+        price_since,
+        last_confirmed: last.last_seen,
+        is_stale: last.last_seen + ShopPrice::STALE_DAYS * DAY < now,
+        gone,
+        held: page.hold(&offer.variant).filter(|held| held.offer.currency == offer.currency).map(|held| {
+            HeldPrice {
+                price: held.offer.price,
+                member_price: held.offer.member_price,
+                seen_at: held.at,
+                is_in_stock: is_in_stock(held.offer.availability.as_deref()),
+            }
+        }),
+        prior_low: prior_low(before, &page.days, day_of(price_since)),
+        range: range(&history),
+        days_observed: u32::try_from(seen.len()).unwrap_or(u32::MAX),
+        gaps: runs(watched.filter(|day| seen.binary_search(day).is_err()))
+            .map(|(first, last)| Gap { first_day: date_of(first), last_day: date_of(last) })
+            .collect(),
+        history,
+        offer,
+    })
+}
+
+pub(super) fn range<'a>(steps: impl IntoIterator<Item = &'a PriceStep>) -> Option<PriceRange> {
+    let (mut bounds, mut sum, mut time) = (None::<(Money, Money)>, Decimal::ZERO, Decimal::ZERO);
+    for step in steps.into_iter().filter(|step| step.could_be_bought()) {
+        let Some(price) = step.price else { continue };
+        bounds = Some(bounds.map_or((price, price), |(low, high)| (low.min(price), high.max(price))));
+        let lasted = Decimal::from((step.to.as_millisecond() - step.from.as_millisecond()).max(1));
+        sum = sum.saturating_add(Decimal::from(price).saturating_mul(lasted));
+        time += lasted;
+    }
+    let (lowest, highest) = bounds?;
+    Some(PriceRange { lowest, highest, mean: Money::from((sum / time).round_dp(2)).clamp(lowest, highest) })
+}
+
+/// The steps, and the days with a look, in order.
+fn steps(rows: &[Row], days: &Days, period: Period, until: Timestamp) -> (Vec<PriceStep>, Vec<Day>) {
+    let (mut steps, mut seen) = (Vec::new(), Vec::new());
+    for (position, row) in rows.iter().enumerate() {
+        let last_day = day_of(row.last_seen);
+        // A price holds until the next look, but never into a day that had none.
+        let end = match rows.get(position + 1) {
+            Some(next) if day_of(next.first_seen) <= last_day + 1 => next.first_seen,
+            _ => start_of(last_day + 1).min(until),
+        };
+        for (first, last) in runs(seen_days(row, days, period.first..=period.last)) {
+            let to = if last == last_day { end.max(row.last_seen) } else { start_of(last + 1) };
+            steps.push(PriceStep {
+                from: row.first_seen.max(start_of(first)),
+                to: to.min(period.end()),
+                price: row.price,
+                list_price: row.list_price,
+                member_price: row.member_price,
+                availability: row.availability.clone(),
+            });
+            seen.extend(first..=last);
+        }
+    }
+    seen.dedup();
+    (steps, seen)
+}
+
+/// An earlier price on the day that the present one began counts too, though that day is not one of the 30.
+fn prior_low(before: &[Row], days: &Days, began: Day) -> PriorLow {
+    let window = began - Day::from(PriorLow::DAYS)..=began;
+    let (mut lowest, mut observed) = (None, BTreeSet::new());
+    for row in before.iter().rev().take_while(|row| day_of(row.last_seen) >= *window.start()) {
+        let seen: Vec<Day> = seen_days(row, days, window.clone()).collect();
+        if !seen.is_empty() && can_be_bought(row.availability.as_deref()) {
+            let prices = [row.price.map(|price| (price, false)), row.member_price.map(|price| (price, true))];
+            lowest = prices.into_iter().flatten().chain(lowest).min();
+        }
+        observed.extend(seen.into_iter().filter(|day| *day < began));
+    }
+    PriorLow {
+        price: lowest.map(|(price, _)| price),
+        is_member_price: lowest.is_some_and(|(_, is_member_price)| is_member_price),
+        days_observed: u32::try_from(observed.len()).unwrap_or(PriorLow::DAYS),
+    }
+}
+
+fn seen_days(row: &Row, days: &Days, within: RangeInclusive<Day>) -> impl Iterator<Item = Day> {
+    let (first, last) = (day_of(row.first_seen), day_of(row.last_seen));
+    (first.max(*within.start())..=last.min(*within.end()))
+        .filter(move |day| *day == first || *day == last || days.contains(*day))
+}
+
+/// The first and last of each unbroken run of days.
+fn runs(days: impl Iterator<Item = Day>) -> impl Iterator<Item = (Day, Day)> {
+    let mut days = days.peekable();
+    std::iter::from_fn(move || {
+        let first = days.next()?;
+        let mut last = first;
+        while days.next_if_eq(&(last + 1)).is_some() {
+            last += 1;
+        }
+        Some((first, last))
+    })
+}

@@ -1,0 +1,209 @@
+//! What the engine asks of the prices job.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use mannerly_engine::{
+    Blocks, Content, Extractor, Finding, Job, JobPurpose, Need, Outcome, OutcomeGroup, Result, Role, Settled,
+    Source, SourceId, Step, Task, TaskKind, Turn, Visit,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::sync::Semaphore;
+
+use crate::extraction::WantedOffers;
+use crate::pages::Prices;
+use crate::pages::page::Standing;
+use crate::plan::plan;
+use crate::sitemaps::{close_sitemap, open_shop, use_sitemap};
+use crate::surveys::{SitemapState, Survey};
+
+/// Choosing a shop's pages holds a little for each of its addresses, so a worker does few at once.
+const PLANS_AT_ONCE: usize = 2;
+
+/// Follows shops' sitemaps, and visits each product page again and again.
+pub struct PricesJob {
+    extractor: Arc<dyn Extractor>,
+    plans: Semaphore,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[doc(hidden)]
+pub enum PricesPurpose {
+    /// A shop's home page. It is not requested: it stands for the sitemaps that robots.txt names.
+    Shop(SourceId),
+    /// A registered address that may be a sitemap or a product page.
+    Direct(SourceId),
+    Sitemap(SourceId),
+    /// Choosing a shop's pages for this run, once its sitemaps are read.
+    Plan(SourceId),
+    Product(SourceId),
+}
+
+impl JobPurpose for PricesPurpose {
+    fn source(&self) -> &SourceId {
+        let (Self::Shop(id) | Self::Direct(id) | Self::Sitemap(id) | Self::Plan(id) | Self::Product(id)) =
+            self;
+        id
+    }
+
+    fn kind(&self) -> TaskKind {
+        match self {
+            Self::Shop(_) => TaskKind::Origin,
+            Self::Direct(_) => TaskKind::SitemapOrPage,
+            Self::Sitemap(_) => TaskKind::Sitemap,
+            Self::Plan(_) => TaskKind::Local,
+            Self::Product(_) => TaskKind::RevisitedPage,
+        }
+    }
+}
+
+impl PricesJob {
+    /// Product pages go to `extractor`, to be read and recorded.
+    pub fn new(extractor: Arc<dyn Extractor>) -> Self {
+        Self { extractor, plans: Semaphore::new(PLANS_AT_ONCE) }
+    }
+}
+
+#[async_trait]
+impl Job for PricesJob {
+    type Purpose = PricesPurpose;
+
+    fn first_task(&self, source: &Source) -> Task<PricesPurpose> {
+        let (url, id) = (source.url.clone(), source.id.clone());
+        let is_whole_shop = url.path() == "/" && url.query().is_none();
+        Task::new(url, if is_whole_shop { PricesPurpose::Shop(id) } else { PricesPurpose::Direct(id) })
+    }
+
+    async fn need(
+        &self,
+        turn: &Turn<'_, PricesPurpose>,
+        task: &Task<PricesPurpose>,
+        purpose: &PricesPurpose,
+    ) -> Result<Need> {
+        let (db, url) = (turn.db(), &task.url);
+        Ok(match purpose {
+            PricesPurpose::Sitemap(id) if Survey::new(db, id, turn.run()).is_done(task.listed()).await? => {
+                Need::Nothing(Outcome::AlreadySeen)
+            }
+            PricesPurpose::Product(_) | PricesPurpose::Direct(_) => match Prices::new(db).page(url).await? {
+                None if Blocks::new(db).is_blocked(url).await? => Need::Nothing(Outcome::TakenDown),
+                None => Need::Request,
+                Some(page) => match page.standing(turn.run(), db.now()) {
+                    Standing::TakenDown => Need::Nothing(Outcome::TakenDown),
+                    Standing::VisitedThisRun => Need::Nothing(Outcome::AlreadySeen),
+                    Standing::Resting { .. } => Need::Nothing(Outcome::Resting),
+                    Standing::VisitedAt(_) => Need::Revisit(page.validators_for(url)),
+                },
+            },
+            _ => Need::Request,
+        })
+    }
+
+    async fn read(
+        &self,
+        turn: &mut Turn<'_, PricesPurpose>,
+        task: &Task<PricesPurpose>,
+        _: &PricesPurpose,
+        source: &Source,
+        content: Content<'_>,
+    ) -> Result<Step<PricesPurpose>> {
+        match content {
+            Content::Rules(rules) => open_shop(turn, task, &source.id, rules).await,
+            Content::Listing(heading, links) => use_sitemap(turn, task, source, heading.kind, links).await,
+            Content::Nothing => {
+                let _permit = self.plans.acquire().await;
+                plan(turn, source).await
+            }
+            Content::Page(document) => {
+                let wanted =
+                    WantedOffers { validators: document.validators.clone().read_at(turn.db().now()) };
+                Ok(Step::Done(
+                    turn.extract(&*self.extractor, task, document, json!({ "offers": wanted })).await,
+                ))
+            }
+            Content::NotModified(validators) => {
+                Ok(Step::Done(Prices::new(turn.db()).confirm(&turn.visit(task), &validators).await?.into()))
+            }
+            _ => Ok(Step::Done(Outcome::Unreadable.into())),
+        }
+    }
+
+    async fn settle(
+        &self,
+        turn: &mut Turn<'_, PricesPurpose>,
+        task: &Task<PricesPurpose>,
+        purpose: &PricesPurpose,
+        finding: &Finding,
+    ) -> Result<Settled<PricesPurpose>> {
+        let outcome = finding.outcome;
+        match purpose {
+            PricesPurpose::Product(_) => settle_product(turn, task, outcome).await?,
+            PricesPurpose::Direct(id) if outcome != Outcome::ListingRead => {
+                settle_direct(turn, task, id, finding).await?
+            }
+            PricesPurpose::Sitemap(id) if outcome.group() > OutcomeGroup::Read => {
+                close_sitemap(turn, task, id, SitemapState::Failed(finding.clone())).await?
+            }
+            PricesPurpose::Shop(id) | PricesPurpose::Plan(id) => turn.note_trouble(id, task, finding).await?,
+            PricesPurpose::Direct(_) | PricesPurpose::Sitemap(_) => {}
+        }
+        let is_page = match purpose {
+            PricesPurpose::Product(_) => true,
+            // One that gives nothing is its source's trouble.
+            PricesPurpose::Direct(_) => {
+                outcome.group() == OutcomeGroup::Kept || outcome == Outcome::TakenDown
+            }
+            _ => false,
+        };
+        Ok(if is_page { Role::Page } else { Role::Listing }.into())
+    }
+}
+
+async fn settle_product(
+    turn: &mut Turn<'_, PricesPurpose>,
+    task: &Task<PricesPurpose>,
+    outcome: Outcome,
+) -> Result<()> {
+    if outcome.is_postponement() || outcome == Outcome::OptedOut {
+        return Ok(());
+    }
+    let visit = turn.visit(task);
+    if outcome.group() != OutcomeGroup::Kept && !matches!(outcome, Outcome::AlreadySeen | Outcome::Resting) {
+        let had_prices = Prices::new(turn.db()).record_visit(&visit, outcome).await?;
+        if had_prices && outcome.group() == OutcomeGroup::Skipped {
+            turn.count_lapsed();
+        }
+    }
+    if task.hops() > 0 {
+        let is_left_alone = matches!(outcome, Outcome::Resting | Outcome::TakenDown);
+        let outcome = if is_left_alone { Outcome::NoProductData } else { outcome };
+        let listed = Visit { url: task.listed().clone(), ..visit };
+        Prices::new(turn.db()).record_redirect(&listed, &task.url, outcome).await?;
+    }
+    Ok(())
+}
+
+async fn settle_direct(
+    turn: &mut Turn<'_, PricesPurpose>,
+    task: &Task<PricesPurpose>,
+    id: &SourceId,
+    finding: &Finding,
+) -> Result<()> {
+    settle_product(turn, task, finding.outcome).await?;
+    // A page that is not requested stands as its last visit left it.
+    let earlier = match finding.outcome {
+        Outcome::AlreadySeen | Outcome::Resting => Prices::new(turn.db()).page(&task.url).await?,
+        _ => None,
+    };
+    match earlier.as_ref().map_or(finding.outcome, |page| page.outcome) {
+        outcome if outcome.group() == OutcomeGroup::Kept => turn.change_source(id, Source::mark_active).await,
+        Outcome::NoProductData if task.listed().path().ends_with('/') => {
+            let hint = "for a whole shop register its /, and for a part of one add --include";
+            turn.note_trouble(id, task, &Finding::new(Outcome::NoProductData, hint)).await
+        }
+        outcome if earlier.is_some() => turn.note_trouble(id, task, &outcome.into()).await,
+        _ => turn.note_trouble(id, task, finding).await,
+    }
+}

@@ -1,0 +1,23 @@
+//! The prices job: from shops' sitemaps to price histories, and the catalog that joins them across shops.
+
+mod catalog;
+mod extraction;
+mod job;
+mod keys;
+mod pages;
+mod plan;
+mod sitemaps;
+mod surveys;
+pub use catalog::Catalog;
+pub use catalog::changes::{Change, ChangeKind, Changes};
+pub use catalog::lookup::{InvalidProductQuery, ProductQuery};
+pub use catalog::product::{
+    Gap, HeldPrice, Market, Period, PriceRange, PriceStep, PricedProduct, PriorLow, ShopPrice,
+};
+pub use catalog::search::{ProductHit, ProductSearch};
+pub use extraction::WantedOffers;
+pub use job::PricesJob;
+pub use pages::page::{Gone, GoneReason};
+pub use pages::pending_changes::PendingChanges;
+pub use pages::withdrawal::KeptProducts;
+pub use pages::{Price, Prices, ProductVisit};

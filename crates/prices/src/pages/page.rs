@@ -1,0 +1,208 @@
+//! A product page's item. What is usually absent is left out, since DynamoDB bills by the kilobyte.
+
+use jiff::Timestamp;
+use mannerly_engine::{Outcome, RunId, Validators, Visit};
+use mannerly_extract::{Money, Offer};
+use mannerly_rules::Site;
+use mannerly_store::{Fingerprint, Key, Record};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::days::Days;
+use super::history::ChunkPosition;
+use super::stock::{can_be_bought, least};
+use crate::catalog::changes::ChangeKind;
+use crate::keys;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ProductPage {
+    pub(crate) visit: Visit,
+    pub(crate) outcome: Outcome,
+    /// Only kept while they stand for the offers below, since a 304 confirms those.
+    #[serde(default, skip_serializing_if = "Validators::is_empty")]
+    pub(super) validators: Validators,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) rests_until: Option<Timestamp>,
+    pub(crate) prices: Vec<Stretch>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) held: Vec<Held>,
+    pub(crate) days: Days,
+    pub(super) has_history: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) gone: Option<Gone>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) redirects_to: Option<Url>,
+    /// The other addresses that it gives as its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) stated: Vec<Url>,
+    /// Some of its prices have changes, which are not in the list of changes up to this number.
+    #[serde(rename = "news_after", default, skip_serializing_if = "Option::is_none")]
+    pub(super) changes_after: Option<u64>,
+}
+
+impl Record for ProductPage {}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Stretch {
+    pub(crate) offer: Offer,
+    pub(crate) first_seen: Timestamp,
+    pub(crate) last_seen: Timestamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) earlier: Option<Past>,
+    /// `None` if it will start a chunk of its own.
+    #[serde(rename = "shelf", default, skip_serializing_if = "Option::is_none")]
+    pub(super) position: Option<ChunkPosition>,
+    #[serde(rename = "news", default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) changes: Vec<ChangeKind>,
+}
+
+/// As much of a variant's history as it takes to judge its next price.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Past {
+    pub(super) currency: Option<String>,
+    pub(super) last: Money,
+    pub(super) lowest: Option<Money>,
+    /// The last price at which it could be bought, if `last` is not that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    last_on_sale: Option<Money>,
+}
+
+impl Past {
+    /// The past once `offer` is part of it.
+    pub(super) fn including(past: Option<Self>, offer: &Offer) -> Option<Self> {
+        let Some(last) = offer.price else { return past };
+        let sold = past.filter(|past| past.currency == offer.currency && past.lowest.is_some());
+        let own = can_be_bought(offer.availability.as_deref()).then_some(last);
+        Some(Self {
+            currency: offer.currency.clone(),
+            last,
+            lowest: least(sold.as_ref().and_then(|past| past.lowest), own),
+            last_on_sale: sold.filter(|_| own.is_none()).map(|past| past.price_to_beat()),
+        })
+    }
+
+    /// What a drop is measured from. A price shown while it was sold out is not one that anyone paid.
+    pub(super) fn price_to_beat(&self) -> Money {
+        self.last_on_sale.unwrap_or(self.last)
+    }
+}
+
+/// A price that jumped, and waits for a second look.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Held {
+    pub(crate) offer: Offer,
+    pub(crate) at: Timestamp,
+    /// The page had been gone, and its return is yet to be told.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) was_away: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Gone {
+    pub reason: GoneReason,
+    pub since: Timestamp,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum GoneReason {
+    NotFound,
+    OffSitemap,
+    Redirected,
+    /// The page is there, but no longer offers this variant, or not in this currency.
+    Withdrawn,
+}
+
+impl std::fmt::Display for GoneReason {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::NotFound => "the page is gone",
+            Self::OffSitemap => "off the sitemap",
+            Self::Redirected => "the address leads elsewhere",
+            Self::Withdrawn => "no longer on the page",
+        })
+    }
+}
+
+/// Where a page stands in the queue for a visit.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Standing {
+    TakenDown,
+    Resting { had_prices: bool },
+    VisitedThisRun,
+    VisitedAt(Timestamp),
+}
+
+impl ProductPage {
+    pub(super) fn new(visit: &Visit, outcome: Outcome) -> Self {
+        Self {
+            visit: visit.clone(),
+            outcome,
+            validators: Validators::default(),
+            rests_until: None,
+            prices: Vec::new(),
+            held: Vec::new(),
+            days: Days::default(),
+            has_history: false,
+            gone: None,
+            redirects_to: None,
+            stated: Vec::new(),
+            changes_after: None,
+        }
+    }
+
+    pub(crate) fn standing(&self, run: RunId, now: Timestamp) -> Standing {
+        match self.rests_until {
+            _ if self.is_taken_down() => Standing::TakenDown,
+            _ if self.visit.run == run => Standing::VisitedThisRun,
+            Some(until) if now < until => Standing::Resting { had_prices: !self.prices.is_empty() },
+            _ => Standing::VisitedAt(self.visit.at),
+        }
+    }
+
+    pub(crate) fn is_taken_down(&self) -> bool {
+        self.outcome == Outcome::TakenDown
+    }
+
+    /// Now, or in its history.
+    pub(crate) fn has_prices(&self) -> bool {
+        !self.prices.is_empty() || self.has_history
+    }
+
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.prices.iter().find_map(|stretch| stretch.offer.name.as_deref())
+    }
+
+    /// Validators mean something only at the very address that gave them.
+    pub(crate) fn validators_for(&self, url: &Url) -> Validators {
+        if self.visit.url == *url { self.validators.clone() } else { Validators::default() }
+    }
+
+    pub(crate) fn stretch(&self, variant: &str) -> Option<&Stretch> {
+        self.prices.iter().find(|stretch| stretch.offer.variant == variant)
+    }
+
+    pub(crate) fn hold(&self, variant: &str) -> Option<&Held> {
+        self.held.iter().find(|held| held.offer.variant == variant)
+    }
+
+    /// What the page said when it was last read, which is what a 304 says again.
+    pub(super) fn last_offers(&self) -> Vec<Offer> {
+        let current = self.prices.iter().map(|stretch| &stretch.offer);
+        let said = current.map(|offer| self.hold(&offer.variant).map_or(offer, |held| &held.offer));
+        let only_held =
+            self.held.iter().map(|held| &held.offer).filter(|it| self.stretch(&it.variant).is_none());
+        said.chain(only_held).cloned().collect()
+    }
+
+    /// It has been gone since it was first missed, whatever the latest reason.
+    pub(super) fn mark_gone(&mut self, reason: GoneReason, at: Timestamp) {
+        self.gone = Some(Gone { reason, since: self.gone.map_or(at, |gone| gone.since) });
+    }
+}
+
+pub(crate) fn key(url: &Url) -> Key {
+    keys::pages(Site::of(url).as_str()).key(Fingerprint::of_page(url).to_string())
+}

@@ -1,0 +1,140 @@
+//! From a page's changes to the list of changes. Its entries are numbered one after another, so workers
+//! would fight over the next number. They only leave a note, and the scheduler lists what is noted.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures_util::future::try_join_all;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+use mannerly_engine::{Backlog, Visit};
+use mannerly_store::{Condition, Database, Fingerprint, Key, PAGE, READS_AT_ONCE, Record, Result, sortable};
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::Prices;
+use super::page::{self, Past, ProductPage};
+use crate::catalog::Catalog;
+use crate::catalog::changes::Change;
+use crate::keys;
+
+/// A note is written before its page. If the page has not come by now, its worker died.
+const PAGE_AWAITED: Duration = Duration::from_mins(10);
+
+#[derive(Serialize, Deserialize)]
+struct Note {
+    visit: Visit,
+    written_at: Timestamp,
+}
+
+impl Record for Note {}
+
+fn key(visit: &Visit) -> Key {
+    let page = Fingerprint::of_page(&visit.url);
+    keys::pending_changes().shard_of(page).key(format!("{} {page}", sortable(visit.at)))
+}
+
+/// The changes that workers have noted, and the scheduler has yet to list.
+#[doc(hidden)]
+pub struct PendingChanges;
+
+#[async_trait]
+impl Backlog for PendingChanges {
+    async fn work_off(&self, db: &Database, time: Duration) -> Result<bool> {
+        Prices::new(db).list_noted_changes(time).await
+    }
+}
+
+impl Prices<'_> {
+    pub(super) async fn note_changes(self, visit: &Visit) -> Result<()> {
+        self.db.put(key(visit), &Note { visit: visit.clone(), written_at: self.db.now() }).await
+    }
+
+    /// Says whether all is listed. It goes on for `time`, and then finishes the few thousand pages in hand.
+    pub(crate) async fn list_noted_changes(self, time: Duration) -> Result<bool> {
+        let began = Instant::now();
+        while !self.list_oldest_notes().await? {
+            if began.elapsed() >= time {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Says whether that was all that can be listed now.
+    async fn list_oldest_notes(self) -> Result<bool> {
+        let (mut notes, mut is_full) = (Vec::<Note>::new(), false);
+        for shard in keys::pending_changes().shards() {
+            let before = notes.len();
+            let mut items = self.db.all_items(shard.range("", PAGE)).take(PAGE);
+            while let Some(item) = items.try_next().await? {
+                notes.extend(self.db.decode(&item)?);
+            }
+            is_full |= notes.len() - before == PAGE;
+        }
+        let read = |note: Note| async move {
+            let loaded = self.db.load::<ProductPage>(&page::key(&note.visit.url)).await?;
+            Result::Ok((note, loaded))
+        };
+        let noted: Vec<_> = stream::iter(notes).map(read).buffered(READS_AT_ONCE).try_collect().await?;
+        let (mut pages, mut done) = (BTreeMap::new(), Vec::new());
+        for (note, (page, unchanged)) in noted {
+            let has_come = page.as_ref().is_some_and(|page| page.visit.at >= note.visit.at);
+            if has_come || note.written_at + PAGE_AWAITED < self.db.now() {
+                done.push(key(&note.visit));
+            }
+            pages.extend(page.map(|page| (page::key(&page.visit.url), (page, unchanged))));
+        }
+        self.list_pending(pages.into_values().collect()).await?;
+        let is_all = !is_full || done.is_empty();
+        let delete = |key: Key| async move { self.db.delete(&key).await };
+        stream::iter(done).map(Ok).try_for_each_concurrent(READS_AT_ONCE, delete).await?;
+        Ok(is_all)
+    }
+
+    /// Each page comes with the condition under which it was read. Listing one twice changes nothing.
+    pub(super) async fn list_pending(self, mut pages: Vec<(ProductPage, Condition)>) -> Result<()> {
+        pages.retain(|(page, _)| page.changes_after.is_some());
+        let Some(after) = pages.iter().filter_map(|(page, _)| page.changes_after).min() else {
+            return Ok(());
+        };
+        pages.sort_by_key(|(page, _)| page.visit.at);
+        let changes: Vec<_> = pages.iter_mut().map(|(page, _)| take_changes(page)).collect();
+        Catalog::new(self.db).list_changes(changes.concat(), after).await?;
+        let clear = |((page, unchanged), changes): ((ProductPage, Condition), Vec<Change>)| async move {
+            let key = page::key(&page.visit.url);
+            // A page may have been purged or taken down meanwhile, before its changes were there to be found.
+            if self.db.put_if(key.clone(), &page, unchanged).await?.is_none()
+                && self.db.get::<ProductPage>(&key).await?.is_none_or(|page| page.is_taken_down())
+            {
+                try_join_all(changes.iter().map(|change| Catalog::new(self.db).unlist_change(change)))
+                    .await?;
+            }
+            Ok(())
+        };
+        stream::iter(pages.into_iter().zip(changes))
+            .map(Ok)
+            .try_for_each_concurrent(READS_AT_ONCE, clear)
+            .await
+    }
+}
+
+fn take_changes(page: &mut ProductPage) -> Vec<Change> {
+    page.changes_after = None;
+    let mut changes = Vec::new();
+    for stretch in page.prices.iter_mut().filter(|stretch| !stretch.changes.is_empty()) {
+        let earlier = stretch.earlier.as_ref().filter(|past| past.currency == stretch.offer.currency);
+        let kinds = std::mem::take(&mut stretch.changes);
+        let is_new_price =
+            stretch.first_seen == stretch.last_seen || kinds.iter().any(|kind| kind.is_about_price());
+        changes.push(Change {
+            at: stretch.last_seen,
+            url: page.visit.url.clone(),
+            previous_price: if is_new_price { earlier.map(Past::price_to_beat) } else { stretch.offer.price },
+            offer: stretch.offer.clone(),
+            kinds,
+        });
+    }
+    changes
+}

@@ -1,0 +1,75 @@
+//! Which of a shop's sitemaps are open and which are done in a run. They may lie on several sites.
+
+use futures_util::TryStreamExt;
+use jiff::Timestamp;
+use mannerly_engine::{Finding, RunId, SourceId};
+use mannerly_store::{DAY, Database, Fingerprint, Key, Partition, Record, Result};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::keys;
+
+const OPEN: &str = "open#";
+const DONE: &str = "done#";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct SurveyedSitemap {
+    pub(crate) listed: Url,
+    at: Timestamp,
+    pub(crate) state: SitemapState,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum SitemapState {
+    Open,
+    Index,
+    /// It lists pages, and its cached copy is at this address.
+    Pages(Url),
+    Failed(Finding),
+}
+
+impl Record for SurveyedSitemap {
+    fn expires(&self) -> Option<Timestamp> {
+        Some(self.at + 30 * DAY)
+    }
+}
+
+pub(crate) struct Survey<'a> {
+    db: &'a Database,
+    partition: Partition,
+}
+
+impl<'a> Survey<'a> {
+    pub(crate) fn new(db: &'a Database, source: &SourceId, run: RunId) -> Self {
+        Self { db, partition: keys::survey(source, run) }
+    }
+
+    /// The open and the done.
+    pub(crate) async fn sitemaps(&self) -> Result<Vec<SurveyedSitemap>> {
+        self.db.all(&self.partition, "").try_collect().await
+    }
+
+    pub(crate) async fn open(&self, listed: &Url) -> Result<()> {
+        self.db.put(self.key(OPEN, listed), &self.entry(listed, SitemapState::Open)).await
+    }
+
+    pub(crate) async fn is_done(&self, listed: &Url) -> Result<bool> {
+        Ok(self.db.get::<SurveyedSitemap>(&self.key(DONE, listed)).await?.is_some())
+    }
+
+    /// Records how a sitemap ended, unless that is known. Says whether none is open now.
+    pub(crate) async fn close(&self, listed: &Url, state: SitemapState) -> Result<bool> {
+        self.db.create(self.key(DONE, listed), &self.entry(listed, state)).await?;
+        self.db.delete(&self.key(OPEN, listed)).await?;
+        Ok(self.db.first_item(&self.partition, OPEN).await?.is_none())
+    }
+
+    fn key(&self, side: &str, listed: &Url) -> Key {
+        self.partition.key(format!("{side}{}", Fingerprint::of(listed.as_str())))
+    }
+
+    fn entry(&self, listed: &Url, state: SitemapState) -> SurveyedSitemap {
+        SurveyedSitemap { listed: listed.clone(), at: self.db.now(), state }
+    }
+}

@@ -1,0 +1,217 @@
+//! Typed records over [`Items`]: JSON bodies, expiry, conditional writes and retries.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::clock::Clock;
+use crate::items::{
+    Condition, FORMAT, IndexKey, Item, Items, Key, MAX_BODY_BYTES, Revision, StoreError, Written,
+};
+
+#[doc(hidden)]
+pub type Result<T> = std::result::Result<T, StoreError>;
+
+const TRIES: u32 = 7;
+const FIRST_RETRY: Duration = Duration::from_millis(100);
+
+#[doc(hidden)]
+pub trait Record: Serialize + DeserializeOwned + Send + Sync + 'static {
+    fn expires(&self) -> Option<Timestamp> {
+        None
+    }
+
+    fn index_key(&self) -> Option<IndexKey> {
+        None
+    }
+
+    fn holds_text(&self) -> bool {
+        false
+    }
+
+    /// Brings a record that was stored in an older `format` up to date. It runs at each read, and writes nothing.
+    fn upgrade(&mut self, _format: u32) {}
+}
+
+/// Declares the handle on one kind of record: a borrowed [`Database`], on which that kind's methods hang.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! handle {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[doc(hidden)]
+        #[derive(Clone, Copy)]
+        pub struct $name<'a> {
+            pub(crate) db: &'a $crate::Database,
+        }
+
+        impl<'a> $name<'a> {
+            pub fn new(db: &'a $crate::Database) -> Self {
+                Self { db }
+            }
+        }
+    };
+}
+
+/// A store of records, with its clock. Any number of processes can share one.
+#[derive(Clone)]
+#[doc(hidden)]
+pub struct Database {
+    pub(crate) items: Arc<dyn Items>,
+    clock: Clock,
+    random: Arc<Mutex<fastrand::Rng>>,
+}
+
+impl Database {
+    pub fn new(items: Arc<dyn Items>, clock: Clock) -> Self {
+        // RandomState is seeded by the operating system, so two machines do not draw alike.
+        let seed = RandomState::new().hash_one(());
+        Self { items, clock, random: Arc::new(Mutex::new(fastrand::Rng::with_seed(seed))) }
+    }
+
+    /// Makes every random choice repeatable, for a simulation. Workers on one store need seeds of their own.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { random: Arc::new(Mutex::new(fastrand::Rng::with_seed(seed))), ..self }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    pub fn random(&self) -> u64 {
+        self.random.lock().unwrap_or_else(PoisonError::into_inner).u64(..)
+    }
+
+    /// A random duration up to `most`.
+    pub fn random_up_to(&self, most: Duration) -> Duration {
+        most.mul_f64((self.random() % 10_001) as f64 / 10_000.0)
+    }
+
+    pub async fn tidy(&self) -> Result<()> {
+        self.with_retry(|| self.items.tidy(self.now())).await
+    }
+
+    pub async fn get<T: Record>(&self, key: &Key) -> Result<Option<T>> {
+        Ok(self.load(key).await?.0)
+    }
+
+    /// Whatever its format, and whether or not it has expired.
+    pub async fn item(&self, key: &Key) -> Result<Option<Item>> {
+        self.with_retry(|| self.items.get(key)).await
+    }
+
+    /// The record, and the condition under which nobody has written to its key since.
+    pub async fn load<T: Record>(&self, key: &Key) -> Result<(Option<T>, Condition)> {
+        match self.item(key).await? {
+            Some(item) => Ok((self.decode(&item)?, Condition::Revision(item.revision))),
+            None => Ok((None, Condition::Absent)),
+        }
+    }
+
+    pub async fn put<T: Record>(&self, key: Key, record: &T) -> Result<()> {
+        self.put_if(key, record, Condition::Always).await.map(drop)
+    }
+
+    /// The revision written, or `None` if the condition did not hold.
+    pub async fn put_if<T: Record>(
+        &self,
+        key: Key,
+        record: &T,
+        condition: Condition,
+    ) -> Result<Option<Revision>> {
+        let item = self.encode(key, record)?;
+        let won = match self.with_retry(|| self.items.put(&item, condition)).await? {
+            Written::Done => true,
+            // A write that is retried after its answer was lost conflicts with itself.
+            Written::Conflict => {
+                let stored = self.item(&item.key).await?;
+                stored.is_some_and(|stored| stored.revision == item.revision)
+            }
+        };
+        Ok(won.then_some(item.revision))
+    }
+
+    /// Stores what `change` makes of the record, unless that is `None`, and says whether it did.
+    /// `change` runs again whenever someone else wrote first.
+    pub async fn update<T: Record>(
+        &self,
+        key: &Key,
+        mut change: impl FnMut(Option<T>) -> Option<T>,
+    ) -> Result<bool> {
+        loop {
+            let (old, unchanged) = self.load(key).await?;
+            let Some(new) = change(old) else { return Ok(false) };
+            if self.put_if(key.clone(), &new, unchanged).await?.is_some() {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// Stores the record if its key is free, and says whether it was.
+    pub async fn create<T: Record>(&self, key: Key, record: &T) -> Result<bool> {
+        Ok(self.put_if(key, record, Condition::Absent).await?.is_some())
+    }
+
+    pub async fn delete(&self, key: &Key) -> Result<()> {
+        self.delete_if(key, Condition::Always).await.map(drop)
+    }
+
+    pub async fn delete_if(&self, key: &Key, condition: Condition) -> Result<Written> {
+        self.with_retry(|| self.items.delete(key, condition)).await
+    }
+
+    fn encode<T: Record>(&self, key: Key, record: &T) -> Result<Item> {
+        let body = serde_json::to_string(record).map_err(|cause| damaged(&key, cause))?;
+        if body.len() > MAX_BODY_BYTES {
+            return Err(damaged(
+                &key,
+                format_args!("{} bytes is over the limit of {MAX_BODY_BYTES}", body.len()),
+            ));
+        }
+        let item = Item::new(key, self.random(), body);
+        Ok(Item {
+            expires: record.expires(),
+            place: record.index_key(),
+            holds_text: record.holds_text(),
+            ..item
+        })
+    }
+
+    /// `None` for a record that has expired, however late the database is in dropping it.
+    pub fn decode<T: Record>(&self, item: &Item) -> Result<Option<T>> {
+        if item.format > FORMAT {
+            return Err(StoreError::Newer { found: item.format });
+        }
+        let mut record: T = serde_json::from_str(&item.body).map_err(|cause| damaged(&item.key, cause))?;
+        if item.format < FORMAT {
+            record.upgrade(item.format);
+        }
+        Ok(record.expires().is_none_or(|expires| expires > self.now()).then_some(record))
+    }
+
+    /// Rides out a few seconds of throttling.
+    pub(crate) async fn with_retry<T, F: Future<Output = Result<T>>>(
+        &self,
+        call: impl Fn() -> F,
+    ) -> Result<T> {
+        for tried in 1..TRIES {
+            match call().await {
+                Err(StoreError::Unavailable(_)) => {
+                    let pause = FIRST_RETRY * (1 << (tried - 1));
+                    tokio::time::sleep(pause + self.random_up_to(pause)).await;
+                }
+                answer => return answer,
+            }
+        }
+        call().await
+    }
+}
+
+#[doc(hidden)]
+pub fn damaged(key: &Key, cause: impl std::fmt::Display) -> StoreError {
+    StoreError::Damaged { key: format!("{} / {}", key.partition, key.sort), cause: cause.to_string() }
+}

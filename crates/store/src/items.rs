@@ -1,0 +1,189 @@
+//! What a database must do to hold a crawl: keyed reads, ranged queries and conditional writes.
+//! There is no transaction, so DynamoDB can do all of it.
+
+use std::io::{self, Read, Write};
+
+use async_trait::async_trait;
+use flate2::Compression;
+use flate2::read::ZlibDecoder;
+use flate2::write::ZlibEncoder;
+use jiff::Timestamp;
+
+/// The format of everything stored or sent by this build. A newer one is refused.
+pub const FORMAT: u32 = 2;
+
+/// No item's body is longer, which keeps it inside DynamoDB's 400 KB.
+pub const MAX_BODY_BYTES: usize = 380_000;
+
+/// Items are grouped by how long they may last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Table {
+    /// What must never be lost: sources, opt-outs, seen-markers, shown articles, prices. Backed up.
+    Records,
+    /// The text of unshown articles. Never backed up, since a backup would outlive the text's time.
+    Texts,
+    /// Gates, frontiers, caches and the request log.
+    Work,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    pub table: Table,
+    pub partition: String,
+    /// Never empty. Ordered by its bytes.
+    pub sort: String,
+}
+
+impl Key {
+    pub fn new(table: Table, partition: impl Into<String>, sort: impl Into<String>) -> Self {
+        Self { table, partition: partition.into(), sort: sort.into() }
+    }
+}
+
+/// An item's place in its table's one secondary index. No two items share a place.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct IndexKey {
+    pub partition: String,
+    pub sort: String,
+}
+
+/// The former name of [`IndexKey`].
+#[deprecated = "use IndexKey"]
+pub type Place = IndexKey;
+
+/// Drawn at random for each write, so that a writer can recognise its own.
+pub type Revision = u64;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Item {
+    pub key: Key,
+    pub revision: Revision,
+    pub format: u32,
+    pub body: String,
+    /// When the database may drop the item, to the second. It may be late; readers allow for that.
+    pub expires: Option<Timestamp>,
+    pub place: Option<IndexKey>,
+    /// The body holds an article's text: once it is deleted or replaced, no copy may remain.
+    /// Only a hint to the write; a read need not return it.
+    pub holds_text: bool,
+}
+
+impl Item {
+    pub fn new(key: Key, revision: Revision, body: String) -> Self {
+        Self { key, revision, format: FORMAT, body, expires: None, place: None, holds_text: false }
+    }
+
+    /// The body compressed with zlib, for a database that bills by the kilobyte. `None` if it is short
+    /// enough to fit the first with its keys, or does not shrink.
+    pub fn packed_body(&self) -> Option<Vec<u8>> {
+        let body = Some(self.body.as_bytes()).filter(|body| body.len() > 700)?;
+        let mut packer = ZlibEncoder::new(Vec::new(), Compression::default());
+        packer.write_all(body).ok()?;
+        packer.finish().ok().filter(|packed| packed.len() < body.len())
+    }
+
+    pub fn unpack_body(packed: &[u8]) -> io::Result<String> {
+        io::read_to_string(ZlibDecoder::new(packed).take(MAX_BODY_BYTES as u64))
+    }
+}
+
+/// What must be stored under a key for a write to go ahead.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Condition {
+    Always,
+    Absent,
+    Revision(Revision),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Written {
+    Done,
+    /// The condition did not hold, and nothing changed.
+    Conflict,
+}
+
+/// The first `limit` items of a partition whose sort keys lie in `first..=last`, in ascending order.
+/// An answer with fewer than `limit` holds them all. `first` is never empty, nor after `last`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Range {
+    pub table: Table,
+    pub partition: String,
+    pub first: String,
+    pub last: String,
+    pub limit: usize,
+}
+
+impl Range {
+    /// Sort keys are printable ASCII, so these two characters bound them all.
+    const LOWEST: char = ' ';
+    const HIGHEST: char = '\u{7f}';
+
+    /// The items whose sort keys start with `prefix`.
+    pub fn new(table: Table, partition: impl Into<String>, prefix: &str, limit: usize) -> Self {
+        let first = if prefix.is_empty() { Self::LOWEST.into() } else { prefix.into() };
+        Self { table, partition: partition.into(), first, last: format!("{prefix}{}", Self::HIGHEST), limit }
+    }
+
+    /// Ends the range with the keys that start with `prefix`.
+    pub fn through(self, prefix: &str) -> Self {
+        Self { last: format!("{prefix}{}", Self::HIGHEST), ..self }
+    }
+
+    /// The rest of the range, past the key `sort`.
+    pub fn after(self, sort: &str) -> Self {
+        Self { first: format!("{sort}{}", Self::LOWEST), ..self }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StoreError {
+    /// Trying again may work. A write that fails this way may still have happened.
+    #[error("the store is not answering: {0}")]
+    Unavailable(String),
+    #[error("the store failed: {0}")]
+    Failed(String),
+    #[error("the stored item {key} cannot be read: {cause}")]
+    Damaged { key: String, cause: String },
+    #[error("the data has format {found}, and this Mannerly reads up to format {FORMAT}; upgrade Mannerly")]
+    Newer { found: u32 },
+    /// From an [`Items`] that has no [`scan`](Items::scan).
+    #[error("this store cannot list its items")]
+    CannotScan,
+}
+
+#[async_trait]
+pub trait Items: Send + Sync {
+    /// Sees every write that has finished.
+    async fn get(&self, key: &Key) -> Result<Option<Item>, StoreError>;
+
+    async fn put(&self, item: &Item, condition: Condition) -> Result<Written, StoreError>;
+
+    async fn delete(&self, key: &Key, condition: Condition) -> Result<Written, StoreError>;
+
+    /// Sees every write that has finished.
+    async fn range(&self, range: &Range) -> Result<Vec<Item>, StoreError>;
+
+    /// Like [`range`](Self::range), over places in the index: each place's sort key, and its item's key.
+    /// It may lag behind writes.
+    async fn index(&self, range: &Range) -> Result<Vec<(String, Key)>, StoreError>;
+
+    /// The next `limit` items of a table, in an order of the database's own. Fewer means that there are no more.
+    /// `after` is the last key of the call before, and need not exist any longer. An item that exists
+    /// throughout is met once. Only migration scans: nothing that runs for a page or a request does.
+    async fn scan(
+        &self,
+        _table: Table,
+        _after: Option<&Key>,
+        _limit: usize,
+    ) -> Result<Vec<Item>, StoreError> {
+        Err(StoreError::CannotScan)
+    }
+
+    /// Does what the database leaves to its user: drops what expired by `now`, wipes what was
+    /// deleted, and makes finished writes proof against a power cut. Wiping that another program
+    /// stands in the way of is left for the next call, with a warning.
+    async fn tidy(&self, now: Timestamp) -> Result<(), StoreError>;
+}

@@ -1,0 +1,23 @@
+//! What a database must do ([`items::Items`]), and typed records over it. It knows nothing of crawling.
+
+mod clock;
+#[cfg(feature = "contract")]
+pub mod contract;
+mod database;
+mod fingerprint;
+pub mod items;
+mod keys;
+mod large;
+mod migration;
+mod partition;
+mod queries;
+pub use clock::{Clock, DAY, between, newest_first, sortable};
+pub use database::{Database, Record, Result, damaged};
+pub use fingerprint::Fingerprint;
+pub use items::{
+    Condition, FORMAT, IndexKey, Item, Items, Key, MAX_BODY_BYTES, Range, StoreError, Table, Written,
+};
+pub use large::Large;
+pub use migration::{Migration, Migrations, Rebuild};
+pub use partition::Partition;
+pub use queries::{PAGE, READS_AT_ONCE};
