@@ -495,6 +495,11 @@ Resources:
                 Resource: !GetAtt Work.Arn
                 Condition:
                   ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["changes*", "news#*"] }
+              - Effect: Allow
+                Action: dynamodb:DeleteItem # a change that it listed while the page was purged or taken down
+                Resource: !GetAtt Work.Arn
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["changes#*"] }
 
   ExtractorLogs:
     Type: AWS::Logs::LogGroup
@@ -554,6 +559,11 @@ Resources:
               - Effect: Allow
                 Action: dynamodb:DeleteItem # for takedowns and purges
                 Resource: !GetAtt Texts.Arn
+              - Effect: Allow
+                Action: dynamodb:GetItem # a takedown matches articles that format 1 stored by their text
+                Resource: !GetAtt Texts.Arn
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["article#*"] }
               - Effect: Allow
                 Action: s3:GetObject
                 Resource: [!Sub "${PolicyBucket.Arn}/mannerly.toml", !Sub "${MailBucket.Arn}/*"]
