@@ -4,8 +4,8 @@ use mannerly_crawl::items::{Condition, Items, Range, Table};
 use mannerly_sqlite::Sqlite;
 use serde_json::Value;
 
-use crate::operator::Operator;
-use crate::server::{HOST, Server};
+use super::operator::Operator;
+use super::server::{HOST, Server};
 
 const QUICK: &str = "pace.delay = '50ms'\nsigning.enabled = true";
 

@@ -8,9 +8,9 @@ use flate2::read::{DeflateEncoder, ZlibEncoder};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpListener;
 
-use crate::operator::Operator;
-use crate::server::{Server, article};
-use crate::wire::{QUICK, gzip};
+use super::operator::Operator;
+use super::server::{Server, article};
+use super::wire::{QUICK, gzip};
 
 fn all_of(mut encoder: impl Read) -> Vec<u8> {
     let mut bytes = Vec::new();

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::operator::Operator;
-use crate::server::{Server, by_browser};
+use super::operator::Operator;
+use super::server::{Server, by_browser};
 
 const SCRIPT: &[(&str, &str)] = &[("content-type", "text/javascript")];
 

@@ -1,7 +1,7 @@
 //! The commands, as an operator uses them.
 
-use crate::operator::Operator;
-use crate::server::{Server, article};
+use super::operator::Operator;
+use super::server::{Server, article};
 
 #[tokio::test]
 async fn the_demo_shows_articles_a_price_change_and_what_it_declined() {

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::operator::Operator;
-use crate::server::Server;
+use super::operator::Operator;
+use super::server::Server;
 
 async fn estimate(operator: &Operator, flags: &[&str]) -> Value {
     serde_json::from_str(&operator.run(&[&["estimate", "--json"], flags].concat()).await).unwrap()

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::operator::Operator;
-use crate::server::Server;
+use super::operator::Operator;
+use super::server::Server;
 
 const ARTICLES: usize = 12;
 

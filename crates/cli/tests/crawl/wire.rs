@@ -6,8 +6,8 @@ use axum::http::Version;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::operator::Operator;
-use crate::server::{Server, article};
+use super::operator::Operator;
+use super::server::{Server, article};
 
 pub(crate) const QUICK: &str = "pace.delay = '10ms'\npace.attempts = 1";
 

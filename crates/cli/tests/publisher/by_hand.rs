@@ -2,8 +2,8 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::operator::Operator;
-use crate::server::Server;
+use crate::crawl::operator::Operator;
+use crate::crawl::server::Server;
 
 fn mail(from: &str, body: &str) -> String {
     format!(

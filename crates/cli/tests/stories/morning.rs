@@ -2,12 +2,12 @@
 
 use jiff::SignedDuration;
 use mannerly_crawl::Clock;
+use mannerly_testkit::models::{Answer, FAITHFUL, FIRST, Models, TEXT, TITLE, checks, writes};
 use serde_json::Value;
 
-use crate::models::{Answer, FAITHFUL, FIRST, Models, TEXT, TITLE, checks, writes};
-use crate::operator::Operator;
-use crate::server::Server;
-use crate::serving::{Serving, eventually};
+use super::serving::{Serving, eventually};
+use crate::crawl::operator::Operator;
+use crate::crawl::server::Server;
 
 const OTHER: &str =
     "The harbour board met on Tuesday and agreed to dredge the northern channel before winter.";

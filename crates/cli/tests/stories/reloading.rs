@@ -7,9 +7,9 @@ use mannerly_crawl::{Clock, Scheduler, Store};
 use mannerly_rules::{Policy, Preset};
 use mannerly_sqlite::Sqlite;
 
-use crate::operator::Operator;
-use crate::server::Server;
-use crate::serving::{Serving, eventually};
+use super::serving::{Serving, eventually};
+use crate::crawl::operator::Operator;
+use crate::crawl::server::Server;
 
 /// Has the server itself crawl a feed with one new article, and returns the headers of the request for it.
 async fn crawl(operator: &Operator, site: &Server, path: &str) -> String {

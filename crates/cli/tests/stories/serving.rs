@@ -6,7 +6,7 @@ use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{Child, ChildStderr};
 
-use crate::operator::Operator;
+use crate::crawl::operator::Operator;
 
 pub(crate) struct Serving {
     _process: Child,

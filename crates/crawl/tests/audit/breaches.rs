@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use mannerly_crawl::audit::{Promise, audit};
 use mannerly_crawl::items::{Condition, Item, Items, Table};
+use mannerly_testkit::documents::{article, feed};
+use mannerly_testkit::sites::status;
+use mannerly_testkit::world::{World, policy};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
-use crate::documents::{article, feed};
-use crate::sites::status;
-use crate::world::{World, policy};
-use crate::{breaches, stored};
+use super::{breaches, stored};
 
 async fn hide(world: &World, table: Table, partition: &str) -> Item {
     let item = stored(world, table, partition).await.remove(0);

@@ -4,11 +4,11 @@ use futures_util::TryStreamExt;
 use mannerly_crawl::audit::{Promise, explain};
 use mannerly_crawl::items::{Condition, Items, Table};
 use mannerly_crawl::{Article, Outcome};
+use mannerly_testkit::documents::{PAYWALL, article, article_with, product};
+use mannerly_testkit::sites::{Reply, ok, status, url};
+use mannerly_testkit::world::{DAY, World};
 
-use crate::documents::{PAYWALL, article, article_with, product};
-use crate::sites::{Reply, ok, status, url};
-use crate::world::{DAY, World};
-use crate::{breaches, stored};
+use super::{breaches, stored};
 
 const ON: &str = "signals = { tdm_reservation = true, content_usage = true, snippets = true, image_preview = true, \
                   unavailable_after = true }";

@@ -1,11 +1,11 @@
 use mannerly_crawl::audit::{Explanation, explain};
 use mannerly_crawl::{ArticleId, Draft, Outcome, Review, ReviewStanding};
 use mannerly_rules::Scope;
+use mannerly_testkit::documents::{PAYWALL, article, article_with, feed};
+use mannerly_testkit::roles::Role;
+use mannerly_testkit::sites::{ok, redirect, status, url};
+use mannerly_testkit::world::{DAY, World};
 use tokio::time::sleep;
-
-use crate::documents::{PAYWALL, article, article_with, feed};
-use crate::sites::{ok, redirect, status, url};
-use crate::world::{DAY, World};
 
 async fn assert_explained(
     world: &World,
@@ -76,7 +76,7 @@ async fn addresses_that_were_never_listed_are_explained_by_what_stands_in_their_
     world.publication("a.test", &["/1"], "User-agent: TestBot\nDisallow: /private").await;
     world.crawl().await;
     world.store.add_opt_out(&"b.test".parse().unwrap()).await.unwrap();
-    world.store.take_down(&url("a.test/1")).await.unwrap();
+    world.store_as(Role::OptoutApi).take_down(&url("a.test/1")).await.unwrap();
 
     assert_explained(&world, "a.test/private/9", Some(Outcome::Disallowed), "line 2: Disallow: /private")
         .await;
@@ -107,7 +107,7 @@ async fn more_skips_than_one_record_holds_are_all_kept() {
     let paths: Vec<String> = (0..9000).map(|number| format!("a.test/{number}")).collect();
     world.shop("a.test", &["/0"], "").await;
     let listed: Vec<&str> = paths.iter().map(String::as_str).collect();
-    world.sites.serve("a.test/sitemap.xml", crate::documents::sitemap(&listed));
+    world.sites.serve("a.test/sitemap.xml", mannerly_testkit::documents::sitemap(&listed));
     world.crawl().await;
     for address in ["a.test/1", "a.test/8000", "a.test/8001", "a.test/8999"] {
         assert_explained(&world, address, Some(Outcome::OverMaxPages), "Not requested").await;
@@ -185,11 +185,11 @@ async fn a_purge_is_told_from_a_takedown_and_both_from_a_block_on_nothing() {
     shop.shop("a.test", &["/1", "/2"], "").await;
     for world in [&news, &shop] {
         world.crawl().await;
-        world.store.take_down(&url("a.test/2")).await.unwrap();
-        world.store.take_down(&url("a.test/never")).await.unwrap();
+        world.store_as(Role::OptoutApi).take_down(&url("a.test/2")).await.unwrap();
+        world.store_as(Role::OptoutApi).take_down(&url("a.test/never")).await.unwrap();
         world.store.add_opt_out(&domain).await.unwrap();
-        world.store.purge_articles(&domain).await.unwrap();
-        world.store.purge_prices(&domain).await.unwrap();
+        world.store_as(Role::OptoutApi).purge_articles(&domain).await.unwrap();
+        world.store_as(Role::OptoutApi).purge_prices(&domain).await.unwrap();
         for _ in 0..2 {
             assert_explained(world, "a.test/1", None, "Purged with its whole domain").await;
             let removed = assert_explained(world, "a.test/2", None, "what was kept from it is removed").await;

@@ -7,13 +7,13 @@ use futures_util::TryStreamExt;
 use mannerly_crawl::audit::audit;
 use mannerly_crawl::items::Table;
 use mannerly_rules::Site;
+use mannerly_testkit::documents::article;
+use mannerly_testkit::sites::{Ending, ok, redirect, status, url};
+use mannerly_testkit::world::{DAY, World, policy};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::documents::article;
-use crate::sites::{Ending, ok, redirect, status, url};
-use crate::world::{DAY, World, policy};
-use crate::{breaches, stored};
+use super::{breaches, stored};
 
 #[tokio::test(start_paused = true)]
 async fn the_figures_are_what_the_site_saw() {

@@ -1,9 +1,9 @@
 use mannerly_crawl::Outcome;
+use mannerly_testkit::documents::{article, article_with, product};
+use mannerly_testkit::sites::{ok, redirect};
+use mannerly_testkit::world::{DAY, World};
 
-use crate::breaches;
-use crate::documents::{article, article_with, product};
-use crate::sites::{ok, redirect};
-use crate::world::{DAY, World};
+use super::breaches;
 
 const ON: &str = "signals = { tdm_reservation = true, content_signal = true }";
 

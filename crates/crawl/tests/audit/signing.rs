@@ -4,15 +4,14 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use mannerly_crawl::audit::SigningKey;
-use mannerly_crawl::{Fetcher, LocalExtractor, work_through};
+use mannerly_crawl::work_through;
+use mannerly_testkit::sites::{Hit, redirect};
+use mannerly_testkit::world::World;
 use tokio_util::sync::CancellationToken;
 use web_bot_auth::WebBotAuthVerifier;
 use web_bot_auth::components::{CoveredComponent, HTTPField};
 use web_bot_auth::keyring::KeyRing;
 use web_bot_auth::message_signatures::SignedMessage;
-
-use crate::sites::{Hit, redirect};
-use crate::world::World;
 
 struct Received<'a> {
     hit: &'a Hit,
@@ -40,8 +39,7 @@ async fn hits(settings: &str, key: Option<&SigningKey>) -> Vec<Hit> {
     let world = World::news(settings);
     world.publication("a.test", &["/1"], "").await;
     world.sites.serve("a.test/1", redirect(302, "https://b.test:8443/2"));
-    let (scheduler, extractor) = (world.scheduler(), Arc::new(LocalExtractor::new(world.store.clone())));
-    let fetcher = Fetcher::new(world.store.clone(), world.policy.clone(), world.sites.clone(), extractor);
+    let (scheduler, fetcher) = (world.scheduler(), world.fetcher());
     let (run, fetcher) = (scheduler.start_or_join().await.unwrap(), fetcher.with_signing_key(key.cloned()));
     work_through(&run, &scheduler, Arc::new(fetcher), &CancellationToken::new()).await.unwrap();
     world.sites.hits("test")

@@ -6,12 +6,12 @@ use std::time::Duration;
 use mannerly_crawl::Outcome;
 use mannerly_crawl::audit::{Promise, explain};
 use mannerly_crawl::items::{Condition, Items, Table};
+use mannerly_testkit::documents::{article, feed, product};
+use mannerly_testkit::sites::{Ending, Reply, ok, redirect, status, url};
+use mannerly_testkit::world::{DAY, World};
 use tokio_util::sync::CancellationToken;
 
-use crate::documents::{article, feed, product};
-use crate::sites::{Ending, Reply, ok, redirect, status, url};
-use crate::world::{DAY, World};
-use crate::{breaches, stored};
+use super::{breaches, stored};
 
 const PATH: &str = "/.well-known/tdmrep.json";
 const FILE: &str = "a.test/.well-known/tdmrep.json";

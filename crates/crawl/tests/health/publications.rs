@@ -1,9 +1,9 @@
 use mannerly_crawl::status::Health::{Failing, Healthy, Stopped, Troubled};
+use mannerly_testkit::documents::{PAYWALL, article, article_with, feed};
+use mannerly_testkit::sites::{ok, redirect, status};
+use mannerly_testkit::world::{DAY, World};
 
-use crate::documents::{PAYWALL, article, article_with, feed};
-use crate::sites::{ok, redirect, status};
-use crate::world::{DAY, World};
-use crate::{expect, read};
+use super::{expect, read};
 
 const TEN: [&str; 10] = ["/0", "/1", "/2", "/3", "/4", "/5", "/6", "/7", "/8", "/9"];
 

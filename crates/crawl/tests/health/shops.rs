@@ -1,9 +1,10 @@
 use mannerly_crawl::status::Health::{Failing, Healthy, Stopped, Troubled};
+use mannerly_testkit::documents::{index, product, sitemap};
+use mannerly_testkit::roles::Role;
+use mannerly_testkit::sites::{ok, status, url};
+use mannerly_testkit::world::{DAY, World};
 
-use crate::documents::{index, product, sitemap};
-use crate::sites::{ok, status, url};
-use crate::world::{DAY, World};
-use crate::{expect, read};
+use super::{expect, read};
 
 #[tokio::test(start_paused = true)]
 async fn a_shop_with_no_prices_is_failing_while_it_rests_and_is_tried_when_the_warning_says() {
@@ -95,7 +96,7 @@ async fn a_takedown_is_no_trouble_until_it_leaves_nothing_and_a_removed_source_h
     for (page, health, words) in
         [("a.test/1", Healthy, &[][..]), ("a.test/2", Stopped, &[&["taken down", "`sources remove`"][..]])]
     {
-        world.store.take_down(&url(page)).await.unwrap();
+        world.store_as(Role::OptoutApi).take_down(&url(page)).await.unwrap();
         world.crawl_after(DAY).await;
         expect(&world, "a.test", health, words).await;
     }

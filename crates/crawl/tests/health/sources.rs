@@ -1,11 +1,11 @@
 use mannerly_crawl::SourceState;
 use mannerly_crawl::items::{Condition, Items, Range, Table};
 use mannerly_crawl::status::Health::{Failing, Healthy, Rejected, Troubled};
+use mannerly_testkit::documents::{article, feed, home};
+use mannerly_testkit::sites::status;
+use mannerly_testkit::world::{DAY, World};
 
-use crate::documents::{article, feed, home};
-use crate::expect;
-use crate::sites::status;
-use crate::world::{DAY, World};
+use super::expect;
 
 #[tokio::test(start_paused = true)]
 async fn a_feed_that_answers_404_is_reported_so_and_read_once_it_is_mended() {

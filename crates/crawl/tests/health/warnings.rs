@@ -1,13 +1,13 @@
 use std::time::Duration;
 
 use mannerly_crawl::status::Health::{Crawling, Failing, Healthy, New, OptedOut, Stopped};
+use mannerly_testkit::documents::{article, product};
+use mannerly_testkit::sites::status;
+use mannerly_testkit::world::{DAY, World};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::documents::{article, product};
-use crate::sites::status;
-use crate::world::{DAY, World};
-use crate::{expect, read};
+use super::{expect, read};
 
 async fn with_a_dead_feed(settings: &str) -> World {
     let world = World::news(settings);

@@ -5,10 +5,10 @@ use futures_util::TryStreamExt;
 use futures_util::future::join_all;
 use mannerly_crawl::ChangeKind::{BackInStock, Drop, NewLow};
 use mannerly_crawl::items::{Key, Table};
+use mannerly_testkit::sites::url;
+use mannerly_testkit::world::DAY;
 
-use crate::ledger::{GTIN, Ledger, OTHER_GTIN, day, money, news, offer, sold_out, with};
-use crate::sites::url;
-use crate::world::DAY;
+use super::ledger::{GTIN, Ledger, OTHER_GTIN, day, money, news, offer, sold_out, with};
 
 #[tokio::test(start_paused = true)]
 async fn drops_new_lows_and_returns_are_listed_and_nothing_else() {
@@ -164,6 +164,6 @@ async fn a_shop_whose_rise_is_held_is_not_the_cheapest() {
     let boot = |price| with(offer(price), |offer| offer.gtin = GTIN.parse().ok());
     ledger.daily("a.test/1", [boot(10), boot(1000)]).await;
     ledger.daily("b.test/1", [boot(900), boot(900)]).await;
-    let product = crate::ledger::product(&ledger.store, GTIN).await.unwrap();
+    let product = super::ledger::product(&ledger.store, GTIN).await.unwrap();
     assert_eq!(product.markets[0].cheapest_in_stock().unwrap().shop(), "b.test");
 }

@@ -2,9 +2,9 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use mannerly_crawl::Outcome;
 use mannerly_extract::Offer;
+use mannerly_testkit::sites::url;
 
-use crate::ledger::{GTIN, Ledger, day, offer, shop, with};
-use crate::sites::url;
+use super::ledger::{GTIN, Ledger, day, offer, shop, with};
 
 const PAGE: &str = "www.fjellbutikken.test/produkter/sko/fjellsko-blatind-gtx-herre-1234567";
 

@@ -1,11 +1,11 @@
 //! What only a real crawl can tell the history.
 
 use mannerly_crawl::{ChangeKind, GoneReason, Outcome};
+use mannerly_testkit::documents::{index, product, sitemap};
+use mannerly_testkit::sites::{Reply, ok, redirect, status, url};
+use mannerly_testkit::world::{DAY, World};
 
-use crate::documents::{index, product, sitemap};
-use crate::ledger::{money, news, shop};
-use crate::sites::{Reply, ok, redirect, status, url};
-use crate::world::{DAY, World};
+use super::ledger::{money, news, shop};
 
 async fn gone(world: &World, address: &str) -> Option<GoneReason> {
     shop(&world.store, address).await.gone.map(|gone| gone.reason)

@@ -2,9 +2,9 @@ use std::iter::repeat_n;
 
 use futures_util::TryStreamExt;
 use mannerly_crawl::{ChangeKind, GoneReason, Outcome, Period, Price};
+use mannerly_testkit::sites::url;
 
-use crate::ledger::{Ledger, day, money, news, offer, product, shop, sold_out, with};
-use crate::sites::url;
+use super::ledger::{Ledger, day, money, news, offer, product, shop, sold_out, with};
 
 const BOOT: &str = "a.test/boot";
 

@@ -1,7 +1,7 @@
 use mannerly_extract::Offer;
+use mannerly_testkit::sites::url;
 
-use crate::ledger::{GTIN, Ledger, OTHER_GTIN, day, money, offer, product, shop, sold_out, with};
-use crate::sites::url;
+use super::ledger::{GTIN, Ledger, OTHER_GTIN, day, money, offer, product, shop, sold_out, with};
 
 fn coded(offer: Offer, gtin: Option<&str>, part: Option<(&str, &str)>) -> Offer {
     with(offer, |offer| {

@@ -9,9 +9,8 @@ use mannerly_crawl::items::{Condition, Item, Items, Key, Range, StoreError, Writ
 use mannerly_crawl::{ChangeKind, Clock, Outcome, Period, PricedProduct, ShopPrice, Store};
 use mannerly_extract::{Money, Offer};
 use mannerly_sqlite::Sqlite;
+use mannerly_testkit::sites::url;
 use tempfile::TempDir;
-
-use crate::sites::url;
 
 pub(crate) const GTIN: &str = "2000000000015";
 pub(crate) const OTHER_GTIN: &str = "2000000000022";

@@ -1,6 +1,6 @@
 use mannerly_crawl::items::Items;
 
-use crate::ledger::{GTIN, Ledger, news, offer, product, with};
+use super::ledger::{GTIN, Ledger, news, offer, product, with};
 
 fn named(name: &str, price: u32) -> mannerly_extract::Offer {
     with(offer(price), |offer| offer.name = Some(name.into()))

@@ -1,10 +1,9 @@
 use mannerly_crawl::status::{Concern, Health, Status};
 use mannerly_crawl::{Outcome, OutcomeGroup, Scheduler};
+use mannerly_testkit::documents::{feed, sitemap};
+use mannerly_testkit::sites::{ok, status};
+use mannerly_testkit::world::{DAY, World};
 use tokio_util::sync::CancellationToken;
-
-use crate::documents::{feed, sitemap};
-use crate::sites::{ok, status};
-use crate::world::{DAY, World};
 
 async fn read(world: &World) -> Status {
     Status::read(&world.store, Some(&world.policy)).await.unwrap()
@@ -40,7 +39,7 @@ async fn a_shop_that_stops_giving_prices_is_pointed_out_until_it_starts_again() 
     world.shop("a.test", &["/1"], "").await;
     world.shop("b.test", &["/1"], "").await;
     world.crawl().await;
-    world.sites.serve_in_turn("b.test/1", [ok("<h1>Boot</h1>"), crate::documents::product("90")]);
+    world.sites.serve_in_turn("b.test/1", [ok("<h1>Boot</h1>"), mannerly_testkit::documents::product("90")]);
     world.crawl_after(DAY).await;
     let status = read(&world).await;
     assert_eq!(concerns(&status), [(Concern::Stopped, "b.test")]);
@@ -135,7 +134,7 @@ async fn a_shop_whose_pages_all_say_zero_has_stopped_giving_prices() {
     let world = World::prices("");
     world.shop("a.test", &["/1"], "").await;
     world.crawl().await;
-    world.sites.serve("a.test/1", crate::documents::product("0"));
+    world.sites.serve("a.test/1", mannerly_testkit::documents::product("0"));
     world.crawl_after(DAY).await;
     world.crawl_after(DAY).await;
     assert_eq!(concerns(&read(&world).await), [(Concern::Stopped, "a.test")]);

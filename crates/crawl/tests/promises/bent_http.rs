@@ -2,10 +2,9 @@
 
 use mannerly_crawl::Outcome;
 use mannerly_crawl::audit::audit;
-
-use crate::documents::{article, article_with, feed, home, product, sitemap};
-use crate::sites::{Reply, ok, redirect, status};
-use crate::world::{DAY, World};
+use mannerly_testkit::documents::{article, article_with, feed, home, product, sitemap};
+use mannerly_testkit::sites::{Reply, ok, redirect, status};
+use mannerly_testkit::world::{DAY, World};
 
 fn refreshing(content: &str) -> Reply {
     ok(format!("<HTML><HEAD><META HTTP-EQUIV=Refresh CONTENT=\"{content}\"></HEAD></HTML>"))

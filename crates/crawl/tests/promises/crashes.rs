@@ -5,12 +5,11 @@ use std::time::Duration;
 use futures_util::TryStreamExt;
 use mannerly_crawl::{Outcome, RunEnd};
 use mannerly_rules::Site;
+use mannerly_testkit::documents::{article, index, product, sitemap};
+use mannerly_testkit::sites::{ok, redirect, url};
+use mannerly_testkit::world::World;
 use tokio::time::{Instant, advance, sleep};
 use tokio_util::sync::CancellationToken;
-
-use crate::documents::{article, index, product, sitemap};
-use crate::sites::{ok, redirect, url};
-use crate::world::World;
 
 const SITES: [&str; 2] = ["a.test", "b.test"];
 

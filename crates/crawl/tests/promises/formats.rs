@@ -7,11 +7,11 @@ use futures_util::TryStreamExt;
 use mannerly_crawl::audit::audit;
 use mannerly_crawl::items::FORMAT;
 use mannerly_crawl::{ArticleId, ChangeKind, Draft, Review, ReviewStanding, StoryQuery};
+use mannerly_testkit::documents::product;
+use mannerly_testkit::roles::Role;
+use mannerly_testkit::sites::url;
+use mannerly_testkit::world::{DAY, World, policy};
 use tokio_util::sync::CancellationToken;
-
-use crate::documents::product;
-use crate::sites::url;
-use crate::world::{DAY, World, policy};
 
 const ARTICLES: [&str; 3] = ["/shown", "/unshown", "/taken-down"];
 const PRODUCTS: [&str; 3] = ["/boot", "/sock", "/hat"];
@@ -63,6 +63,15 @@ async fn every_format_of_a_prices_store_opens_whole_and_its_run_goes_on() {
         world.shop("a.test", &PRODUCTS, ROBOTS).await;
         world.crawl().await;
         assert_eq!(world.sites.paths("a.test"), ["/sock", "/hat"]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_publisher_can_take_down_an_article_of_every_format() {
+    for format in 1..=FORMAT {
+        let world = open(format, "news").await;
+        assert!(world.store_as(Role::OptoutApi).take_down(&url("a.test/unshown")).await.unwrap());
+        assert_eq!(world.kept().await, ["a.test/shown"]);
     }
 }
 

@@ -1,9 +1,8 @@
 use mannerly_crawl::{Outcome, RunError, SourceState};
 use mannerly_rules::Scope;
-
-use crate::documents::{PAYWALL, article, article_with, feed, home};
-use crate::sites::{ok, redirect, status, url};
-use crate::world::{World, policy};
+use mannerly_testkit::documents::{PAYWALL, article, article_with, feed, home};
+use mannerly_testkit::sites::{ok, redirect, status, url};
+use mannerly_testkit::world::{World, policy};
 
 #[tokio::test(start_paused = true)]
 async fn an_article_is_fetched_once_however_its_address_changes() {

@@ -1,11 +1,10 @@
 use std::sync::atomic::Ordering::SeqCst;
 
 use mannerly_crawl::{Outcome, RunEnd, RunError};
+use mannerly_testkit::documents::{article, feed};
+use mannerly_testkit::sites::redirect;
+use mannerly_testkit::world::World;
 use tokio_util::sync::CancellationToken;
-
-use crate::documents::{article, feed};
-use crate::sites::redirect;
-use crate::world::World;
 
 #[tokio::test(start_paused = true)]
 async fn an_opt_out_covers_subdomains_and_redirects_but_no_lookalike() {

@@ -1,8 +1,7 @@
 use mannerly_crawl::Outcome;
-
-use crate::documents::{article, product};
-use crate::sites::{Ending, redirect, status};
-use crate::world::{DAY, World, policy};
+use mannerly_testkit::documents::{article, product};
+use mannerly_testkit::sites::{Ending, redirect, status};
+use mannerly_testkit::world::{DAY, World, policy};
 
 #[tokio::test(start_paused = true)]
 async fn the_hosts_of_a_site_share_one_pace_even_across_runs() {
@@ -100,7 +99,7 @@ async fn a_failing_page_gets_its_attempts_after_the_others_and_again_next_run() 
     let world = World::news("");
     world.publication("a.test", &["/broken", "/2"], "").await;
     world.sites.serve("a.test/broken", status(500));
-    world.sites.serve("a.test/other-feed", crate::documents::feed(&["a.test/broken"]));
+    world.sites.serve("a.test/other-feed", mannerly_testkit::documents::feed(&["a.test/broken"]));
     world.add("a.test/other-feed").await;
     world.crawl().await;
     assert_eq!(world.sites.paths("a.test")[3..], ["/broken", "/2", "/broken", "/broken"]);

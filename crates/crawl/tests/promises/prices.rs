@@ -1,9 +1,8 @@
 use futures_util::TryStreamExt;
 use mannerly_crawl::{Outcome, SourceState};
-
-use crate::documents::{index, product, sitemap};
-use crate::sites::{ok, redirect, status};
-use crate::world::{DAY, World};
+use mannerly_testkit::documents::{index, product, sitemap};
+use mannerly_testkit::sites::{ok, redirect, status};
+use mannerly_testkit::world::{DAY, World};
 
 #[tokio::test(start_paused = true)]
 async fn the_history_grows_only_on_change_and_a_304_confirms() {

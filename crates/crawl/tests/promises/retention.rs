@@ -1,9 +1,9 @@
 use mannerly_crawl::Showing;
+use mannerly_testkit::documents::article_with;
+use mannerly_testkit::roles::Role;
+use mannerly_testkit::sites::{redirect, url};
+use mannerly_testkit::world::{DAY, World, policy};
 use tokio::time::sleep;
-
-use crate::documents::article_with;
-use crate::sites::{redirect, url};
-use crate::world::{DAY, World, policy};
 
 async fn three_articles() -> World {
     let world = World::news("");
@@ -47,7 +47,7 @@ async fn a_shorter_retention_applies_at_once_and_a_longer_one_not_to_old_text() 
 async fn a_takedown_by_the_listed_address_removes_a_shown_article_for_good() {
     let world = three_articles().await;
     world.store.mark_shown(&url("a.test/removed"), None).await.unwrap();
-    assert!(world.store.take_down(&url("a.test/short")).await.unwrap());
+    assert!(world.store_as(Role::OptoutApi).take_down(&url("a.test/short")).await.unwrap());
     assert!(!world.on_disk("mark-removed"));
     world.crawl_again().await;
     assert_eq!(world.kept().await, ["a.test/shown", "a.test/unshown"]);
@@ -61,7 +61,7 @@ async fn a_takedown_wins_over_a_fetch_in_flight() {
     world.sites.serve("a.test/1", article_with("mark-racing", "").after(5));
     let take_down = async {
         world.sites.until_hits("a.test", 3).await;
-        world.store.take_down(&url("a.test/1")).await.unwrap();
+        world.store_as(Role::OptoutApi).take_down(&url("a.test/1")).await.unwrap();
     };
     tokio::join!(world.crawl(), take_down);
     assert!(world.kept().await.is_empty() && !world.on_disk("mark-racing"));

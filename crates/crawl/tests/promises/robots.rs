@@ -1,8 +1,7 @@
 use mannerly_crawl::Outcome;
-
-use crate::documents::article;
-use crate::sites::{Ending, ok, redirect, status};
-use crate::world::{DAY, World};
+use mannerly_testkit::documents::article;
+use mannerly_testkit::sites::{Ending, ok, redirect, status};
+use mannerly_testkit::world::{DAY, World};
 
 const CLOSED: &str = "User-agent: *\nDisallow: /closed";
 

@@ -4,10 +4,10 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use futures_util::TryStreamExt;
 use mannerly_crawl::{ArticleId, Outcome, Takedown};
-
-use crate::documents::{feed, product, sitemap};
-use crate::sites::{Reply, ok, redirect, url};
-use crate::world::{DAY, World};
+use mannerly_testkit::documents::{feed, product, sitemap};
+use mannerly_testkit::roles::Role;
+use mannerly_testkit::sites::{Reply, ok, redirect, url};
+use mannerly_testkit::world::{DAY, World};
 
 fn story(title: &str, words: &str, head: &str) -> Reply {
     let paragraph = format!(
@@ -36,7 +36,7 @@ async fn list(world: &World, addresses: &[&str]) {
 }
 
 async fn take_down(world: &World, address: &str) -> Takedown {
-    world.store.take_down_address(&url(address)).await.unwrap()
+    world.store_as(Role::OptoutApi).take_down_address(&url(address)).await.unwrap()
 }
 
 fn removed(addresses: &[&str]) -> Takedown {
@@ -110,7 +110,9 @@ async fn an_article_does_not_return_under_another_address() {
     let (world, head) = (World::news(""), canonical("a.test/2026/bridge"));
     world.sites.serve("a.test/?p=77", story("Bridge", "the bridge", &head));
     list(&world, &["a.test/?p=77"]).await;
-    assert!(world.store.take_down_by_id(&ArticleId::of(&url("a.test/?p=77"))).await.unwrap());
+    assert!(
+        world.store_as(Role::DataApi).take_down_by_id(&ArticleId::of(&url("a.test/?p=77"))).await.unwrap()
+    );
     assert_eq!(take_down(&world, "a.test/2026/tunnel").await, Takedown::NothingKept);
 
     world.sites.serve("a.test/rewritten", story("The bridge again", "the whole bridge", &head));

@@ -11,6 +11,7 @@ use mannerly_publisher::{
 };
 use mannerly_rules::Policy;
 use mannerly_sqlite::Sqlite;
+use mannerly_testkit::roles::{Role, Roles};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -55,6 +56,7 @@ pub(crate) struct Office {
     pub(crate) store: Store,
     pub(crate) items: Arc<Faulty>,
     pub(crate) tray: Arc<Tray>,
+    _roles: Roles,
     _folder: TempDir,
 }
 
@@ -63,14 +65,14 @@ impl Office {
         let folder = tempfile::tempdir().unwrap();
         let clock = Clock::starting_at("2026-06-01T10:00:00Z".parse().unwrap());
         let items = Arc::new(Faulty::new(Sqlite::open(folder.path()).unwrap()));
-        let store = Store::new(items.clone(), clock);
+        let (store, roles) = (Store::new(items.clone(), clock), Roles::new(items.clone()));
         let tray = Arc::new(Tray::default());
-        let desk = Desk::new(store.clone())
+        let desk = Desk::new(roles.store(Role::OptoutApi, clock))
             .with_policy(&Policy::parse(POLICY.as_bytes()).unwrap())
             .with_public_url("https://bot.example/")
             .with_mailer(tray.clone())
             .with_notifier(tray.clone());
-        Self { desk, store, items, tray, _folder: folder }
+        Self { desk, store, items, tray, _roles: roles, _folder: folder }
     }
 
     pub(crate) async fn receive(&self, raw: impl AsRef<[u8]>, dmarc: &str) -> Handled {

@@ -3,11 +3,11 @@
 use aws_config::{BehaviorVersion, Region, SdkConfig};
 use aws_sdk_bedrockruntime::config::{Credentials, SharedCredentialsProvider};
 use mannerly_summary::{Halt, Tally};
+use mannerly_testkit::models::{Answer, FAITHFUL, FIRST, Models, TOKENS, checks, writes};
+use mannerly_testkit::newsroom::Newsroom;
 use serde_json::json;
 
-use crate::fetched;
-use crate::models::{Answer, FAITHFUL, FIRST, Models, TOKENS, checks, writes};
-use crate::newsroom::Newsroom;
+use crate::{Summaries, fetched};
 
 /// Nothing is read from the environment, so no call can go anywhere but to `models`.
 async fn summarize(room: &Newsroom, models: &Models) -> Tally {

@@ -1,11 +1,12 @@
 //! What is served, what is rewritten and what is held back.
 
 use mannerly_crawl::ReviewStanding;
+use mannerly_testkit::models::{Answer, FAITHFUL, FIRST, Models, TEXT, TITLE, TOKENS, checks, writes};
+use mannerly_testkit::newsroom::{NOON, Newsroom};
+use mannerly_testkit::roles::Role;
 use serde_json::{Value, json};
 
-use crate::models::{Answer, FAITHFUL, FIRST, Models, TEXT, TITLE, TOKENS, checks, writes};
-use crate::newsroom::{NOON, Newsroom};
-use crate::{URL, fetched};
+use crate::{Summaries, URL, fetched};
 
 /// What the models answer for one draft.
 type Round = fn() -> Vec<Answer>;
@@ -132,7 +133,7 @@ async fn what_happens_to_an_article_while_the_checker_thinks_is_respected() {
         let meanwhile = async {
             models.until_calls(2).await;
             match is_taken_down {
-                true => _ = room.store.take_down(&URL.parse().unwrap()).await.unwrap(),
+                true => _ = room.store_as(Role::OptoutApi).take_down(&URL.parse().unwrap()).await.unwrap(),
                 false => _ = room.store.mark_shown(&URL.parse().unwrap(), None).await.unwrap(),
             }
             release.send(()).unwrap();

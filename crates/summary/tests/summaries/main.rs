@@ -4,8 +4,6 @@
 #[cfg(feature = "bedrock")]
 mod bedrock;
 mod checking;
-mod models;
-mod newsroom;
 mod openai;
 mod snippets;
 mod spending;
@@ -13,9 +11,9 @@ mod without_model;
 
 use mannerly_crawl::Review;
 use mannerly_summary::{Summarizer, Tally};
-
-use crate::models::{Answer, Models, TEXT, TITLE};
-use crate::newsroom::{NOON, Newsroom};
+use mannerly_testkit::models::{Answer, Models, TEXT, TITLE};
+use mannerly_testkit::newsroom::{NOON, Newsroom};
+use mannerly_testkit::roles::Role;
 
 const URL: &str = "https://ledger.example/brindle";
 
@@ -28,16 +26,24 @@ async fn fetched(provider: &str, more: &str, script: impl IntoIterator<Item = An
     (room, models)
 }
 
-impl Newsroom {
+/// The summarizer's side of a newsroom.
+trait Summaries {
+    fn summarizer(&self) -> Summarizer;
+    async fn summarize(&self) -> Tally;
+    /// Of the first article.
+    async fn review(&self) -> Review;
+    async fn served(&self) -> Vec<String>;
+}
+
+impl Summaries for Newsroom {
     fn summarizer(&self) -> Summarizer {
-        Summarizer::new(self.store.clone(), self.policy.clone())
+        Summarizer::new(self.store_as(Role::Summarizer), self.policy.clone())
     }
 
     async fn summarize(&self) -> Tally {
         self.summarizer().work(&Default::default()).await.unwrap()
     }
 
-    /// Of the first article.
     async fn review(&self) -> Review {
         self.records().await.remove(0).review.unwrap()
     }

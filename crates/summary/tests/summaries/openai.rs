@@ -3,11 +3,11 @@
 use mannerly_crawl::ReviewStanding;
 use mannerly_crawl::status::{Concern, Status};
 use mannerly_summary::Halt;
+use mannerly_testkit::models::{Answer, FAITHFUL, FIRST, Models, TEXT, TITLE, checks, writes};
+use mannerly_testkit::newsroom::Newsroom;
 use serde_json::json;
 
-use crate::models::{Answer, FAITHFUL, FIRST, Models, TEXT, TITLE, checks, writes};
-use crate::newsroom::Newsroom;
-use crate::{URL, fetched};
+use crate::{Summaries, URL, fetched};
 
 fn error(status: u16, code: &str, message: &str) -> Answer {
     Answer::Raw(

@@ -1,10 +1,10 @@
 //! A publisher's max-snippet.
 
 use mannerly_crawl::ReviewStanding;
+use mannerly_testkit::models::{FAITHFUL, FIRST, Models, TEXT, TITLE, checks, writes};
+use mannerly_testkit::newsroom::{NOON, Newsroom};
 
-use crate::URL;
-use crate::models::{FAITHFUL, FIRST, Models, TEXT, TITLE, checks, writes};
-use crate::newsroom::{NOON, Newsroom};
+use crate::{Summaries, URL};
 
 async fn summarized(settings: &str, max_snippet: usize) -> Newsroom {
     let room = Newsroom::new(&format!("signals.snippets = true\n{settings}"));

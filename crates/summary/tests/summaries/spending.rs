@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use mannerly_crawl::status::Status;
 use mannerly_summary::Halt;
+use mannerly_testkit::models::{Answer, FAITHFUL, FIRST, Models, TEXT, TITLE, TOKENS, checks, writes};
+use mannerly_testkit::newsroom::{NOON, Newsroom};
+use mannerly_testkit::roles::Role;
 use tokio::sync::oneshot;
 
-use crate::models::{Answer, FAITHFUL, FIRST, Models, TEXT, TITLE, TOKENS, checks, writes};
-use crate::newsroom::{NOON, Newsroom};
-use crate::{URL, fetched};
+use crate::{Summaries, URL, fetched};
 
 async fn skip(time: Duration) {
     tokio::time::pause();
@@ -140,7 +141,7 @@ async fn an_article_that_is_withdrawn_while_it_waits_for_tokens_reaches_no_model
         for story in 0..2 {
             room.store.add_opt_out(&format!("a{story}.example").parse().unwrap()).await.unwrap();
         }
-        room.store.take_down(&"https://a2.example/1".parse().unwrap()).await.unwrap();
+        room.store_as(Role::OptoutApi).take_down(&"https://a2.example/1".parse().unwrap()).await.unwrap();
         drop(releases);
     };
     let (tally, ()) = tokio::join!(room.summarize(), withdraw_all);

@@ -1,10 +1,10 @@
 //! Extracts, keywords and copies.
 
 use mannerly_crawl::ReviewStanding;
+use mannerly_testkit::models::{FIRST, TEXT, TITLE};
+use mannerly_testkit::newsroom::{NOON, Newsroom};
 
-use crate::URL;
-use crate::models::{FIRST, TEXT, TITLE};
-use crate::newsroom::{NOON, Newsroom};
+use crate::{Summaries, URL};
 
 #[tokio::test(start_paused = true)]
 async fn whole_sentences_make_an_extract_and_keywords_decide_the_topic() {

@@ -3,11 +3,11 @@
 use axum::body::{Body, to_bytes};
 use axum::http::{HeaderMap, Request};
 use mannerly_crawl::{ArticleId, Draft, Evidence, ReviewStanding};
+use mannerly_testkit::newsroom::Newsroom;
+use mannerly_testkit::roles::Role;
 use mannerly_web::api::Api;
 use serde_json::Value;
 use tower::ServiceExt;
-
-use crate::newsroom::Newsroom;
 
 pub(crate) const TOKEN: &str = "a-token-for-the-tests";
 
@@ -28,9 +28,21 @@ pub(crate) fn body_of(title: &str) -> String {
     format!("The inner workings of {title} are described at length in this sentence.")
 }
 
-impl Newsroom {
+/// An app's side of a newsroom.
+pub(crate) trait App {
     /// Fetches each (address, date, title), and makes a story of it unless the title starts with "Held".
-    pub(crate) async fn with_stories(
+    async fn with_stories(
+        settings: &str,
+        articles: &[(impl AsRef<str>, impl AsRef<str>, impl AsRef<str>)],
+    ) -> Self;
+    async fn send(&self, method: &str, path: &str, authorization: Option<&str>) -> Answer;
+    async fn call(&self, method: &str, path: &str) -> Answer;
+    async fn get(&self, path: &str) -> Value;
+    async fn headlines(&self, query: &str) -> Vec<String>;
+}
+
+impl App for Newsroom {
+    async fn with_stories(
         settings: &str,
         articles: &[(impl AsRef<str>, impl AsRef<str>, impl AsRef<str>)],
     ) -> Self {
@@ -62,13 +74,13 @@ impl Newsroom {
         room
     }
 
-    pub(crate) async fn send(&self, method: &str, path: &str, authorization: Option<&str>) -> Answer {
+    async fn send(&self, method: &str, path: &str, authorization: Option<&str>) -> Answer {
         let mut request = Request::builder().method(method).uri(path);
         if let Some(value) = authorization {
             request = request.header("authorization", value);
         }
-        let routes =
-            Api::new(self.store.clone(), Some(self.policy.keep.unshown)).guarded_by(TOKEN.parse().unwrap());
+        let routes = Api::new(self.store_as(Role::DataApi), Some(self.policy.keep.unshown))
+            .guarded_by(TOKEN.parse().unwrap());
         let (head, body) = routes.oneshot(request.body(Body::empty()).unwrap()).await.unwrap().into_parts();
         let text = String::from_utf8(to_bytes(body, usize::MAX).await.unwrap().into()).unwrap();
         Answer {
@@ -79,17 +91,17 @@ impl Newsroom {
         }
     }
 
-    pub(crate) async fn call(&self, method: &str, path: &str) -> Answer {
+    async fn call(&self, method: &str, path: &str) -> Answer {
         self.send(method, path, Some(&format!("Bearer {TOKEN}"))).await
     }
 
-    pub(crate) async fn get(&self, path: &str) -> Value {
+    async fn get(&self, path: &str) -> Value {
         let answer = self.call("GET", path).await;
         assert_eq!(answer.status, 200, "{path}: {}", answer.text);
         answer.json
     }
 
-    pub(crate) async fn headlines(&self, query: &str) -> Vec<String> {
+    async fn headlines(&self, query: &str) -> Vec<String> {
         each(&self.get(&format!("/v1/stories?{query}")).await["stories"], "headline")
     }
 }

@@ -1,9 +1,9 @@
 //! What holds for every route: authorisation, the form of errors, and the OpenAPI document.
 
+use mannerly_testkit::newsroom::Newsroom;
 use mannerly_web::api::openapi;
 
-use crate::client::{Answer, TOKEN};
-use crate::newsroom::Newsroom;
+use crate::client::{Answer, App, TOKEN};
 
 const NO_ID: &str = "00000000000000000000000000000000";
 

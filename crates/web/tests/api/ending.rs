@@ -4,9 +4,9 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use mannerly_crawl::{Draft, ReviewStanding};
+use mannerly_testkit::newsroom::{NOON, Newsroom};
 
-use crate::client::{body_of, each, id};
-use crate::newsroom::{NOON, Newsroom};
+use crate::client::{App, body_of, each, id};
 
 const URL: &str = "https://a.example/brief";
 const END: &str = "2026-03-20T00:00:00Z";

@@ -3,8 +3,10 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use crate::client::{body_of, each, id};
-use crate::newsroom::{NOON, Newsroom, policy};
+use mannerly_testkit::newsroom::{NOON, Newsroom, policy};
+use mannerly_testkit::roles::Role;
+
+use crate::client::{App, body_of, each, id};
 
 const SHOWN: &str = "https://a.example/shown";
 const OTHER: &str = "https://a.example/other";
@@ -77,8 +79,14 @@ async fn a_purge_takes_a_domain_and_its_subdomains_and_no_neighbour() {
         hosts.map(|host| (format!("https://{host}/{}", host.len()), NOON, format!("From {host} today")));
     let room = Newsroom::with_stories("", &articles).await;
     room.call("POST", &format!("/v1/stories/{}/shown", id(&articles[2].0))).await;
-    assert_eq!(room.store.purge_articles(&"blog.paper.co.uk".parse().unwrap()).await.unwrap(), 1);
-    assert_eq!(room.store.purge_articles(&"paper.co.uk".parse().unwrap()).await.unwrap(), 2);
+    assert_eq!(
+        room.store_as(Role::OptoutApi).purge_articles(&"blog.paper.co.uk".parse().unwrap()).await.unwrap(),
+        1
+    );
+    assert_eq!(
+        room.store_as(Role::OptoutApi).purge_articles(&"paper.co.uk".parse().unwrap()).await.unwrap(),
+        2
+    );
     assert_eq!(articles.map(|(_, _, title)| room.has_on_disk(&title)), [false, false, false, true, true]);
     assert_eq!(each(&room.get("/v1/removals").await["removals"], "reason"), ["purged"; 3]);
 }

@@ -2,10 +2,10 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
+use mannerly_testkit::newsroom::Newsroom;
 use serde_json::json;
 
-use crate::client::{each, id};
-use crate::newsroom::Newsroom;
+use crate::client::{App, each, id};
 
 async fn week() -> Newsroom {
     let articles = [

@@ -6,5 +6,3 @@ mod contract;
 mod ending;
 mod keeping;
 mod listing;
-#[path = "../../../summary/tests/summaries/newsroom.rs"]
-mod newsroom;

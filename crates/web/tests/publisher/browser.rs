@@ -1,9 +1,9 @@
 //! The form from start to finish, in Chromium.
 
 use mannerly_crawl::{Proof, Showing};
+use mannerly_testkit::visitor::Visitor;
 
 use crate::site::Site;
-use crate::visitor::Visitor;
 
 #[tokio::test]
 async fn a_publisher_opts_out_by_link_and_takes_down_by_dns() {

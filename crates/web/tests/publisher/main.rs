@@ -6,4 +6,3 @@ mod browser;
 mod dns;
 mod pages;
 mod site;
-mod visitor;

@@ -10,6 +10,7 @@ use mannerly_crawl::{Clock, Store};
 use mannerly_publisher::{Desk, Outbox, Provenance, Resolver};
 use mannerly_rules::Policy;
 use mannerly_sqlite::Sqlite;
+use mannerly_testkit::roles::{Role, Roles};
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::net::TcpListener;
@@ -27,15 +28,17 @@ pub(crate) struct Site {
     pub(crate) zone: Zone,
     pub(crate) routes: Router,
     pub(crate) folder: TempDir,
+    _roles: Roles,
 }
 
 impl Site {
     pub(crate) async fn start() -> Self {
         let (folder, zone) = (tempfile::tempdir().unwrap(), Zone::start().await);
-        let store = Store::new(Arc::new(Sqlite::open(folder.path()).unwrap()), Clock::system());
+        let items = Arc::new(Sqlite::open(folder.path()).unwrap());
+        let (store, roles) = (Store::new(items.clone(), Clock::system()), Roles::new(items));
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let origin = format!("http://{}", listener.local_addr().unwrap());
-        let desk = Desk::new(store.clone())
+        let desk = Desk::new(roles.store(Role::OptoutApi, Clock::system()))
             .with_policy(&Policy::parse(POLICY.as_bytes()).unwrap())
             .with_public_url(&origin)
             .with_mailer(Arc::new(Outbox(folder.path().join("outbox"))))
@@ -43,7 +46,7 @@ impl Site {
         let routes = mannerly_web::publisher::router(desk.clone());
         let service = routes.clone().into_make_service_with_connect_info::<SocketAddr>();
         tokio::spawn(axum::serve(listener, service).into_future());
-        Self { origin, store, desk, zone, routes, folder }
+        Self { origin, store, desk, zone, routes, folder, _roles: roles }
     }
 
     /// The status and the body.

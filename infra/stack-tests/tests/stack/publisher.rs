@@ -1,11 +1,8 @@
 //! A publisher's mail and form, on a stack that is crawling their site.
 
-#[path = "../../../../crates/web/tests/publisher/visitor.rs"]
-mod visitor;
-
+use mannerly_testkit::visitor::Visitor;
 use serde_json::{Value, json};
 
-use self::visitor::Visitor;
 use crate::harness::{Bot, TestStack, eventually, infra_stack};
 
 fn mime(from: &str, html: &str) -> String {

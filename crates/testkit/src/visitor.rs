@@ -9,14 +9,14 @@ use tempfile::TempDir;
 
 const PATIENCE: Duration = Duration::from_secs(180);
 
-pub(crate) struct Visitor {
+pub struct Visitor {
     browser: Browser,
     page: Page,
     _profile: TempDir,
 }
 
 impl Visitor {
-    pub(crate) async fn arrive() -> Self {
+    pub async fn arrive() -> Self {
         let profile = tempfile::tempdir().unwrap();
         let mut config = BrowserConfig::builder()
             .user_data_dir(profile.path())
@@ -33,28 +33,28 @@ impl Visitor {
         Self { page: browser.new_page("about:blank").await.unwrap(), browser, _profile: profile }
     }
 
-    pub(crate) async fn open(&self, url: &str) {
+    pub async fn open(&self, url: &str) {
         self.page.goto(url).await.unwrap();
     }
 
-    pub(crate) async fn tick(&self, label: &str) {
+    pub async fn tick(&self, label: &str) {
         let label = self.page.find_xpath(format!("//label[contains(., '{label}')]")).await.unwrap();
         label.click().await.unwrap();
     }
 
-    pub(crate) async fn fill(&self, label: &str, text: &str) {
+    pub async fn fill(&self, label: &str, text: &str) {
         self.tick(label).await;
         self.page.evaluate("document.activeElement.select()").await.unwrap();
         self.page.find_element(":focus").await.unwrap().type_str(text).await.unwrap();
     }
 
     /// Presses the page's button, and returns the text of the page that then shows `words`.
-    pub(crate) async fn press_until(&self, words: &str) -> String {
+    pub async fn press_until(&self, words: &str) -> String {
         self.page.find_element("button").await.unwrap().click().await.unwrap();
         self.read_until(words).await
     }
 
-    pub(crate) async fn read_until(&self, words: &str) -> String {
+    pub async fn read_until(&self, words: &str) -> String {
         let mut text = String::new();
         let read = async {
             while !text.contains(words) {
@@ -70,7 +70,7 @@ impl Visitor {
         text
     }
 
-    pub(crate) async fn leave(mut self) {
+    pub async fn leave(mut self) {
         self.browser.close().await.unwrap();
         self.browser.wait().await.unwrap();
     }

@@ -1,15 +1,4 @@
 //! The audit, `explain`, signals and signing, on the real crawl with SQLite and a virtual clock.
-#![allow(clippy::unwrap_used)]
-
-#[allow(dead_code, reason = "shared with the promises, which use the rest")]
-#[path = "../promises/documents.rs"]
-mod documents;
-#[allow(dead_code, reason = "shared with the promises, which use the rest")]
-#[path = "../promises/sites.rs"]
-mod sites;
-#[allow(dead_code, reason = "shared with the promises, which use the rest")]
-#[path = "../promises/world.rs"]
-mod world;
 
 mod breaches;
 mod directives;
@@ -21,7 +10,7 @@ mod tdm;
 
 use mannerly_crawl::audit::{Promise, audit};
 use mannerly_crawl::items::{Item, Items, Range, Table};
-use world::World;
+use mannerly_testkit::world::World;
 
 /// Each breach as its promise and path.
 async fn breaches(world: &World) -> Vec<(Promise, String)> {

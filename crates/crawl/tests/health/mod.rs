@@ -1,15 +1,4 @@
 //! Health and warnings over many runs in which sites break and mend, on SQLite and a virtual clock.
-#![allow(clippy::unwrap_used)]
-
-#[allow(dead_code, reason = "shared with the promises, which use the rest")]
-#[path = "../promises/documents.rs"]
-mod documents;
-#[allow(dead_code, reason = "shared with the promises, which use the rest")]
-#[path = "../promises/sites.rs"]
-mod sites;
-#[allow(dead_code, reason = "shared with the promises, which use the rest")]
-#[path = "../promises/world.rs"]
-mod world;
 
 mod publications;
 mod shops;
@@ -18,7 +7,8 @@ mod warnings;
 
 use mannerly_crawl::status::{Health, SiteDetail, Status, Warning};
 use mannerly_rules::Site;
-use world::World;
+use mannerly_testkit::sites::url;
+use mannerly_testkit::world::World;
 
 async fn read(world: &World) -> Status {
     Status::read(&world.store, Some(&world.policy)).await.unwrap()
@@ -26,7 +16,7 @@ async fn read(world: &World) -> Status {
 
 /// The site has this health, in the status and on its own page, and one warning for each list of words.
 async fn expect(world: &World, host: &str, health: Health, words: &[&[&str]]) -> Vec<Warning> {
-    let (status, site) = (read(world).await, Site::of(&sites::url(host)));
+    let (status, site) = (read(world).await, Site::of(&url(host)));
     let found = status.sites.iter().find(|it| it.site == site).map(|it| it.health);
     let warnings: Vec<Warning> =
         status.warnings.into_iter().filter(|it| it.site.as_ref() == Some(&site)).collect();

@@ -2,11 +2,11 @@
 
 use crate::sites::{Reply, ok, url};
 
-pub(crate) const PAYWALL: &str =
+pub const PAYWALL: &str =
     r#"<script type="application/ld+json">{"@type":"NewsArticle","isAccessibleForFree":false}</script>"#;
 
 /// An article whose text, and no other's, holds `mark`.
-pub(crate) fn article_with(mark: &str, head: &str) -> Reply {
+pub fn article_with(mark: &str, head: &str) -> Reply {
     let paragraph = format!(
         "<p>The company changed its prices after a long trial, and called the result {mark}. \
          Customers, it turned out, wanted fewer choices and a quicker way to leave.</p>"
@@ -18,12 +18,12 @@ pub(crate) fn article_with(mark: &str, head: &str) -> Reply {
     ))
 }
 
-pub(crate) fn article() -> Reply {
+pub fn article() -> Reply {
     article_with("a success", "")
 }
 
 /// Each entry is a day older than the one before.
-pub(crate) fn feed(addresses: &[&str]) -> Reply {
+pub fn feed(addresses: &[&str]) -> Reply {
     let item = |(age, address): (usize, &&str)| {
         let link = url(address).as_str().replace('&', "&amp;");
         format!("<item><link>{link}</link><pubDate>{} Jan 2030 10:00:00 GMT</pubDate></item>", 28 - age % 28)
@@ -32,7 +32,7 @@ pub(crate) fn feed(addresses: &[&str]) -> Reply {
     ok(format!("<rss version=\"2.0\"><channel><title>The Ledger</title>{items}</channel></rss>"))
 }
 
-pub(crate) fn home(addresses: &[&str], feed: Option<&str>) -> Reply {
+pub fn home(addresses: &[&str], feed: Option<&str>) -> Reply {
     let card = |address: &&str| {
         let link = format!("<a href=\"{}\">Why the team rebuilt its whole plan</a>", url(address));
         format!("<article><h2>{link}</h2><time datetime=\"2030-01-20T10:00:00Z\">Monday</time></article>")
@@ -47,7 +47,7 @@ pub(crate) fn home(addresses: &[&str], feed: Option<&str>) -> Reply {
     ))
 }
 
-pub(crate) fn product(price: &str) -> Reply {
+pub fn product(price: &str) -> Reply {
     let offer =
         format!(r#"{{"@type":"Offer","price":"{price}","priceCurrency":"NOK","availability":"InStock"}}"#);
     ok(format!(
@@ -55,11 +55,11 @@ pub(crate) fn product(price: &str) -> Reply {
     ))
 }
 
-pub(crate) fn sitemap(addresses: &[&str]) -> Reply {
+pub fn sitemap(addresses: &[&str]) -> Reply {
     list("urlset", "url", addresses)
 }
 
-pub(crate) fn index(addresses: &[&str]) -> Reply {
+pub fn index(addresses: &[&str]) -> Reply {
     list("sitemapindex", "sitemap", addresses)
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -17,38 +17,42 @@ use mannerly_crawl::{
 use mannerly_rules::Policy;
 use mannerly_sqlite::Sqlite;
 use tempfile::TempDir;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use crate::documents::{article, feed, product, sitemap};
+use crate::roles::{Role, Roles};
 use crate::sites::{Sites, ok, url};
 
-pub(crate) const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
-pub(crate) struct World {
-    pub(crate) sites: Arc<Sites>,
-    pub(crate) store: Store,
-    pub(crate) policy: Arc<Policy>,
-    pub(crate) faults: Arc<Faults>,
+pub struct World {
+    pub sites: Arc<Sites>,
+    /// The operator's, which no role limits.
+    pub store: Store,
+    pub policy: Arc<Policy>,
+    pub faults: Arc<Faults>,
+    roles: Roles,
+    clock: Clock,
     folder: TempDir,
 }
 
 impl World {
-    pub(crate) fn news(settings: &str) -> Self {
+    pub fn news(settings: &str) -> Self {
         Self::new(policy("news", settings))
     }
 
     /// Without jitter, so that waits are exact.
-    pub(crate) fn prices(settings: &str) -> Self {
+    pub fn prices(settings: &str) -> Self {
         Self::new(policy("prices", &format!("pace.jitter = '0s'\npace.delay = '2s'\n{settings}")))
     }
 
-    pub(crate) fn new(policy: Arc<Policy>) -> Self {
+    pub fn new(policy: Arc<Policy>) -> Self {
         Self::from_file(policy, None)
     }
 
     /// On a copy of the store in `file`, if there is one.
-    pub(crate) fn from_file(policy: Arc<Policy>, file: Option<&Path>) -> Self {
+    pub fn from_file(policy: Arc<Policy>, file: Option<&Path>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         if let Some(file) = file {
             std::fs::copy(file, folder.path().join("mannerly.db")).unwrap();
@@ -60,17 +64,19 @@ impl World {
             opt_outs_unreadable: AtomicBool::new(false),
             losing_answers: AtomicBool::new(false),
             last_answer_lost: AtomicBool::new(false),
+            hold: Mutex::default(),
         });
-        let store = Store::new(faults.clone(), Clock::starting_at("2030-02-01T00:00:00Z".parse().unwrap()));
-        Self { sites: Arc::default(), store, policy, faults, folder }
+        let clock = Clock::starting_at("2030-02-01T00:00:00Z".parse().unwrap());
+        let (store, roles) = (Store::new(faults.clone(), clock), Roles::new(faults.clone()));
+        Self { sites: Arc::default(), store, policy, faults, roles, clock, folder }
     }
 
-    pub(crate) async fn add(&self, address: &str) {
+    pub async fn add(&self, address: &str) {
         self.store.add_source(&url(address), address, None).await.unwrap();
     }
 
     /// Registers a feed at /feed that lists an article at each path.
-    pub(crate) async fn publication(&self, host: &str, paths: &[&str], robots: &str) {
+    pub async fn publication(&self, host: &str, paths: &[&str], robots: &str) {
         let addresses: Vec<String> = paths.iter().map(|path| format!("{host}{path}")).collect();
         self.sites.serve(&format!("{host}/robots.txt"), ok(robots));
         self.sites
@@ -80,7 +86,7 @@ impl World {
     }
 
     /// Registers a shop whose /sitemap.xml lists a product at each path.
-    pub(crate) async fn shop(&self, host: &str, paths: &[&str], robots: &str) {
+    pub async fn shop(&self, host: &str, paths: &[&str], robots: &str) {
         let addresses: Vec<String> = paths.iter().map(|path| format!("{host}{path}")).collect();
         self.sites.serve(&format!("{host}/robots.txt"), ok(robots));
         self.sites.serve(
@@ -91,24 +97,32 @@ impl World {
         self.add(&format!("{host}/")).await;
     }
 
-    pub(crate) fn scheduler(&self) -> Scheduler {
-        Scheduler::new(self.store.clone(), self.policy.clone())
+    pub fn store_as(&self, role: Role) -> Store {
+        self.roles.store(role, self.clock)
     }
 
-    pub(crate) fn fetcher(&self) -> Fetcher {
-        let extractor = Arc::new(LocalExtractor::new(self.store.clone()));
-        Fetcher::new(self.store.clone(), self.policy.clone(), self.sites.clone(), extractor)
+    pub fn scheduler(&self) -> Scheduler {
+        Scheduler::new(self.store_as(Role::Scheduler), self.policy.clone())
+    }
+
+    pub fn extractor(&self) -> LocalExtractor {
+        LocalExtractor::new(self.store_as(Role::Extractor))
+    }
+
+    pub fn fetcher(&self) -> Fetcher {
+        let extractor = Arc::new(self.extractor());
+        Fetcher::new(self.store_as(Role::Fetcher), self.policy.clone(), self.sites.clone(), extractor)
     }
 
     /// One process's `crawl`. Dropping it is a crash.
-    pub(crate) async fn work(&self, stop: &CancellationToken) -> Result<RunEnd, RunError> {
+    pub async fn work(&self, stop: &CancellationToken) -> Result<RunEnd, RunError> {
         let scheduler = self.scheduler();
         scheduler.sweep().await?;
         work_through(&scheduler.start_or_join().await?, &scheduler, Arc::new(self.fetcher()), stop).await
     }
 
     /// Finishes a run, and fails if any work is left. Returns how many addresses ended each way.
-    pub(crate) async fn crawl(&self) -> BTreeMap<Outcome, u64> {
+    pub async fn crawl(&self) -> BTreeMap<Outcome, u64> {
         let end = tokio::time::timeout(DAY / 24, self.work(&CancellationToken::new())).await;
         assert_eq!(end.expect("the run ends").unwrap(), RunEnd::Over);
         assert_eq!(self.store.sites_with_work().await.unwrap(), 0);
@@ -116,22 +130,22 @@ impl World {
     }
 
     /// The sites' log then holds this run alone.
-    pub(crate) async fn crawl_after(&self, pause: Duration) -> BTreeMap<Outcome, u64> {
+    pub async fn crawl_after(&self, pause: Duration) -> BTreeMap<Outcome, u64> {
         tokio::time::sleep(pause).await;
         self.sites.forget();
         self.crawl().await
     }
 
-    pub(crate) async fn crawl_again(&self) -> BTreeMap<Outcome, u64> {
+    pub async fn crawl_again(&self) -> BTreeMap<Outcome, u64> {
         self.crawl_after(DAY / 24).await
     }
 
-    pub(crate) async fn articles(&self) -> Vec<Article> {
+    pub async fn articles(&self) -> Vec<Article> {
         self.store.articles(Some(self.policy.keep.unshown)).try_collect().await.unwrap()
     }
 
     /// The kept articles' addresses, sorted.
-    pub(crate) async fn kept(&self) -> Vec<String> {
+    pub async fn kept(&self) -> Vec<String> {
         let mut kept: Vec<String> = self
             .articles()
             .await
@@ -142,7 +156,7 @@ impl World {
         kept
     }
 
-    pub(crate) async fn history(&self, address: &str) -> Vec<String> {
+    pub async fn history(&self, address: &str) -> Vec<String> {
         let prices: Vec<_> = self.store.prices().try_collect().await.unwrap();
         prices
             .iter()
@@ -151,16 +165,16 @@ impl World {
             .collect()
     }
 
-    pub(crate) async fn source(&self, address: &str) -> Source {
+    pub async fn source(&self, address: &str) -> Source {
         self.store.sources().await.unwrap().into_iter().find(|source| source.url == url(address)).unwrap()
     }
 
-    pub(crate) async fn copy_store_to(&self, file: &Path) {
+    pub async fn copy_store_to(&self, file: &Path) {
         self.faults.tidy(self.store.now()).await.unwrap();
         std::fs::copy(self.folder.path().join("mannerly.db"), file).unwrap();
     }
 
-    pub(crate) fn on_disk(&self, word: &str) -> bool {
+    pub fn on_disk(&self, word: &str) -> bool {
         let files = std::fs::read_dir(self.folder.path()).unwrap();
         files
             .map(|file| std::fs::read(file.unwrap().path()).unwrap())
@@ -168,28 +182,53 @@ impl World {
     }
 }
 
-pub(crate) fn policy(preset: &str, settings: &str) -> Arc<Policy> {
+pub fn policy(preset: &str, settings: &str) -> Arc<Policy> {
     let bot = "bot = { name = 'TestBot', version = '1.0', url = 'https://bot.example/', contact = 'bot@bot.example' }";
     Arc::new(Policy::parse(format!("preset = '{preset}'\n{bot}\n{settings}").as_bytes()).unwrap())
 }
 
 /// SQLite, with ways to go wrong.
-pub(crate) struct Faults {
+pub struct Faults {
     sqlite: Sqlite,
     /// At zero, `crashed` is signalled and no write gets through.
-    pub(crate) writes_before_crash: AtomicUsize,
-    pub(crate) crashed: Notify,
-    pub(crate) opt_outs_unreadable: AtomicBool,
+    pub writes_before_crash: AtomicUsize,
+    pub crashed: Notify,
+    pub opt_outs_unreadable: AtomicBool,
     /// Every other write is made, and then reported as failed.
-    pub(crate) losing_answers: AtomicBool,
+    pub losing_answers: AtomicBool,
     last_answer_lost: AtomicBool,
+    /// The next write signals the first, and waits for the second.
+    hold: Mutex<Option<(oneshot::Sender<()>, oneshot::Receiver<()>)>>,
 }
 
 impl Faults {
+    /// Runs `slow` up to its first write, then all of `quick`, then the rest of `slow`.
+    pub async fn overtake<S: Future, Q: Future>(&self, slow: S, quick: Q) -> (S::Output, Q::Output) {
+        let ((arrive, arrived), (release, released)) = (oneshot::channel(), oneshot::channel());
+        *self.hold.lock().unwrap() = Some((arrive, released));
+        let slow = async {
+            let output = slow.await;
+            assert!(self.hold.lock().unwrap().is_none(), "it made no write");
+            output
+        };
+        let quick = async {
+            arrived.await.unwrap();
+            let output = quick.await;
+            release.send(()).unwrap();
+            output
+        };
+        tokio::join!(slow, quick)
+    }
+
     async fn write(
         &self,
         write: impl Future<Output = Result<Written, StoreError>>,
     ) -> Result<Written, StoreError> {
+        let hold = self.hold.lock().unwrap().take();
+        if let Some((arrive, released)) = hold {
+            arrive.send(()).unwrap();
+            released.await.unwrap();
+        }
         if self.writes_before_crash.fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1)).is_err() {
             self.crashed.notify_one();
             std::future::pending::<()>().await;

@@ -1,12 +1,11 @@
 //! The `mannerly` binary, on real sockets and a real store.
-#![allow(clippy::unwrap_used)]
 
 mod audit;
 mod bent_wire;
 mod browser;
 mod commands;
 mod estimate;
-mod operator;
+pub(crate) mod operator;
 mod processes;
-mod server;
+pub(crate) mod server;
 mod wire;

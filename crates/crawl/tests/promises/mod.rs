@@ -1,9 +1,7 @@
 //! The promises, judged by what the sites saw. The real crawl runs on SQLite and a virtual clock.
-#![allow(clippy::unwrap_used)]
 
 mod bent_http;
 mod crashes;
-mod documents;
 mod formats;
 mod news;
 mod optouts;
@@ -11,6 +9,6 @@ mod pace;
 mod prices;
 mod retention;
 mod robots;
-mod sites;
+mod roles;
 mod takedowns;
-mod world;
+mod ticks;

@@ -10,17 +10,17 @@ use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 
-pub(crate) const TITLE: &str = "Brindle drops its free plan";
-pub(crate) const FIRST: &str = "Brindle will close its free plan on 30 June, the company said on Monday.";
-pub(crate) const TEXT: &str = "Brindle will close its free plan on 30 June, the company said on Monday.\n\
+pub const TITLE: &str = "Brindle drops its free plan";
+pub const FIRST: &str = "Brindle will close its free plan on 30 June, the company said on Monday.";
+pub const TEXT: &str = "Brindle will close its free plan on 30 June, the company said on Monday.\n\
     About 410,000 people use the plan, and only a few of them ever upgrade to a paid one.\n\
     Students will keep free access if their university has a contract with the marmalade division.";
-pub(crate) const FAITHFUL: &str = "Brindle is closing its free plan on 30 June.";
+pub const FAITHFUL: &str = "Brindle is closing its free plan on 30 June.";
 
 /// What each reply says that it used.
-pub(crate) const TOKENS: u64 = 700;
+pub const TOKENS: u64 = 700;
 
-pub(crate) enum Answer {
+pub enum Answer {
     /// The model's text, in the envelope of whichever API was called.
     Text(String),
     Raw(u16, &'static [(&'static str, &'static str)], String),
@@ -28,12 +28,12 @@ pub(crate) enum Answer {
     After(oneshot::Receiver<()>, Box<Answer>),
 }
 
-pub(crate) fn writes(summary: &str) -> Answer {
+pub fn writes(summary: &str) -> Answer {
     Answer::Text(json!({ "on_topic": true, "headline": TITLE, "summary": summary }).to_string())
 }
 
 /// Supports the headline by the title, and answers for the one sentence.
-pub(crate) fn checks(supported: bool, passage: &str) -> Answer {
+pub fn checks(supported: bool, passage: &str) -> Answer {
     let claims = json!([
         { "number": 1, "supported": true, "passages": [TITLE] },
         { "number": 2, "supported": supported, "passages": [passage] },
@@ -42,21 +42,21 @@ pub(crate) fn checks(supported: bool, passage: &str) -> Answer {
 }
 
 #[derive(Clone)]
-pub(crate) struct Call {
-    pub(crate) path: String,
-    pub(crate) headers: HeaderMap,
-    pub(crate) body: Value,
+pub struct Call {
+    pub path: String,
+    pub headers: HeaderMap,
+    pub body: Value,
 }
 
 #[derive(Clone)]
-pub(crate) struct Models {
-    pub(crate) url: String,
+pub struct Models {
+    pub url: String,
     script: Arc<Mutex<VecDeque<Answer>>>,
     calls: Arc<Mutex<Vec<Call>>>,
 }
 
 impl Models {
-    pub(crate) async fn start(script: impl IntoIterator<Item = Answer>) -> Self {
+    pub async fn start(script: impl IntoIterator<Item = Answer>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let models =
@@ -71,7 +71,7 @@ impl Models {
     }
 
     /// The policy's lines for a writer named `pen` and a checker named `eye`.
-    pub(crate) fn settings(&self, provider: &str, more: &str) -> String {
+    pub fn settings(&self, provider: &str, more: &str) -> String {
         let base = format!("{}{}", self.url, if provider == "openai" { "/v1" } else { "" });
         let role = |(role, model)| {
             format!(
@@ -81,22 +81,22 @@ impl Models {
         [("writer", "pen"), ("checker", "eye")].map(role).concat()
     }
 
-    pub(crate) fn then(&self, script: impl IntoIterator<Item = Answer>) {
+    pub fn then(&self, script: impl IntoIterator<Item = Answer>) {
         self.script.lock().unwrap().extend(script);
     }
 
-    pub(crate) fn calls(&self) -> Vec<Call> {
+    pub fn calls(&self) -> Vec<Call> {
         self.calls.lock().unwrap().clone()
     }
 
     /// The model that each call was for.
-    pub(crate) fn asked(&self) -> Vec<String> {
+    pub fn asked(&self) -> Vec<String> {
         let model =
             |call: &Call| call.body["model"].as_str().or(call.path.split('/').nth(2)).unwrap().to_owned();
         self.calls().iter().map(model).collect()
     }
 
-    pub(crate) async fn until_calls(&self, count: usize) {
+    pub async fn until_calls(&self, count: usize) {
         while self.calls().len() < count {
             tokio::time::sleep(std::time::Duration::from_millis(5)).await;
         }

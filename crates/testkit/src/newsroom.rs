@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use axum::http::{HeaderMap, Response};
 use futures_util::{StreamExt, TryStreamExt, stream};
+use http::{HeaderMap, Response};
 use jiff::Timestamp;
 use mannerly_crawl::items::{Condition, Item, Items, Key, Range, StoreError, Written};
 use mannerly_crawl::{
@@ -17,13 +17,18 @@ use mannerly_sqlite::Sqlite;
 use tempfile::TempDir;
 use url::Url;
 
-pub(crate) const NOON: &str = "2026-03-10T12:00:00Z";
+use crate::roles::{Role, Roles};
 
-pub(crate) struct Newsroom {
-    pub(crate) store: Store,
-    pub(crate) policy: Arc<Policy>,
-    pub(crate) database: Arc<Database>,
+pub const NOON: &str = "2026-03-10T12:00:00Z";
+
+pub struct Newsroom {
+    /// The operator's, which no role limits.
+    pub store: Store,
+    pub policy: Arc<Policy>,
+    pub database: Arc<Database>,
     pages: Arc<Pages>,
+    roles: Roles,
+    clock: Clock,
     folder: TempDir,
 }
 
@@ -31,7 +36,7 @@ pub(crate) struct Newsroom {
 #[derive(Default)]
 struct Pages(Mutex<BTreeMap<Url, (String, String)>>);
 
-pub(crate) fn policy(settings: &str) -> Arc<Policy> {
+pub fn policy(settings: &str) -> Arc<Policy> {
     let bot =
         "bot = { name = 'TestBot', version = '1', url = 'https://bot.example/', contact = 'a@bot.example' }";
     Arc::new(
@@ -41,16 +46,17 @@ pub(crate) fn policy(settings: &str) -> Arc<Policy> {
 }
 
 impl Newsroom {
-    pub(crate) fn new(settings: &str) -> Self {
+    pub fn new(settings: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let sqlite = Sqlite::open(folder.path()).unwrap();
         let database = Arc::new(Database { sqlite, writes_left: usize::MAX.into(), reads: 0.into() });
-        let store = Store::new(database.clone(), Clock::starting_at(NOON.parse().unwrap()));
-        Self { store, policy: policy(settings), database, pages: Arc::default(), folder }
+        let clock = Clock::starting_at(NOON.parse().unwrap());
+        let (store, roles) = (Store::new(database.clone(), clock), Roles::new(database.clone()));
+        Self { store, policy: policy(settings), database, pages: Arc::default(), roles, clock, folder }
     }
 
     /// `head` is more markup for the page's head. The publication is named after the host.
-    pub(crate) fn publish(&self, url: &str, published: &str, title: &str, text: &str, head: &str) {
+    pub fn publish(&self, url: &str, published: &str, title: &str, text: &str, head: &str) {
         let paragraphs: String = text.lines().map(|line| format!("<p>{line}</p>")).collect();
         let html = format!(
             "<meta charset=utf-8><title>{title}</title><meta property='og:image' content='/share.jpg'>{head}\
@@ -60,27 +66,32 @@ impl Newsroom {
         self.pages.0.lock().unwrap().insert(url.parse().unwrap(), (published.to_owned(), html));
     }
 
-    pub(crate) async fn crawl(&self) {
+    pub async fn crawl(&self) {
         let feeds: Vec<Url> =
             self.pages.0.lock().unwrap().keys().map(|url| url.join("/feed").unwrap()).collect();
         for feed in feeds {
             self.store.add_source(&feed, feed.as_str(), None).await.unwrap();
         }
-        let extractor = Arc::new(LocalExtractor::new(self.store.clone()));
-        let fetcher = Fetcher::new(self.store.clone(), self.policy.clone(), self.pages.clone(), extractor);
+        let extractor = Arc::new(LocalExtractor::new(self.store_as(Role::Extractor)));
+        let fetcher =
+            Fetcher::new(self.store_as(Role::Fetcher), self.policy.clone(), self.pages.clone(), extractor);
         let run = self.scheduler().start_or_join().await.unwrap();
         work_through(&run, &self.scheduler(), Arc::new(fetcher), &Default::default()).await.unwrap();
     }
 
-    pub(crate) fn scheduler(&self) -> Scheduler {
-        Scheduler::new(self.store.clone(), self.policy.clone())
+    pub fn store_as(&self, role: Role) -> Store {
+        self.roles.store(role, self.clock)
     }
 
-    pub(crate) async fn records(&self) -> Vec<ArticleRecord> {
+    pub fn scheduler(&self) -> Scheduler {
+        Scheduler::new(self.store_as(Role::Scheduler), self.policy.clone())
+    }
+
+    pub async fn records(&self) -> Vec<ArticleRecord> {
         self.store.article_records(None).try_collect().await.unwrap()
     }
 
-    pub(crate) fn has_on_disk(&self, words: &str) -> bool {
+    pub fn has_on_disk(&self, words: &str) -> bool {
         let mut files =
             std::fs::read_dir(&self.folder).unwrap().map(|file| std::fs::read(file.unwrap().path()));
         files.any(|bytes| String::from_utf8_lossy(&bytes.unwrap()).contains(words))
@@ -108,11 +119,11 @@ impl Web for Pages {
 }
 
 /// SQLite, which can be made to fail from a chosen write on, as if the process had died there.
-pub(crate) struct Database {
+pub struct Database {
     sqlite: Sqlite,
-    pub(crate) writes_left: AtomicUsize,
+    pub writes_left: AtomicUsize,
     /// How many items have been read.
-    pub(crate) reads: AtomicUsize,
+    pub reads: AtomicUsize,
 }
 
 impl Database {

@@ -1,5 +1,4 @@
 //! Ticks at chosen times, on an embedded store and a queue that no fetcher reads.
-#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -12,6 +11,7 @@ use mannerly_crawl::dispatch::{Dispatcher, Fleet, Message, PolicyInForce, Queue,
 use mannerly_crawl::{Clock, Store};
 use mannerly_rules::Policy;
 use mannerly_sqlite::Sqlite;
+use mannerly_testkit::roles::{Role, Roles};
 use tempfile::TempDir;
 
 const FLEET: Fleet = Fleet { fetchers: 3, turn: Duration::from_secs(180) };
@@ -40,6 +40,7 @@ impl Queue for Outbox {
 
 struct Bot {
     items: Arc<Sqlite>,
+    roles: Roles,
     outbox: Arc<Outbox>,
     in_force: PolicyInForce,
     _folder: TempDir,
@@ -64,7 +65,13 @@ impl Bot {
         let folder = TempDir::new().unwrap();
         let items = Arc::new(Sqlite::open(folder.path()).unwrap());
         let in_force = PolicyInForce { policy: policy("news"), since: time(since) };
-        let bot = Self { items, outbox: Arc::default(), in_force, _folder: folder };
+        let bot = Self {
+            roles: Roles::new(items.clone()),
+            items,
+            outbox: Arc::default(),
+            in_force,
+            _folder: folder,
+        };
         for site in 0..sites {
             let feed = format!("https://paper{site}.test/feed");
             bot.store(time(since)).add_source(&feed.parse().unwrap(), &feed, None).await.unwrap();
@@ -77,7 +84,11 @@ impl Bot {
     }
 
     fn dispatcher(&self, now: Timestamp) -> Dispatcher {
-        Dispatcher::new(self.store(now), self.outbox.clone(), FLEET)
+        Dispatcher::new(
+            self.roles.store(Role::Scheduler, Clock::starting_at(now)),
+            self.outbox.clone(),
+            FLEET,
+        )
     }
 
     async fn tick(&self, now: &str) -> Tick {

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 use url::Url;
 
 #[derive(Clone, Default)]
-pub(crate) struct Reply {
+pub struct Reply {
     /// 0 drops the connection.
     status: u16,
     headers: Vec<(&'static str, String)>,
@@ -23,7 +23,7 @@ pub(crate) struct Reply {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) enum Ending {
+pub enum Ending {
     #[default]
     Whole,
     Cut,
@@ -31,88 +31,88 @@ pub(crate) enum Ending {
     Endless,
 }
 
-pub(crate) fn ok(body: impl Into<Vec<u8>>) -> Reply {
+pub fn ok(body: impl Into<Vec<u8>>) -> Reply {
     Reply { body: body.into(), ..status(200) }
 }
 
-pub(crate) fn status(status: u16) -> Reply {
+pub fn status(status: u16) -> Reply {
     Reply { status, ..Reply::default() }
 }
 
-pub(crate) fn redirect(code: u16, to: &str) -> Reply {
+pub fn redirect(code: u16, to: &str) -> Reply {
     status(code).header("location", to)
 }
 
 impl Reply {
-    pub(crate) fn header(mut self, name: &'static str, value: &str) -> Self {
+    pub fn header(mut self, name: &'static str, value: &str) -> Self {
         self.headers.push((name, value.to_owned()));
         self
     }
 
-    pub(crate) fn after(self, seconds: u64) -> Self {
+    pub fn after(self, seconds: u64) -> Self {
         Self { delay: Duration::from_secs(seconds), ..self }
     }
 
-    pub(crate) fn ending(self, ending: Ending) -> Self {
+    pub fn ending(self, ending: Ending) -> Self {
         Self { ending, ..self }
     }
 }
 
 #[derive(Clone)]
-pub(crate) struct Hit {
-    pub(crate) url: Url,
-    pub(crate) headers: HeaderMap,
-    pub(crate) at: Instant,
+pub struct Hit {
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub at: Instant,
 }
 
 #[derive(Default)]
-pub(crate) struct Sites {
+pub struct Sites {
     routes: Mutex<HashMap<Url, VecDeque<Reply>>>,
     log: Mutex<Vec<Hit>>,
 }
 
 /// `a.test/feed` is `https://a.test/feed`.
-pub(crate) fn url(address: &str) -> Url {
+pub fn url(address: &str) -> Url {
     if address.contains("://") { address.to_owned() } else { format!("https://{address}") }.parse().unwrap()
 }
 
 impl Sites {
-    pub(crate) fn serve(&self, address: &str, reply: Reply) {
+    pub fn serve(&self, address: &str, reply: Reply) {
         self.serve_in_turn(address, [reply]);
     }
 
     /// Answers with each reply once, and with the last for good.
-    pub(crate) fn serve_in_turn(&self, address: &str, replies: impl Into<VecDeque<Reply>>) {
+    pub fn serve_in_turn(&self, address: &str, replies: impl Into<VecDeque<Reply>>) {
         self.routes.lock().unwrap().insert(url(address), replies.into());
     }
 
     /// The requests to `domain` and its subdomains.
-    pub(crate) fn hits(&self, domain: &str) -> Vec<Hit> {
+    pub fn hits(&self, domain: &str) -> Vec<Hit> {
         let is_there =
             |hit: &&Hit| format!(".{}", hit.url.host_str().unwrap()).ends_with(&format!(".{domain}"));
         self.log.lock().unwrap().iter().filter(is_there).cloned().collect()
     }
 
-    pub(crate) fn paths(&self, domain: &str) -> Vec<String> {
+    pub fn paths(&self, domain: &str) -> Vec<String> {
         self.hits(domain).iter().map(|hit| hit.url[url::Position::BeforePath..].to_owned()).collect()
     }
 
     /// The whole seconds between one request and the next.
-    pub(crate) fn waits(&self, domain: &str) -> Vec<u64> {
+    pub fn waits(&self, domain: &str) -> Vec<u64> {
         self.hits(domain).windows(2).map(|pair| (pair[1].at - pair[0].at).as_secs()).collect()
     }
 
-    pub(crate) fn last_header(&self, address: &str, name: &str) -> Option<String> {
+    pub fn last_header(&self, address: &str, name: &str) -> Option<String> {
         let log = self.log.lock().unwrap();
         let hit = log.iter().rfind(|hit| hit.url == url(address)).unwrap();
         hit.headers.get(name).map(|value| value.to_str().unwrap().to_owned())
     }
 
-    pub(crate) fn forget(&self) {
+    pub fn forget(&self) {
         self.log.lock().unwrap().clear();
     }
 
-    pub(crate) async fn until_hits(&self, domain: &str, count: usize) {
+    pub async fn until_hits(&self, domain: &str, count: usize) {
         for _ in 0..100_000 {
             if self.hits(domain).len() >= count {
                 return;

@@ -1,0 +1,6 @@
+//! The commands of the `mannerly` binary. They are one program, since each program is slow to link.
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod crawl;
+mod publisher;
+mod stories;

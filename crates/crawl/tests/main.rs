@@ -1,0 +1,7 @@
+//! The folders beside this file are one program, since each program is slow to link.
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod audit;
+mod health;
+mod prices;
+mod promises;

@@ -1,0 +1,10 @@
+//! Price history and status, on SQLite and a virtual clock.
+
+mod changes;
+mod cost;
+mod crawled;
+mod history;
+mod joining;
+mod ledger;
+mod search;
+mod status;
