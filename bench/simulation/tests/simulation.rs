@@ -7,9 +7,9 @@ use mannerly_cost::{Estimate, Rates, SiteLoad, Usage};
 use mannerly_rules::Preset::{self, News, Prices};
 use mannerly_simulation::{Promise, Sabotage, Scenario, Verdict, cost, trial};
 
-fn judge(preset: Preset, seed: u64, sabotage: Option<Sabotage>) -> Verdict {
+fn scenario(preset: Preset, seed: u64) -> Scenario {
     let pages = if preset == News { 6 } else { 14 };
-    let scenario = Scenario {
+    Scenario {
         preset,
         seed,
         sites: 60,
@@ -17,19 +17,36 @@ fn judge(preset: Preset, seed: u64, sabotage: Option<Sabotage>) -> Verdict {
         workers: 4,
         days: 3,
         faults: 15.0,
-        sabotage,
+        sabotage: None,
         watched: vec![],
-    };
+    }
+}
+
+fn judge(scenario: Scenario) -> Verdict {
     trial(&scenario, |_, _, _| {}).unwrap()
 }
 
-#[test]
-fn no_promise_is_broken() {
-    for (preset, seed) in [(News, 1), (News, 2), (Prices, 3), (Prices, 4)] {
-        let verdict = judge(preset, seed, None);
-        assert_eq!(verdict.violations, [], "{preset}, seed {seed}");
-        assert!(verdict.requests > 1500 && verdict.cut > 10 && verdict.faults.len() > 15, "{verdict:?}");
-    }
+/// A test for each case, so that they share the cores.
+macro_rules! cases {
+    ($check:ident: $($name:ident $arguments:tt,)+) => {
+        mod $check {
+            use super::*;
+            $(#[test] fn $name() { super::$check $arguments })+
+        }
+    };
+}
+
+fn no_promise_is_broken(preset: Preset, seed: u64) {
+    let verdict = judge(scenario(preset, seed));
+    assert_eq!(verdict.violations, []);
+    assert!(verdict.requests > 1500 && verdict.cut > 10 && verdict.faults.len() > 15, "{verdict:?}");
+}
+
+cases! { no_promise_is_broken:
+    news_1(News, 1),
+    news_2(News, 2),
+    prices_3(Prices, 3),
+    prices_4(Prices, 4),
 }
 
 #[test]
@@ -50,30 +67,30 @@ fn a_server_that_always_answers_304_is_read_in_full_within_a_week() {
 
 #[test]
 fn a_seed_replays_exactly_also_when_it_fails() {
-    let [first, again, other] = [5, 5, 6].map(|seed| judge(Prices, seed, Some(Sabotage::NoLock)));
+    let broken =
+        |seed| Scenario { sabotage: Some(Sabotage::NoLock), sites: 20, days: 2, ..scenario(Prices, seed) };
+    let [first, again, other] = [5, 5, 6].map(broken).map(judge);
     assert!(!first.violations.is_empty());
     assert_eq!(first, again);
     assert_ne!(first.digest, other.digest);
 }
 
-#[test]
-fn the_judge_catches_each_way_of_breaking_the_crawler() {
-    for (sabotage, preset, promise) in [
-        (Sabotage::NoLock, Prices, Promise::Concurrency),
-        (Sabotage::ForgottenWait, News, Promise::Pace),
-        (Sabotage::StaleOptOuts, News, Promise::OptOut),
-        (Sabotage::ForgottenRules, News, Promise::Robots),
-        (Sabotage::ForgottenArticles, News, Promise::NoRepeat),
-        (Sabotage::LostBatches, News, Promise::NoLoss),
-        (Sabotage::LostPrices, Prices, Promise::NoLoss),
-        (Sabotage::NoSweep, News, Promise::Retention),
-    ] {
-        let violations = judge(preset, 1, Some(sabotage)).violations;
-        assert!(
-            violations.iter().any(|violation| violation.promise == promise),
-            "{sabotage:?}: {violations:?}"
-        );
-    }
+/// A broken crawler can do far more work than a sound one, so each case is only as large as its fault needs.
+fn the_judge_catches(sabotage: Sabotage, preset: Preset, promise: Promise, sites: u32, days: u32) {
+    let violations =
+        judge(Scenario { sabotage: Some(sabotage), sites, days, ..scenario(preset, 1) }).violations;
+    assert!(violations.iter().any(|violation| violation.promise == promise), "{violations:?}");
+}
+
+cases! { the_judge_catches:
+    no_lock(Sabotage::NoLock, Prices, Promise::Concurrency, 60, 2),
+    forgotten_wait(Sabotage::ForgottenWait, News, Promise::Pace, 60, 1),
+    stale_opt_outs(Sabotage::StaleOptOuts, News, Promise::OptOut, 60, 1),
+    forgotten_rules(Sabotage::ForgottenRules, News, Promise::Robots, 60, 1),
+    forgotten_articles(Sabotage::ForgottenArticles, News, Promise::NoRepeat, 6, 1),
+    lost_batches(Sabotage::LostBatches, News, Promise::NoLoss, 60, 1),
+    lost_prices(Sabotage::LostPrices, Prices, Promise::NoLoss, 60, 1),
+    no_sweep(Sabotage::NoSweep, News, Promise::Retention, 4, 2),
 }
 
 #[tokio::test(start_paused = true)]
@@ -81,17 +98,19 @@ async fn the_simulated_store_keeps_the_contract_of_the_real_ones() {
     mannerly_crawl::contract::check(&*mannerly_simulation::empty_store().unwrap()).await;
 }
 
-#[test]
-fn an_estimate_agrees_with_a_metered_crawl() {
-    for (preset, sites, pages) in [(News, 48, 6), (Prices, 48, 80)] {
-        let cost::Metered { policy, last, .. } = cost::meter(preset, sites, pages, 2).unwrap();
-        let load = SiteLoad { pages: pages.into(), wait: policy.pace.delay };
-        let estimate = Estimate::of(&policy, &vec![load; sites as usize]);
-        let metered = last.usage + Usage { gb_seconds: last.fetcher_gb_seconds, ..Usage::default() };
-        // Without the idle part, which would hide a drift in a crawl this small.
-        let idle = (Rates::of(preset).idle_day * 30.0).bill(90.0, 30.0).total;
-        let ratio = (estimate.month.total - idle) / ((metered * 30.0).bill(90.0, 30.0).total - idle);
-        assert!((0.9..1.1).contains(&ratio), "{preset}: {ratio}; `simulate rates` prints new figures");
-        assert!(estimate.run_on_aws[1].abs_diff(last.run) < Duration::from_secs(70), "{:?}", last.run);
-    }
+fn an_estimate_agrees_with_a_metered_crawl(preset: Preset, sites: u32, pages: u32) {
+    let cost::Metered { policy, last, .. } = cost::meter(preset, sites, pages, 2).unwrap();
+    let load = SiteLoad { pages: pages.into(), wait: policy.pace.delay };
+    let estimate = Estimate::of(&policy, &vec![load; sites as usize]);
+    let metered = last.usage + Usage { gb_seconds: last.fetcher_gb_seconds, ..Usage::default() };
+    // Without the idle part, which would hide a drift in a crawl this small.
+    let idle = (Rates::of(preset).idle_day * 30.0).bill(90.0, 30.0).total;
+    let ratio = (estimate.month.total - idle) / ((metered * 30.0).bill(90.0, 30.0).total - idle);
+    assert!((0.9..1.1).contains(&ratio), "{preset}: {ratio}; `simulate rates` prints new figures");
+    assert!(estimate.run_on_aws[1].abs_diff(last.run) < Duration::from_secs(70), "{:?}", last.run);
+}
+
+cases! { an_estimate_agrees_with_a_metered_crawl:
+    news(News, 48, 6),
+    prices(Prices, 48, 80),
 }
