@@ -120,7 +120,7 @@ impl Tab {
         }
     }
 
-    /// Checks the page on a phone and on a desk, in the dark and in the light.
+    /// Checks the page on a phone and on a service, in the dark and in the light.
     pub(crate) async fn inspect(&self, name: &str) {
         for (width, scheme, background) in
             [(360, "dark", "rgb(25, 32, 31)"), (1280, "light", "rgb(255, 255, 255)")]

@@ -1,4 +1,4 @@
-use mannerly_publisher::{Desk, Submission};
+use mannerly_publisher::{ClaimService, Submission};
 
 use crate::chromium::Tab;
 use crate::running::{Running, offer};
@@ -37,7 +37,7 @@ async fn empty_pages_say_what_to_do_and_what_others_wrote_is_only_text() {
     store.import_prices(&url, store.now(), &[hostile, offer("Plain", 90)]).await.unwrap();
     store.add_source(&url, &long, None).await.unwrap();
     let submission = Submission::parse(&["shop.test"], &[], "", &long).unwrap();
-    Desk::new(store).submit(submission, [127, 0, 0, 1].into()).await.unwrap();
+    ClaimService::new(store).submit(submission, [127, 0, 0, 1].into()).await.unwrap();
     for path in ["products", "product?id=2000000000015", "sources", "sites/shop.test", "review"] {
         tab.open(&format!("/console/{path}")).await;
         tab.shows(&[MARKUP]).await;

@@ -1,13 +1,13 @@
 //! Settling publishers' requests in the console.
 
 use mannerly_crawl::{Claim, Store};
-use mannerly_publisher::{Desk, SHORT_ID, Submission};
+use mannerly_publisher::{ClaimService, SHORT_ID, Submission};
 
 use crate::chromium::Tab;
 use crate::running::{Running, offer};
 
 async fn file(store: &Store, client: u8, submission: Submission) -> Claim {
-    Desk::new(store.clone()).submit(submission, [192, 0, 2, client].into()).await.unwrap()
+    ClaimService::new(store.clone()).submit(submission, [192, 0, 2, client].into()).await.unwrap()
 }
 
 fn asking(domains: &str, links: &str) -> Submission {

@@ -7,9 +7,10 @@ use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::http::{Request, StatusCode};
 use mannerly_crawl::{Clock, Store};
-use mannerly_publisher::{Desk, Outbox, Provenance, Resolver};
+use mannerly_publisher::{ClaimService, Outbox, Provenance, Resolver};
 use mannerly_rules::Policy;
 use mannerly_sqlite::Sqlite;
+use mannerly_testkit::roles::{Role, Roles};
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::net::TcpListener;
@@ -23,27 +24,29 @@ bot = { name = 'TestBot', version = '1', url = 'https://bot.example/bot', contac
 pub(crate) struct Site {
     pub(crate) origin: String,
     pub(crate) store: Store,
-    pub(crate) desk: Desk,
+    pub(crate) service: ClaimService,
     pub(crate) zone: Zone,
     pub(crate) routes: Router,
     pub(crate) folder: TempDir,
+    _roles: Roles,
 }
 
 impl Site {
     pub(crate) async fn start() -> Self {
         let (folder, zone) = (tempfile::tempdir().unwrap(), Zone::start().await);
-        let store = Store::new(Arc::new(Sqlite::open(folder.path()).unwrap()), Clock::system());
+        let items = Arc::new(Sqlite::open(folder.path()).unwrap());
+        let (store, roles) = (Store::new(items.clone(), Clock::system()), Roles::new(items));
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let origin = format!("http://{}", listener.local_addr().unwrap());
-        let desk = Desk::new(store.clone())
+        let service = ClaimService::new(roles.store(Role::OptoutApi, Clock::system()))
             .with_policy(&Policy::parse(POLICY.as_bytes()).unwrap())
             .with_public_url(&origin)
             .with_mailer(Arc::new(Outbox(folder.path().join("outbox"))))
             .with_dns(Arc::new(Resolver::new(Some(zone.address))));
-        let routes = mannerly_web::publisher::router(desk.clone());
+        let routes = mannerly_web::publisher::router(service.clone());
         let service = routes.clone().into_make_service_with_connect_info::<SocketAddr>();
         tokio::spawn(axum::serve(listener, service).into_future());
-        Self { origin, store, desk, zone, routes, folder }
+        Self { origin, store, service, zone, routes, folder, _roles: roles }
     }
 
     /// The status and the body.
@@ -74,7 +77,7 @@ impl Site {
     /// Hands in a mail from kari@avis.no, on the operator's word that it is hers.
     pub(crate) async fn receive(&self, text: &str) {
         let raw = format!("From: kari@avis.no\r\nSubject: Hallo\r\n\r\n{text}\r\n");
-        self.desk.receive_mail(raw.as_bytes(), Provenance::Vouched, "a.eml").await.unwrap();
+        self.service.receive_mail(raw.as_bytes(), Provenance::Vouched, "a.eml").await.unwrap();
     }
 
     /// The link in the first mail that has one.

@@ -1,4 +1,4 @@
-//! The desk on SQLite, with real MIME.
+//! The service on SQLite, with real MIME.
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod choice;

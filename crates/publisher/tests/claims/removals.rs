@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 use std::time::Duration;
 
 use mannerly_crawl::{Ask, ClaimId, Target};
-use mannerly_publisher::{DeskError, Outcome, Standing, Submission};
+use mannerly_publisher::{ClaimError, Outcome, Standing, Submission};
 
 use crate::office::{Office, mail};
 
@@ -15,7 +15,7 @@ const PAN: &str = "https://shop.no/p/pan";
 async fn ask_for_purge(office: &Office) -> (ClaimId, String) {
     office.keep(&[KETTLE, PAN, "https://other.no/p"]).await;
     let submission = Submission::parse(&["shop.no"], &[], "kari@shop.no", "").unwrap().with_purge().unwrap();
-    let claim = office.desk.submit(submission, Ipv4Addr::LOCALHOST.into()).await.unwrap();
+    let claim = office.service.submit(submission, Ipv4Addr::LOCALHOST.into()).await.unwrap();
     (claim.id, office.mailed_secret().unwrap())
 }
 
@@ -29,8 +29,8 @@ async fn a_takedown_that_finds_nothing_says_so_and_waits_with_the_nearest_pages(
     assert!(letter.contains("Nothing was kept") && !letter.contains("removed"), "{letter}");
     assert!(office.tray.notices.lock().unwrap()[0].text.contains("nothing was kept"));
 
-    let nearest = office.desk.nearest_kept(&claim.asks[0]).await.unwrap().remove(0).url;
-    office.desk.approve(&claim.id, &[Target::Takedown(nearest)]).await.unwrap();
+    let nearest = office.service.nearest_kept(&claim.asks[0]).await.unwrap().remove(0).url;
+    office.service.approve(&claim.id, &[Target::Takedown(nearest)]).await.unwrap();
     assert_eq!(
         office.standing(&claim.id).await,
         (Outcome::Done, vec![Standing::NothingKept, Standing::Removed])
@@ -47,10 +47,10 @@ async fn an_approved_takedown_that_finds_nothing_comes_back_until_the_operator_h
     let office = Office::open();
     let id = office.receive(mail("kari@shop.no", &format!("Take down {KETTLE}")), "FAIL").await.claim.id;
     for _ in 0..2 {
-        office.desk.approve(&id, &[Target::Takedown(KETTLE.parse().unwrap())]).await.unwrap();
+        office.service.approve(&id, &[Target::Takedown(KETTLE.parse().unwrap())]).await.unwrap();
         assert_eq!(office.standing(&id).await, (Outcome::Waiting, vec![Standing::NothingKept]));
     }
-    office.desk.approve(&id, &[]).await.unwrap();
+    office.service.approve(&id, &[]).await.unwrap();
     assert_eq!(office.standing(&id).await, (Outcome::Done, vec![Standing::NothingKept]));
 }
 
@@ -78,10 +78,10 @@ async fn a_purge_that_crashes_before_any_write_is_finished_by_the_next_round() {
     for writes in 1.. {
         let office = Office::open();
         let (id, secret) = ask_for_purge(&office).await;
-        let is_finished = office.items.crash_after(writes, office.desk.confirm_link(&id, &secret)).await;
+        let is_finished = office.items.crash_after(writes, office.service.confirm_link(&id, &secret)).await;
         let is_kept = office.keeps(KETTLE).await || office.keeps(PAN).await;
         assert!(!is_kept || office.standing(&id).await.0 == Outcome::UnderWay, "after {writes} writes");
-        office.desk.finish().await.unwrap();
+        office.service.finish().await.unwrap();
         assert_eq!(
             office.standing(&id).await,
             (Outcome::Done, vec![Standing::Done; 2]),
@@ -105,13 +105,19 @@ async fn a_purge_that_runs_out_of_time_is_under_way_and_its_sender_hears_when_it
     let (id, secret) = ask_for_purge(&office).await;
     // The proof, the opt-out and its record come first.
     office.items.stall_after(3);
-    office.desk.clone().with_time_limit(Duration::from_millis(200)).confirm_link(&id, &secret).await.unwrap();
+    office
+        .service
+        .clone()
+        .with_time_limit(Duration::from_millis(200))
+        .confirm_link(&id, &secret)
+        .await
+        .unwrap();
     assert_eq!(office.standing(&id).await, (Outcome::UnderWay, vec![Standing::Done, Standing::UnderWay]));
     let letter = office.last_letter();
     assert!(letter.subject.ends_with("under way") && !letter.text.contains("is removed"), "{letter:?}");
 
-    office.desk.finish().await.unwrap();
-    office.desk.finish().await.unwrap();
+    office.service.finish().await.unwrap();
+    office.service.finish().await.unwrap();
     let letter = office.last_letter();
     assert!(
         letter.subject.ends_with("is done") && letter.text.contains("from shop.no is removed"),
@@ -125,8 +131,11 @@ async fn the_operator_may_grant_an_opt_out_without_its_purge_and_not_the_reverse
     let office = Office::open();
     let (id, _) = ask_for_purge(&office).await;
     let asks: Vec<_> = Ask::opt_out("shop.no".parse().unwrap(), true).collect();
-    assert!(matches!(office.desk.approve_only(&id, &asks[1..]).await, Err(DeskError::PurgeWithoutOptOut(_))));
-    office.desk.approve_only(&id, &asks[..1]).await.unwrap();
+    assert!(matches!(
+        office.service.approve_only(&id, &asks[1..]).await,
+        Err(ClaimError::PurgeWithoutOptOut(_))
+    ));
+    office.service.approve_only(&id, &asks[..1]).await.unwrap();
     assert_eq!(
         office.standing(&id).await,
         (Outcome::GrantedInPart, vec![Standing::Done, Standing::Declined])

@@ -21,18 +21,18 @@ async fn the_sender_chooses_once_and_the_mail_still_waits_to_be_read() {
     let office = Office::open();
     let id = write_in_german(&office, "kari@avis.no").await;
     let secret = office.mailed_secret().unwrap();
-    assert!(matches!(office.desk.read_link(&id, &secret).await.unwrap(), Link::Choose { .. }));
+    assert!(matches!(office.service.read_link(&id, &secret).await.unwrap(), Link::Choose { .. }));
     assert_eq!((office.standing(&id).await, office.sent()), ((Outcome::Waiting, vec![]), (1, 1)));
 
-    office.desk.choose(&id, &secret, &opt_out("sport.avis.no")).await.unwrap();
-    office.desk.choose(&id, &secret, &opt_out("avis.no")).await.unwrap();
+    office.service.choose(&id, &secret, &opt_out("sport.avis.no")).await.unwrap();
+    office.service.choose(&id, &secret, &opt_out("avis.no")).await.unwrap();
     assert_eq!(office.opted_out().await, ["sport.avis.no"]);
     assert_eq!(
         (office.standing(&id).await, office.sent()),
         ((Outcome::Waiting, vec![Standing::Done]), (2, 1))
     );
     assert!(office.last_letter().text.contains("A person will read") && office.mailed_secret().is_none());
-    office.desk.approve(&id, &[]).await.unwrap();
+    office.service.approve(&id, &[]).await.unwrap();
     assert_eq!(office.standing(&id).await.0, Outcome::Done);
 }
 
@@ -43,7 +43,7 @@ async fn a_choice_about_another_domain_or_for_a_person_changes_nothing() {
     {
         let office = Office::open();
         let id = write_in_german(&office, "ola@law.no").await;
-        office.desk.choose(&id, &office.mailed_secret().unwrap(), &choice).await.unwrap();
+        office.service.choose(&id, &office.mailed_secret().unwrap(), &choice).await.unwrap();
         assert_eq!(
             (office.standing(&id).await, office.opted_out().await),
             ((Outcome::Waiting, standings), vec![])
@@ -72,7 +72,7 @@ async fn gray_mail_is_answered_only_if_what_passed_is_the_senders_own_domain() {
             "{envelope} {spam}"
         );
         if is_answered {
-            office.desk.choose(&id, &office.mailed_secret().unwrap(), &opt_out("avis.no")).await.unwrap();
+            office.service.choose(&id, &office.mailed_secret().unwrap(), &opt_out("avis.no")).await.unwrap();
             assert_eq!(office.standing(&id).await, (Outcome::Done, vec![Standing::Done]));
             assert_eq!(office.store.opt_outs().await.unwrap()[0].verified_by, Proof::Link);
         }
@@ -115,6 +115,6 @@ async fn a_link_that_could_not_be_sent_goes_with_a_later_delivery() {
     }
     office.tray.is_down.store(false, Ordering::SeqCst);
     let id = write_in_german(&office, "kari@avis.no").await;
-    office.desk.choose(&id, &office.mailed_secret().unwrap(), &opt_out("avis.no")).await.unwrap();
+    office.service.choose(&id, &office.mailed_secret().unwrap(), &opt_out("avis.no")).await.unwrap();
     assert_eq!(office.opted_out().await, ["avis.no"]);
 }

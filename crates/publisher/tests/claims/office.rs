@@ -1,4 +1,4 @@
-//! A desk whose letters and notices can be read back.
+//! A service whose letters and notices can be read back.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -7,10 +7,12 @@ use async_trait::async_trait;
 use mannerly_crawl::{ClaimId, Clock, Store};
 use mannerly_extract::Offer;
 use mannerly_publisher::{
-    Desk, Handled, Letter, Mailer, Notice, Notifier, Outcome, Provenance, ServiceError, SesReceipt, Standing,
+    ClaimService, Handled, Letter, Mailer, Notice, Notifier, Outcome, Provenance, ServiceError, SesReceipt,
+    Standing,
 };
 use mannerly_rules::Policy;
 use mannerly_sqlite::Sqlite;
+use mannerly_testkit::roles::{Role, Roles};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -51,10 +53,11 @@ impl Notifier for Tray {
 }
 
 pub(crate) struct Office {
-    pub(crate) desk: Desk,
+    pub(crate) service: ClaimService,
     pub(crate) store: Store,
     pub(crate) items: Arc<Faulty>,
     pub(crate) tray: Arc<Tray>,
+    _roles: Roles,
     _folder: TempDir,
 }
 
@@ -63,14 +66,14 @@ impl Office {
         let folder = tempfile::tempdir().unwrap();
         let clock = Clock::starting_at("2026-06-01T10:00:00Z".parse().unwrap());
         let items = Arc::new(Faulty::new(Sqlite::open(folder.path()).unwrap()));
-        let store = Store::new(items.clone(), clock);
+        let (store, roles) = (Store::new(items.clone(), clock), Roles::new(items.clone()));
         let tray = Arc::new(Tray::default());
-        let desk = Desk::new(store.clone())
+        let service = ClaimService::new(roles.store(Role::OptoutApi, clock))
             .with_policy(&Policy::parse(POLICY.as_bytes()).unwrap())
             .with_public_url("https://bot.example/")
             .with_mailer(tray.clone())
             .with_notifier(tray.clone());
-        Self { desk, store, items, tray, _folder: folder }
+        Self { service, store, items, tray, _roles: roles, _folder: folder }
     }
 
     pub(crate) async fn receive(&self, raw: impl AsRef<[u8]>, dmarc: &str) -> Handled {
@@ -85,7 +88,7 @@ impl Office {
 
     pub(crate) async fn receive_ses(&self, raw: impl AsRef<[u8]>, ses: Value) -> Handled {
         let receipts = SesReceipt::all_in(json!({ "Records": [{ "ses": ses }] })).unwrap();
-        self.desk.receive_mail(raw.as_ref(), Provenance::Ses(&receipts[0]), "s3://mail/1").await.unwrap()
+        self.service.receive_mail(raw.as_ref(), Provenance::Ses(&receipts[0]), "s3://mail/1").await.unwrap()
     }
 
     pub(crate) async fn opted_out(&self) -> Vec<String> {
@@ -109,7 +112,7 @@ impl Office {
     }
 
     pub(crate) async fn standing(&self, id: &ClaimId) -> (Outcome, Vec<Standing>) {
-        let progress = self.desk.progress(self.desk.claim(id).await.unwrap()).await.unwrap();
+        let progress = self.service.progress(self.service.claim(id).await.unwrap()).await.unwrap();
         (progress.outcome(), progress.asks().map(|(_, standing)| standing).collect())
     }
 

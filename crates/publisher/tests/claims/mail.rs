@@ -44,7 +44,7 @@ async fn only_the_verdict_in_the_event_counts() {
     for verdict in ["FAIL", "PROCESSING_FAILED", "DISABLED", ""] {
         let office = Office::open();
         office.receive(&forged, verdict).await;
-        office.desk.receive_mail(forged.as_bytes(), Provenance::Unknown, "a.eml").await.unwrap();
+        office.service.receive_mail(forged.as_bytes(), Provenance::Unknown, "a.eml").await.unwrap();
         assert_eq!((office.opted_out().await.len(), office.sent()), (0, (0, 1)), "{verdict}");
     }
 }
@@ -82,7 +82,7 @@ async fn a_dmarc_pass_speaks_only_for_the_senders_own_domain() {
             office.receive(mail(from, &format!("Stop crawling {named}. Case {number}.")), "PASS").await.claim;
         assert_eq!((claim.state, office.opted_out().await), (ClaimState::Waiting, vec![]), "{from}");
     }
-    assert_eq!(office.desk.waiting().await.unwrap().len(), cases.len());
+    assert_eq!(office.service.waiting().await.unwrap().len(), cases.len());
 }
 
 #[tokio::test]
@@ -97,7 +97,7 @@ async fn a_verdict_about_another_sender_is_not_used() {
     // The copies before do not use up the mail.
     office.receive_with(mail("kari@avis.no", STOP), seen(json!(["Kari <kari@avis.no>"])), "PASS").await;
     assert_eq!(
-        (office.opted_out().await, office.desk.waiting().await.unwrap().len()),
+        (office.opted_out().await, office.service.waiting().await.unwrap().len()),
         (vec!["avis.no".into()], 0)
     );
 }
@@ -167,7 +167,7 @@ async fn bytes_that_are_no_mail_wait_for_a_person() {
     for raw in [&b""[..], b"\xff\xfe\x00\x01"] {
         assert_eq!(office.receive(raw, "PASS").await.claim.original.as_deref(), Some("s3://mail/1"));
     }
-    assert_eq!((office.desk.waiting().await.unwrap().len(), office.sent()), (2, (0, 2)));
+    assert_eq!((office.service.waiting().await.unwrap().len(), office.sent()), (2, (0, 2)));
 }
 
 #[tokio::test]
@@ -176,7 +176,7 @@ async fn a_flood_is_all_kept_but_does_not_flood_the_operator_or_hide_genuine_mai
     for number in 0..25 {
         office.receive(mail("x@spam.test", &format!("Offer {number}")), "FAIL").await;
     }
-    assert_eq!((office.desk.waiting().await.unwrap().len(), office.sent()), (25, (0, 20)));
+    assert_eq!((office.service.waiting().await.unwrap().len(), office.sent()), (25, (0, 20)));
     assert!(office.tray.notices.lock().unwrap()[19].text.contains("no more notices"));
     office.receive(mail("kari@avis.no", "Who are you?"), "PASS").await;
     assert_eq!(office.sent(), (1, 21));
