@@ -1,5 +1,7 @@
 //! The crawl's traits on DynamoDB, SQS, S3 and Lambda. These translate; they decide nothing about a crawl.
 
+#![warn(missing_docs)]
+
 mod dynamo;
 mod error;
 mod extractor;

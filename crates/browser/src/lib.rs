@@ -4,6 +4,8 @@
 //! Two things hold it to that. DevTools pauses each request until the turn lets it go, and Chromium
 //! has no network but a proxy on loopback, which opens for one connection per request let go.
 
+#![warn(missing_docs)]
+
 mod devtools;
 mod paused;
 mod process;

@@ -1,5 +1,7 @@
 //! What a crawl costs on AWS, and how long a run takes. Nothing here does I/O.
 
+#![warn(missing_docs)]
+
 mod estimate;
 mod rates;
 mod usage;

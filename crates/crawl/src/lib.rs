@@ -1,6 +1,8 @@
 //! Runs, site turns and the gate. The crawl exists once, here; a deployment gives it a database
 //! ([`items::Items`]), a way to websites ([`Web`]) and somewhere to read pages ([`Extractor`]).
 
+#![warn(missing_docs)]
+
 pub mod audit;
 pub mod dispatch;
 mod extractor;

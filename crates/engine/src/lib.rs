@@ -1,6 +1,8 @@
 //! Runs, site turns and the gate. The engine alone sends requests, and knows no job: a [`Job`] tells it
 //! which addresses to ask for and is given what they answer.
 
+#![warn(missing_docs)]
+
 pub mod browser;
 mod extractor;
 mod fetcher;

@@ -1,5 +1,7 @@
 //! The news job: from publications' feeds to kept articles, and the stories that an app shows.
 
+#![warn(missing_docs)]
+
 mod articles;
 mod extraction;
 mod job;

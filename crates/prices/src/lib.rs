@@ -1,5 +1,7 @@
 //! The prices job: from shops' sitemaps to price histories, and the catalog that joins them across shops.
 
+#![warn(missing_docs)]
+
 mod catalog;
 mod extraction;
 mod job;

@@ -3,6 +3,8 @@
 //! Everything goes through a [`ClaimService`]. It stores each request as a claim before it acts, and acts
 //! only on what the claim has proof for, so any step can be repeated after a crash.
 
+#![warn(missing_docs)]
+
 mod allowance;
 mod carrying_out;
 mod choice;

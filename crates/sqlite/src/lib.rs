@@ -1,5 +1,7 @@
 //! The store on one machine: one SQLite file, which any number of processes can share.
 
+#![warn(missing_docs)]
+
 mod open;
 mod statements;
 mod wiping;

@@ -1,5 +1,7 @@
 //! What a database must do ([`items::Items`]), and typed records over it. It knows nothing of crawling.
 
+#![warn(missing_docs)]
+
 mod clock;
 #[cfg(feature = "contract")]
 pub mod contract;

@@ -2,6 +2,8 @@
 //!
 //! A [`Summarizer`] reads only what the crawl has kept, so a refused page cannot reach a model.
 
+#![warn(missing_docs)]
+
 mod adaptive_limit;
 mod call;
 mod check;

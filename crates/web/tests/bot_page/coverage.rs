@@ -10,7 +10,7 @@ const PUBLIC: &[(&str, &str, &str)] = &[
     ("bot.name", "'OtherBot'", "User-agent: OtherBot"),
     ("bot.version", "'7.3'", "TestBot/7.3"),
     ("bot.url", "'https://other.example/about'", "(+https://other.example/about)"),
-    ("bot.contact", "'ClaimService <service@bot.example>'", "mailto:service@bot.example"),
+    ("bot.contact", "'Desk <desk@bot.example>'", "mailto:desk@bot.example"),
     ("schedule.times", "['05:17', '22:41']", "at 05:17 and 22:41"),
     ("schedule.timezone", "'Pacific/Auckland'", "Pacific/Auckland time"),
     ("pace.delay", "'17s'", "at least 17 seconds"),
