@@ -2,17 +2,20 @@
 
 use std::time::Duration;
 
+use mannerly_engine::Runs;
 use mannerly_news::HostIndex;
+use mannerly_rules::Preset;
 use mannerly_store::{Database, Migrations, Rebuild, Result, StoreError};
 use tokio::time::Instant;
 
-const REBUILDS: [&dyn Rebuild; 1] = [&HostIndex];
+/// Each with the job whose records it is for, since a scan of the other's would be paid for in vain.
+const REBUILDS: [(Preset, &dyn Rebuild); 1] = [(Preset::News, &HostIndex)];
 
 /// Works for about `time` at most, and says whether there is more to do at once.
 /// `overlap` is how long workers of the release before may still be writing.
 pub(crate) async fn advance(db: &Database, overlap: Duration, time: Duration) -> Result<bool> {
-    let began = Instant::now();
-    for rebuild in REBUILDS {
+    let (began, preset) = (Instant::now(), Runs::new(db).control().await?.preset);
+    for (_, rebuild) in REBUILDS.into_iter().filter(|(job, _)| preset.is_none_or(|it| it == *job)) {
         loop {
             match Migrations::new(db).step(rebuild, overlap).await {
                 Ok(true) if began.elapsed() >= time => return Ok(true),

@@ -67,9 +67,12 @@ async fn every_format_of_a_prices_store_opens_whole_and_its_run_goes_on() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_publisher_can_take_down_an_article_of_every_format() {
-    for format in 1..=FORMAT {
+async fn a_publisher_can_take_down_an_article_of_every_format_before_and_after_its_migration() {
+    for (format, is_migrated) in (1..=FORMAT).flat_map(|format| [(format, false), (format, true)]) {
         let world = open(format, "news").await;
+        if is_migrated {
+            world.scheduler().migrate().await.unwrap();
+        }
         assert!(world.store_as(Role::OptoutApi).take_down(&url("a.test/unshown")).await.unwrap());
         assert_eq!(world.kept().await, ["a.test/shown"]);
     }

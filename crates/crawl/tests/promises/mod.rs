@@ -2,7 +2,9 @@
 
 mod bent_http;
 mod crashes;
+mod extractor;
 mod formats;
+mod migrations;
 mod news;
 mod optouts;
 mod pace;

@@ -44,8 +44,8 @@ impl Site {
             .with_mailer(Arc::new(Outbox(folder.path().join("outbox"))))
             .with_dns(Arc::new(Resolver::new(Some(zone.address))));
         let routes = mannerly_web::publisher::router(service.clone());
-        let service = routes.clone().into_make_service_with_connect_info::<SocketAddr>();
-        tokio::spawn(axum::serve(listener, service).into_future());
+        let served = routes.clone().into_make_service_with_connect_info::<SocketAddr>();
+        tokio::spawn(axum::serve(listener, served).into_future());
         Self { origin, store, service, zone, routes, folder, _roles: roles }
     }
 
