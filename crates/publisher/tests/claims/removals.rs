@@ -92,7 +92,7 @@ async fn a_purge_that_crashes_before_any_write_is_finished_by_the_next_round() {
                 && !office.keeps(PAN).await
                 && office.keeps("https://other.no/p").await
         );
-        assert!(office.store.unfinished_claims().await.unwrap().is_empty());
+        assert!(mannerly_engine::Claims::new(&office.store).unfinished().await.unwrap().is_empty());
         if is_finished {
             break;
         }
