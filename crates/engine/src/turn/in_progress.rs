@@ -62,7 +62,8 @@ impl<P: JobPurpose> Turn<'_, P> {
                 *position += 1;
                 self.in_progress.push(task);
             } else {
-                // Only now is the batch's last task done; until then a crash needs the Frontier::new(&batch.self.store).remove_batch(self.site, id).await?;
+                // Only now is the batch's last task done; until then a crash needs the batch.
+                Frontier::new(self.db).remove_batch(self.site, id).await?;
                 (progress.cursor, self.batch) = (None, None);
             }
         }
