@@ -9,6 +9,7 @@ use crate::web::{WebError, WebResponse};
 /// A response as the page is to see it, with its body decompressed.
 pub type Resource = http::Response<Bytes>;
 
+/// The browser could not start, crashed or stopped answering. The site is not at fault.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct BrowserError(pub String);
@@ -19,18 +20,22 @@ pub struct BrowserError(pub String);
 pub struct Asked {
     /// The browser's own name for it.
     pub id: String,
+    /// Absolute, and not yet checked against robots.txt or the opt-out list.
     pub url: Url,
     /// It is for the page itself, not for a frame or anything else in it.
     pub is_page: bool,
+    /// Scripts are cached for the turn, so each is requested once.
     pub is_script: bool,
 }
 
 impl Asked {
+    /// For a [`Window`] to describe a request that it has intercepted.
     pub fn new(id: String, url: Url, is_page: bool, is_script: bool) -> Self {
         Self { id, url, is_page, is_script }
     }
 }
 
+/// Starts browsers, for the sites in the policy's `browser.sites`.
 #[async_trait]
 pub trait Browser: Send + Sync {
     /// A browser with an empty profile, for one turn.

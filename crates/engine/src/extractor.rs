@@ -29,6 +29,7 @@ pub struct Page {
     /// What the job wants made of it, in the job's own terms.
     #[doc(hidden)]
     pub wanted: Value,
+    /// Decompressed, and cut at `fetch.max_bytes`.
     #[serde(skip)]
     pub body: Bytes,
 }
@@ -42,6 +43,7 @@ pub struct Visit {
 }
 
 impl Page {
+    /// The address that answered, after redirects.
     pub fn url(&self) -> &Url {
         &self.visit.url
     }

@@ -29,9 +29,23 @@ const CONTROL_AGE: Duration = Duration::from_secs(1);
 #[non_exhaustive]
 pub enum Event<'a> {
     /// A request was sent, and is in the log.
-    Requested { url: &'a Url, status: Option<u16>, bytes: u64, finding: &'a Finding },
+    Requested {
+        /// The address of this one request, which may be a step in a redirect.
+        url: &'a Url,
+        /// `None` if no answer came.
+        status: Option<u16>,
+        /// How much of the body was read, after decompression.
+        bytes: u64,
+        /// What the request log says of it.
+        finding: &'a Finding,
+    },
     /// An address has been dealt with, after any number of requests.
-    Settled { url: &'a Url, finding: &'a Finding },
+    Settled {
+        /// The last address, after redirects.
+        url: &'a Url,
+        /// What the run's report counts it as.
+        finding: &'a Finding,
+    },
 }
 
 type Observer = Arc<dyn Fn(Event<'_>) + Send + Sync>;
@@ -39,7 +53,7 @@ type Observer = Arc<dyn Fn(Event<'_>) + Send + Sync>;
 /// The run that may make requests, and when that was read.
 type KnownRun = (Instant, Option<RunId>);
 
-/// A job whose type of purpose is forgotten.
+/// A job with its purpose type erased, so that `Fetcher` needs no type parameter.
 #[async_trait]
 trait AnyJob: Send + Sync {
     async fn take_turn(
@@ -67,7 +81,9 @@ impl<J: Job> AnyJob for J {
 /// One worker. Its clones share its budget of memory.
 #[derive(Clone)]
 pub struct Fetcher {
+    #[doc(hidden)]
     pub db: Database,
+    #[doc(hidden)]
     pub policy: Arc<Policy>,
     pub(crate) web: Arc<dyn Web>,
     job: Arc<dyn AnyJob>,
@@ -83,6 +99,7 @@ pub struct Fetcher {
 }
 
 impl Fetcher {
+    /// A worker for `job`, with no browser, signing key or observer. It sends every request through `web`.
     pub fn new(db: Database, policy: Arc<Policy>, web: Arc<dyn Web>, job: impl Job) -> Self {
         let observer = Arc::new(|_: Event<'_>| {});
         Self {
@@ -116,6 +133,7 @@ impl Fetcher {
         Self { browser, ..self }
     }
 
+    /// Calls `observer` inside the turn for each [`Event`], so it must not block.
     pub fn with_observer(self, observer: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
         Self { observer: Arc::new(observer), ..self }
     }

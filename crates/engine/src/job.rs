@@ -75,7 +75,7 @@ pub enum TaskKind {
     Feed,
     /// A sitemap, or an index of them.
     Sitemap,
-    /// Only the answer will tell.
+    /// A sitemap or a page: only the response will tell which.
     SitemapOrPage,
     /// A page that is fetched once for good.
     Page,
@@ -88,7 +88,7 @@ pub enum TaskKind {
 pub enum Need {
     /// No: it ends this way.
     Nothing(Outcome),
-    /// Yes.
+    /// Yes, with a plain request. The engine makes it conditional if it has a cached listing.
     Request,
     /// Yes, and it is known to be a page. It is asked for only if it has changed since these validators.
     Revisit(Validators),
@@ -126,6 +126,7 @@ impl<P> From<Role> for Settled<P> {
 
 /// Work that a job's turns leave for one writer to do. A run is not over until it is done.
 #[async_trait]
+#[doc(hidden)]
 pub trait Backlog: Send + Sync {
     /// Works for about `time` at most, and says whether that was all of it.
     async fn work_off(&self, db: &Database, time: Duration) -> std::result::Result<bool, StoreError>;

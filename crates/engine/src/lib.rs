@@ -34,7 +34,7 @@ pub use records::claims::record::{
     Channel, Claim, ClaimId, ClaimState, DeliveryState, LinkState, MailedLink,
 };
 pub use records::failures::Failures;
-pub use records::gate::{Progress, SiteState};
+pub use records::gate::{Progress, SiteState, TurnError};
 pub use records::listings::{Heading, Links, Listings};
 pub use records::optouts::periods::OptOutPeriod;
 pub use records::optouts::{OptOut, OptOuts};
@@ -45,7 +45,7 @@ pub use records::requests::skips::{Skip, SkipLog};
 pub use records::requests::{LoggedRequest, RequestLog};
 pub use records::robots::{PastRobots, RobotsAnswer, RobotsCopies, RobotsCopy};
 pub use records::runs::{Control, Run, RunId, Runs};
-pub use records::site_record::history::{Harvest, History, Loss, RunYield};
+pub use records::site_record::history::{History, Loss, ProductiveRuns, RunYield};
 pub use records::site_record::miss::Miss;
 pub use records::site_record::{SiteRecord, Tally};
 pub use records::sites::VisitedSites;
@@ -59,8 +59,9 @@ pub use takedown::blocks::Blocks;
 pub use takedown::matching::Identity;
 pub use takedown::nearest::KeptPage;
 pub use takedown::{Keeper, Takedown, Takedowns, Withdrawal};
-pub use task::{Link, Purpose, Task, at_origin};
+pub use task::{Link, Task, at_origin};
 pub use turn::admission::unrequestable;
+pub use turn::reply::Document;
 pub use turn::request::RECORDING;
 pub use turn::{Result, Step, Turn};
 pub use web::client::HttpClient;

@@ -23,19 +23,22 @@ const TURN: Duration = Duration::from_secs(5 * 60);
 /// How soon another process takes up a site whose turn never began, or whose holder died.
 const CLAIM_LEASE: Duration = Duration::from_secs(3);
 
-/// How often the agenda is read when nothing in this process calls for it, and at most.
+/// How often the agenda is read when nothing happens in this process, and how often at most.
 const POLL: Duration = Duration::from_secs(2);
 const BUSIEST_POLL: Duration = Duration::from_millis(50);
 
 /// A site whose turns fail this often is left out, so that the run can end.
 const FAILED_TURNS: u32 = 3;
 
+/// Why working through a run came to an end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RunEnd {
+    /// No site has work left, or a newer run has begun.
     Over,
     /// The run is unfinished, and keeps its place.
     Stopped,
+    /// The operator paused all crawling. The run keeps its place.
     Paused,
 }
 
@@ -84,9 +87,10 @@ impl Turns {
             } else if control.run_id() != Some(run.id) {
                 return Ok(RunEnd::Over);
             }
-            let room = SITES_AT_ONCE - self.tasks.len();
-            for site in
-                Agenda::new(db).claim_due(room, CLAIM_LEASE, |site| self.sites.contains_key(site)).await?
+            let free_slots = SITES_AT_ONCE - self.tasks.len();
+            for site in Agenda::new(db)
+                .claim_due(free_slots, CLAIM_LEASE, |site| self.sites.contains_key(site))
+                .await?
             {
                 self.begin(site);
             }

@@ -5,85 +5,150 @@ use std::fmt;
 use mannerly_extract::Refusal;
 use serde::{Deserialize, Serialize};
 
+/// How a request or an address ended. The log, reports and metrics share these words.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outcome {
+    /// An article was stored.
     Kept,
+    /// A product page gave its first offer.
     FirstPrice,
+    /// A price or an availability differs from that of the last visit.
     PriceChanged,
+    /// The offers are those of the last visit.
     PriceConfirmed,
+    /// A price moved tenfold or more, and counts only if the next visit agrees.
     PriceHeld,
 
+    /// A robots.txt was fetched, and its rules stored.
     RobotsRead,
+    /// The origin has no robots.txt, so everything is allowed.
     NoRobots,
+    /// A tdmrep.json with rules was fetched and stored.
     TdmRead,
+    /// The origin has no tdmrep.json, or one without rules.
     NoTdmRules,
+    /// A feed, sitemap or home page was read for its links.
     ListingRead,
+    /// A conditional request was answered with 304.
     NotModified,
+    /// The answer named another address, which is checked afresh before it is requested.
     Redirected,
+    /// The browser loaded a page, or something in it.
     Rendered,
 
+    /// The address was dealt with earlier, so it was not requested.
     AlreadySeen,
+    /// A rule of robots.txt forbids the request.
     Disallowed,
+    /// A `Content-Signal` or `Content-Usage` line of robots.txt refuses AI use.
     ContentSignal,
+    /// The address was not requested, since its robots.txt could not be read.
     RobotsUnreachable,
+    /// The origin's tdmrep.json reserves the address from text and data mining.
     TdmReserved,
+    /// The address was not requested, since its tdmrep.json could not be read.
     TdmUnreachable,
+    /// Its domain is on the opt-out list.
     OptedOut,
+    /// The host resolves to a private or reserved IP address, so nothing was sent.
     NotPublic,
+    /// The address is not one that the bot may request, for example by its scheme.
     BadAddress,
+    /// Its extension, media type or first bytes show that it is no web page.
     File,
+    /// It is outside its source's include and exclude patterns.
     Excluded,
+    /// Its source had used up `fetch.max_pages`, so it waits for a later run.
     OverMaxPages,
+    /// Its source had reached the limit of sitemaps for one run.
     TooManySitemaps,
+    /// A sitemap was skipped, since its index also lists sitemaps of products.
     OtherSitemap,
+    /// The page shows that its text is for subscribers.
     Paywall,
+    /// The answer was 402.
     PaymentRequired,
+    /// A header or a meta tag refuses AI use, or reserves text and data mining.
     Noai,
+    /// The publisher allows no part of the text to be shown.
     Nosnippet,
+    /// The page's `unavailable_after` date has passed.
     Unavailable,
+    /// A consent form came in place of the page.
     ConsentWall,
+    /// An error or maintenance page came with a status of success.
     ErrorPage,
+    /// No article text was found in the page.
     NoText,
+    /// The page states no offer that can be used.
     NoProductData,
+    /// The page still describes a product, and still gives no price.
     NoPrice,
+    /// The page had no product data, and is not requested for 30 days.
     Resting,
+    /// A listing was read, and names no article with a date.
     NoDatedArticles,
+    /// Its source was paused or removed while the address was queued.
     SourceStopped,
+    /// The site refused `pace.breaker` requests in a row, and gets no more in this run.
     BreakerOpen,
+    /// The site needs a longer wait than `pace.max_backoff`, and gets no more requests in this run.
     LongWait,
 
+    /// The answer was 404 or 410.
     NotFound,
+    /// The answer was 401.
     LoginRequired,
+    /// The answer was 403, with no sign of a challenge.
     Forbidden,
+    /// A bot check, such as a CAPTCHA, came in place of the page.
     Challenge,
+    /// The status has no outcome of its own. The detail gives it.
     UnexpectedStatus,
+    /// The chain of redirects passed its limit.
     TooManyRedirects,
+    /// A redirect named no address, or one that cannot be requested.
     BadRedirect,
+    /// The body could not be decoded or parsed as what was expected.
     Unreadable,
+    /// The answer was 429.
     RateLimited,
+    /// The status was 500 or above.
     ServerError,
+    /// The answer was 408, or did not arrive within `fetch.timeout`.
     TimedOut,
+    /// The name did not resolve, or the connection failed or broke off.
     NetworkError,
+    /// The browser could not start, or broke down. The site is not at fault.
     BrowserFailed,
+    /// A rendered page showed no product data, and a limit kept it from loading in full.
     RenderCutShort,
+    /// A crash, a stop or a fault on our side cut the work off.
     Interrupted,
 
+    /// A takedown blocks the address or its text.
     TakenDown,
+    /// Another site's source lists it, and its own site is paused.
     SitePaused,
 }
 
+/// The four headings under which reports count outcomes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum OutcomeGroup {
+    /// Something was stored from the page.
     Kept,
     /// A step on the way to a page.
     Read,
+    /// A rule, a limit or the page's content left nothing to keep.
     Skipped,
+    /// The site, the network or the crawler went wrong.
     Failed,
 }
 
 impl Outcome {
+    /// The heading under which reports count it.
     pub fn group(self) -> OutcomeGroup {
         self.explained().0
     }
@@ -218,7 +283,9 @@ impl From<Refusal> for Outcome {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Finding {
+    /// What reports count it as.
     pub outcome: Outcome,
+    /// Words for a person: at most 300 bytes, with no control characters.
     pub detail: Option<String>,
     /// A challenge came with a status that calls for a backoff, and the outcome is the status's.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -229,7 +296,6 @@ impl Finding {
     const DETAIL_BYTES: usize = 300;
 
     /// A detail may quote a site, so it is cut short and kept from steering a terminal.
-    #[doc(hidden)]
     pub fn new(outcome: Outcome, detail: impl fmt::Display) -> Self {
         let mut detail = detail.to_string().replace(char::is_control, " ");
         detail.truncate(detail.floor_char_boundary(Self::DETAIL_BYTES));

@@ -27,7 +27,7 @@ pub struct PageParser(Semaphore);
 
 impl Default for PageParser {
     fn default() -> Self {
-        // Finding out reads several files.
+        // Counting the cores reads several files, so it is done once.
         static CORES: LazyLock<usize> =
             LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
         Self(Semaphore::new(*CORES))

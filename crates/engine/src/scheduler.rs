@@ -17,26 +17,42 @@ use crate::records::sources::{SourceId, Sources};
 
 const WAKES_AT_ONCE: usize = 16;
 
-/// A start's place is stored after each step, and a tick takes only so many steps.
+/// Starting a run stores its progress after each step of this many sources. A tick takes only so many steps.
 const SOURCES_PER_STEP: usize = 500;
 const STEPS_PER_TICK: usize = 40;
 
+/// Why a run could not start, or did not cover every site.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RunError {
+    /// No run starts while the operator has paused all crawling.
     #[error("crawling is paused; `mannerly resume` starts it again")]
     Paused,
+    /// The store was used for another job, whose records this one would misread.
     #[error(
         "this store belongs to a {stored} bot, and the policy has preset = \"{given}\"; \
          give each bot its own --data folder or stack"
     )]
-    OtherPreset { stored: Preset, given: Preset },
+    OtherPreset {
+        /// The preset of the store's earlier runs.
+        stored: Preset,
+        /// The preset of the policy.
+        given: Preset,
+    },
+    /// A site's turns kept failing on our side, so the run went on without it.
     #[error("{site} had to be left out of this run: {cause}")]
-    SiteAbandoned { site: Site, cause: String },
+    SiteAbandoned {
+        /// The last site that was left out.
+        site: Site,
+        /// The error of its last turn.
+        cause: String,
+    },
+    /// The database failed, even after retries.
     #[error(transparent)]
     Store(#[from] StoreError),
 }
 
+/// Starts runs, puts their sites on the agenda, and ends them. Several may share a store.
 #[derive(Clone)]
 pub struct Scheduler {
     pub(crate) db: Database,
@@ -45,11 +61,13 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
+    /// A scheduler that follows the preset and the schedule of `policy`.
     pub fn new(db: Database, policy: Arc<Policy>) -> Self {
         Self { db, policy, backlog: None }
     }
 
     /// For a job that leaves work for the scheduler.
+    #[doc(hidden)]
     pub fn with_backlog(self, backlog: impl Backlog + 'static) -> Self {
         Self { backlog: Some(Arc::new(backlog)), ..self }
     }
@@ -124,6 +142,7 @@ impl Scheduler {
     }
 
     /// Works on the job's backlog for about `time` at most. Says whether that was all of it.
+    #[doc(hidden)]
     pub async fn work_off_backlog(&self, time: Duration) -> Result<bool, StoreError> {
         match &self.backlog {
             Some(backlog) => backlog.work_off(&self.db, time).await,

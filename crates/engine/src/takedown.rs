@@ -27,6 +27,7 @@ pub enum Takedown {
     RemovedInPart(Vec<Url>),
     /// An earlier takedown or purge had removed what was kept there.
     RemovedEarlier,
+    /// No page is known to have been kept there.
     NothingKept,
 }
 
@@ -43,6 +44,7 @@ pub struct Withdrawal {
 
 /// What a takedown needs of a job that keeps pages.
 #[async_trait]
+#[doc(hidden)]
 pub trait Keeper: Sync {
     /// Every page that is kept from the site, or is about to be.
     async fn identities(&self, db: &Database, site: &Site) -> Result<Vec<Identity>>;
@@ -64,7 +66,7 @@ pub trait Keeper: Sync {
     }
 }
 
-/// Taking down the pages of some jobs.
+/// Takedowns across the pages of the given jobs.
 #[derive(Clone, Copy)]
 #[doc(hidden)]
 pub struct Takedowns<'a> {

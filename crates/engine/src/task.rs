@@ -8,8 +8,10 @@ use url::Url;
 use crate::job::{JobPurpose, TaskKind};
 use crate::records::sources::SourceId;
 
+/// One address on a frontier, with why it is wanted and how often it has been tried.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Task<P> {
+    /// The address to request next. It changes as redirects are followed.
     pub url: Url,
     pub(crate) purpose: Purpose<P>,
     /// The date that the listing gave.
@@ -28,8 +30,7 @@ pub struct Task<P> {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[doc(hidden)]
-pub enum Purpose<P> {
+pub(crate) enum Purpose<P> {
     /// The rules for the origin whose robots.txt is at `of`. `depth` counts the robots.txt
     /// redirects that are waiting for these rules.
     Robots { of: Url, depth: u8 },
@@ -83,6 +84,7 @@ impl<P: JobPurpose> Task<P> {
         self.trail.as_ref().and_then(|trail| trail.temporary_from.as_ref()).unwrap_or(&self.url)
     }
 
+    /// How many redirects led from the listed address to this one.
     pub fn hops(&self) -> u8 {
         self.trail.as_ref().map_or(0, |trail| trail.hops)
     }
@@ -124,7 +126,7 @@ impl<P: JobPurpose> Task<P> {
     }
 }
 
-/// An address in a listing.
+/// An address in a listing, with the date that the listing gave it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Link(pub Url, pub Option<Published>);
 

@@ -27,19 +27,25 @@ use crate::stories::review::Review;
 /// Redirects seldom chain more markers than this.
 const MAX_ALIASES: usize = 8;
 
+/// What is kept of a news page. Its HTML never is.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Article {
     /// After redirects.
     pub url: Url,
+    /// The headline, if the page has one.
     pub title: Option<String>,
+    /// The page's own date, or else its listing's.
     pub published: Option<Published>,
     /// `None` once it has expired.
     pub text: Option<String>,
+    /// The lead picture, unless the publisher limits previews. It is never downloaded.
     pub image_url: Option<Url>,
     /// Also the credit for the picture.
     pub publication: String,
+    /// An app has shown it, so its text no longer expires with `keep.unshown`.
     pub shown: bool,
+    /// `keep.unshown` counts from this.
     pub fetched_at: Timestamp,
     /// The publisher's limit on a summary, in characters.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -75,7 +81,8 @@ enum Marker {
     },
     RedirectsTo(Url),
     /// Taken down, with what is needed to clear it from the lists. It has no text.
-    Leaving {
+    #[serde(rename = "leaving")]
+    Withdrawing {
         article: Box<Article>,
         reason: RemovalReason,
         at: Timestamp,
@@ -103,7 +110,7 @@ impl Marker {
 impl Record for Marker {
     fn index_key(&self) -> Option<IndexKey> {
         match self {
-            Self::Kept { article, .. } => Some(place(&keys::kept(), &article.url, article.fetched_at)),
+            Self::Kept { article, .. } => Some(index_key_in(&keys::kept(), &article.url, article.fetched_at)),
             _ => None,
         }
     }
@@ -136,7 +143,7 @@ impl Record for UnshownText {
     }
 
     fn index_key(&self) -> Option<IndexKey> {
-        Some(place(&keys::unshown(), &self.url, self.fetched_at))
+        Some(index_key_in(&keys::unshown(), &self.url, self.fetched_at))
     }
 
     fn holds_text(&self) -> bool {
@@ -144,7 +151,7 @@ impl Record for UnshownText {
     }
 }
 
-fn place(index: &Partition, url: &Url, fetched_at: Timestamp) -> IndexKey {
+fn index_key_in(index: &Partition, url: &Url, fetched_at: Timestamp) -> IndexKey {
     let page = Fingerprint::of_page(url);
     index.shard_of(page).index_key(format!("{} {page}", sortable(fetched_at)))
 }
@@ -171,9 +178,9 @@ impl Articles<'_> {
         let expires = article.unavailable_after.map_or(expires, |end| end.min(expires));
         let mut refusal = Outcome::AlreadySeen;
         if !self.has_seen(&url).await? {
-            // Filed before the blocks are read, so that a takedown which comes in between finds it.
+            // Indexed before the blocks are read, so that a takedown which comes in between finds it.
             let identity = Identity::new(&url, claims, article.title.as_deref(), Some(&text));
-            self.file_by_host(&identity).await?;
+            self.index_by_host(&identity).await?;
             if Blocks::new(self.db).covers(&identity).await? {
                 refusal = Outcome::TakenDown;
             } else {
@@ -192,7 +199,7 @@ impl Articles<'_> {
             return Ok(Outcome::Kept);
         }
         self.db.delete(&text_key(&url)).await?;
-        self.unfile_by_host(&url).await?;
+        self.unindex_by_host(&url).await?;
         self.db.tidy().await?;
         Ok(refusal)
     }

@@ -144,7 +144,7 @@ async fn settle_article(
         Articles::new(turn.db()).note_stand_in(&task.url, turn.run(), outcome).await?;
         return Ok(Articles::new(turn.db()).note_stand_in(task.listed(), turn.run(), outcome).await?);
     }
-    // The last address of such a trail may be perfectly good when it is listed itself.
+    // The last address of such a redirect chain may be perfectly good when it is listed itself.
     if never_asked || outcome == Outcome::TooManyRedirects {
         return Ok(Articles::new(turn.db()).decline(task.listed(), outcome).await?);
     }

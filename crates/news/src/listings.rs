@@ -71,7 +71,8 @@ pub(crate) async fn use_listing(
     if lists_nothing {
         return Ok(Step::Done(Outcome::NoDatedArticles.into()));
     }
-    // A feed that a registered home page names is not the operator's to mend.
+    // Only a registered feed that broke stays on record as trouble: the operator cannot mend one that a home
+    // page named.
     let stands_in = stage.miss() == Some(FeedMiss::Broken) && source.home.is_none();
     let learn = |source: &mut Source| {
         if stands_in {
@@ -124,7 +125,7 @@ pub(crate) async fn settle_listing(
     } else if next.is_none() {
         turn.note_trouble(id, task, finding).await?;
     } else if miss == Some(FeedMiss::Broken) {
-        // Until its fallback is over, it is no worse off than it was.
+        // Until its fallback has been tried, the source does not count as down unless it was already.
         let note = |source: &mut Source| {
             let was_down = source.is_down();
             source.note_trouble(&task.url, finding.outcome, finding);

@@ -15,10 +15,10 @@ use crate::extraction::WantedOffers;
 use crate::pages::Prices;
 use crate::pages::page::Standing;
 use crate::plan::plan;
+use crate::sitemap_progress::{SitemapProgress, SitemapState};
 use crate::sitemaps::{close_sitemap, open_shop, use_sitemap};
-use crate::surveys::{SitemapState, Survey};
 
-/// Choosing a shop's pages holds a little for each of its addresses, so a worker does few at once.
+/// Choosing a shop's pages takes memory for each of its addresses, so a worker does few at once.
 const PLANS_AT_ONCE: usize = 2;
 
 /// Follows shops' sitemaps, and visits each product page again and again.
@@ -84,7 +84,9 @@ impl Job for PricesJob {
     ) -> Result<Need> {
         let (db, url) = (turn.db(), &task.url);
         Ok(match purpose {
-            PricesPurpose::Sitemap(id) if Survey::new(db, id, turn.run()).is_done(task.listed()).await? => {
+            PricesPurpose::Sitemap(id)
+                if SitemapProgress::new(db, id, turn.run()).is_done(task.listed()).await? =>
+            {
                 Need::Nothing(Outcome::AlreadySeen)
             }
             PricesPurpose::Product(_) | PricesPurpose::Direct(_) => match Prices::new(db).page(url).await? {

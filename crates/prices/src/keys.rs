@@ -17,8 +17,8 @@ partitions! {
     change_numbers() => Work "changes";
     changes(site_fingerprint: &str) => Work "changes#{site_fingerprint}";
     pending_changes() => Work "news";
-    rosters(site: &Site) => Work "rosters#{site}";
-    survey(source: &SourceId, run: RunId) => Work "survey#{}#{run}", source.as_str();
+    listed_pages(site: &Site) => Work "rosters#{site}";
+    sitemap_progress(source: &SourceId, run: RunId) => Work "survey#{}#{run}", source.as_str();
 
     // In the table's index.
     by_code(code: Code) => Records "product#{code}";

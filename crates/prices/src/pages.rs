@@ -3,13 +3,13 @@
 
 pub(super) mod days;
 pub(super) mod history;
-mod look;
+pub(crate) mod listed;
+mod observation;
 pub(crate) mod page;
 pub(crate) mod pending_changes;
 mod purge;
 mod record;
 mod renaming;
-pub(crate) mod roster;
 pub(super) mod stock;
 pub(crate) mod withdrawal;
 
@@ -27,14 +27,17 @@ use url::Url;
 use self::page::{Gone, ProductPage, Standing};
 use crate::keys;
 
-/// One variant's price and availability, over a stretch of visits that found them unchanged.
+/// One variant's price and availability, over a series of visits that found them unchanged.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Price {
     /// After redirects.
     pub url: Url,
+    /// The variant, with its amounts and availability.
     pub offer: Offer,
+    /// The first visit that found these terms.
     pub first_seen: Timestamp,
+    /// The latest that did. Days in between may have had no visit.
     pub last_seen: Timestamp,
 }
 
@@ -42,12 +45,17 @@ pub struct Price {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct ProductVisit {
+    /// The address as it was visited.
     pub url: Url,
+    /// When the visit was recorded.
     pub at: Timestamp,
+    /// How it ended.
     pub outcome: Outcome,
     /// A page with no product data is left alone until then.
     pub rests_until: Option<Timestamp>,
+    /// Where the address led, if to another page.
     pub redirects_to: Option<Url>,
+    /// Set if the product is no longer offered there.
     pub gone: Option<Gone>,
 }
 

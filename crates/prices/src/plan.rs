@@ -13,13 +13,13 @@ use url::Url;
 
 use crate::job::PricesPurpose;
 use crate::pages::Prices;
+use crate::pages::listed::{ListedPages, PageSet};
 use crate::pages::page::Standing;
-use crate::pages::roster::{Roster, Rosters};
+use crate::sitemap_progress::{SitemapProgress, SitemapState};
 use crate::sitemaps::MAX_SITEMAPS;
-use crate::surveys::{SitemapState, Survey};
 
 /// How many addresses are weighed before other turns, and the lease's renewal, get to run.
-const BREATHER: usize = 200;
+const YIELD_EVERY: usize = 200;
 
 /// On how many sites one source's pages are watched for leaving its sitemaps.
 const MAX_SITES: usize = 20;
@@ -27,7 +27,7 @@ const MAX_SITES: usize = 20;
 #[derive(Default)]
 struct Choice {
     /// For each site, all that is listed, and how many of those pages want a visit.
-    rosters: BTreeMap<Site, (Roster, u64)>,
+    by_site: BTreeMap<Site, (PageSet, u64)>,
     listed: HashSet<Fingerprint>,
     standings: HashMap<Site, HashMap<Fingerprint, Standing>>,
     /// When each page last failed, on the sites in `standings`.
@@ -41,12 +41,12 @@ pub(crate) async fn plan(turn: &mut Turn<'_, PricesPurpose>, source: &Source) ->
         return Ok(Step::Passed);
     }
     let (mut choice, mut any_read, mut trouble) = (Choice::default(), false, None);
-    let mut sitemaps = Survey::new(turn.db(), &source.id, turn.run()).sitemaps().await?;
+    let mut sitemaps = SitemapProgress::new(turn.db(), &source.id, turn.run()).sitemaps().await?;
     sitemaps.sort_by(|a, b| a.listed.cmp(&b.listed));
     // Read afresh, since another site's turn may just have met the index.
     let cut_short_in = Sources::new(turn.db()).get(&source.id).await?.and_then(|source| source.cut_short_in);
     let mut is_complete = (1..MAX_SITEMAPS).contains(&sitemaps.len()) && cut_short_in != Some(turn.run());
-    choice.rosters.extend(source.workloads.iter().map(|known| (known.site.clone(), Default::default())));
+    choice.by_site.extend(source.workloads.iter().map(|known| (known.site.clone(), Default::default())));
     for sitemap in sitemaps {
         match sitemap.state {
             SitemapState::Pages(url) => {
@@ -67,8 +67,8 @@ pub(crate) async fn plan(turn: &mut Turn<'_, PricesPurpose>, source: &Source) ->
     }
     is_complete &= trouble.is_none();
     let mut workloads = Vec::new();
-    for (site, (roster, pages)) in choice.rosters {
-        Rosters::new(turn.db()).keep(&site, &source.id, turn.run(), roster, is_complete).await?;
+    for (site, (on_site, pages)) in choice.by_site {
+        ListedPages::new(turn.db()).keep(&site, &source.id, turn.run(), on_site, is_complete).await?;
         if pages > 0 || !is_complete {
             workloads.push(Workload { site, pages });
         }
@@ -109,7 +109,7 @@ async fn weigh(
     choice: &mut Choice,
 ) -> Result<()> {
     for (position, Link(url, _)) in links.iter().enumerate() {
-        if position % BREATHER == 0 {
+        if position % YIELD_EVERY == 0 {
             tokio::task::yield_now().await;
         }
         let page = Fingerprint::of_page(&url);
@@ -117,9 +117,9 @@ async fn weigh(
             continue;
         }
         let site = Site::of(&url);
-        let is_watched = choice.rosters.len() < MAX_SITES || choice.rosters.contains_key(&site);
-        let mut roster = is_watched.then(|| choice.rosters.entry(site.clone()).or_default());
-        if let Some((listed, _)) = &mut roster {
+        let is_watched = choice.by_site.len() < MAX_SITES || choice.by_site.contains_key(&site);
+        let mut on_site = is_watched.then(|| choice.by_site.entry(site.clone()).or_default());
+        if let Some((listed, _)) = &mut on_site {
             listed.insert(page);
         }
         if !turn.admits(&url, &source.scope).await? {
@@ -133,7 +133,7 @@ async fn weigh(
                 unknown.insert(standings)
             }
         };
-        if let Some((_, wanting)) = roster {
+        if let Some((_, wanting)) = on_site {
             *wanting += u64::from(!matches!(
                 standings.get(&page),
                 Some(Standing::Resting { .. } | Standing::TakenDown)

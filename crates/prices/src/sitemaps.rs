@@ -11,7 +11,7 @@ use mannerly_rules::Robots;
 use url::Url;
 
 use crate::job::PricesPurpose;
-use crate::surveys::{SitemapState, Survey};
+use crate::sitemap_progress::{SitemapProgress, SitemapState};
 
 /// For one source in one run. It also ends an index that leads to ever new indexes.
 pub(super) const MAX_SITEMAPS: usize = 1000;
@@ -73,8 +73,8 @@ async fn open_sitemaps(
     id: &SourceId,
     sitemaps: Vec<Url>,
 ) -> Result<()> {
-    let survey = Survey::new(turn.db(), id, turn.run());
-    let known = survey.sitemaps().await?;
+    let progress = SitemapProgress::new(turn.db(), id, turn.run());
+    let known = progress.sitemaps().await?;
     let mut all: HashSet<&Url> = known.iter().map(|sitemap| &sitemap.listed).collect();
     // One that is only open is queued again: a crash may have come between opening and queueing.
     let done = known.iter().filter(|sitemap| !matches!(sitemap.state, SitemapState::Open));
@@ -89,7 +89,7 @@ async fn open_sitemaps(
             continue;
         }
         if all.insert(sitemap) {
-            survey.open(sitemap).await?;
+            progress.open(sitemap).await?;
         }
         queued.push(Link(sitemap.clone(), None));
     }
@@ -103,7 +103,7 @@ pub(crate) async fn close_sitemap(
     id: &SourceId,
     state: SitemapState,
 ) -> Result<()> {
-    if Survey::new(turn.db(), id, turn.run()).close(task.listed(), state).await?
+    if SitemapProgress::new(turn.db(), id, turn.run()).close(task.listed(), state).await?
         && let Some(source) = turn.source(id).await?
     {
         turn.pass_on(Task::new(source.url, PricesPurpose::Plan(source.id))).await?;

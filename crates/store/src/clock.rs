@@ -12,6 +12,7 @@ pub struct Clock {
 }
 
 impl Clock {
+    /// Follows the operating system's clock.
     pub fn system() -> Self {
         Self { origin: None }
     }
@@ -21,6 +22,7 @@ impl Clock {
         Self { origin: Some((start, Instant::now())) }
     }
 
+    /// The system's time can jump, so do not measure waits with it.
     #[expect(clippy::disallowed_methods, reason = "this is the clock")]
     pub fn now(&self) -> Timestamp {
         match self.origin {

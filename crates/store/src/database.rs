@@ -37,7 +37,7 @@ pub trait Record: Serialize + DeserializeOwned + Send + Sync + 'static {
     fn upgrade(&mut self, _format: u32) {}
 }
 
-/// Declares the handle on one kind of record: a borrowed [`Database`], on which that kind's methods hang.
+/// Declares a handle: a borrowed [`Database`] that has the methods for one kind of record.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! handle {
@@ -193,7 +193,7 @@ impl Database {
         Ok(record.expires().is_none_or(|expires| expires > self.now()).then_some(record))
     }
 
-    /// Rides out a few seconds of throttling.
+    /// Retries with backoff, which outlasts a few seconds of throttling.
     pub(crate) async fn with_retry<T, F: Future<Output = Result<T>>>(
         &self,
         call: impl Fn() -> F,

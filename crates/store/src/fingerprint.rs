@@ -7,7 +7,7 @@ use url::Url;
 /// A list that all sites write to is split this many ways, to spread its writes.
 pub(crate) const SHARDS: u128 = 8;
 
-/// Stands in for text that is too long for a key.
+/// A 128-bit hash, used in keys in place of text that may be too long.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[doc(hidden)]
 pub struct Fingerprint(u128);
@@ -27,7 +27,7 @@ impl Fingerprint {
         format!("{:016x}", self.0 as u64)
     }
 
-    /// The half that it starts with when it is written.
+    /// The high 64 bits, which are its first 16 digits as text.
     pub fn first_half(self) -> u64 {
         (self.0 >> 64) as u64
     }

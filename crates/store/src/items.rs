@@ -18,32 +18,38 @@ pub const MAX_BODY_BYTES: usize = 380_000;
 /// Items are grouped by how long they may last.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Table {
-    /// What must never be lost: sources, opt-outs, seen-markers, shown articles, prices. Backed up.
+    /// What must never be lost, such as sources, opt-outs and what a job keeps for good. Backed up.
     Records,
-    /// The text of unshown articles. Never backed up, since a backup would outlive the text's time.
+    /// Text that must be deleted on time. Never backed up, since a backup would outlive it.
     Texts,
     /// Gates, frontiers, caches and the request log.
     Work,
 }
 
+/// Names one item. Only items of one partition can be read as a range.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
+    /// The same partition and sort key in another table name another item.
     pub table: Table,
+    /// Matched whole, never by prefix.
     pub partition: String,
     /// Never empty. Ordered by its bytes.
     pub sort: String,
 }
 
 impl Key {
+    /// Checks nothing: `sort` must be printable ASCII, and not empty.
     pub fn new(table: Table, partition: impl Into<String>, sort: impl Into<String>) -> Self {
         Self { table, partition: partition.into(), sort: sort.into() }
     }
 }
 
-/// An item's place in its table's one secondary index. No two items share a place.
+/// An item's key in its table's one secondary index. No two items share one.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct IndexKey {
+    /// Need not be the item's own, so one query can cover many partitions.
     pub partition: String,
+    /// Orders the entries of that partition, by its bytes.
     pub sort: String,
 }
 
@@ -54,28 +60,35 @@ pub type Place = IndexKey;
 /// Drawn at random for each write, so that a writer can recognise its own.
 pub type Revision = u64;
 
+/// One stored record, as the database sees it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Item {
+    /// A write replaces whatever has this key.
     pub key: Key,
+    /// What a conditional write compares.
     pub revision: Revision,
+    /// The [`FORMAT`] of the build that wrote it.
     pub format: u32,
+    /// JSON that the database need not read, of at most [`MAX_BODY_BYTES`].
     pub body: String,
     /// When the database may drop the item, to the second. It may be late; readers allow for that.
     pub expires: Option<Timestamp>,
+    /// Its key in the index. With `None` it is not indexed.
     pub place: Option<IndexKey>,
-    /// The body holds an article's text: once it is deleted or replaced, no copy may remain.
-    /// Only a hint to the write; a read need not return it.
+    /// The body holds a publisher's text: once it is deleted or replaced, no copy may remain. Only a hint to
+    /// the write; a read need not return it.
     pub holds_text: bool,
 }
 
 impl Item {
+    /// An item of the current format, which never expires and is not indexed.
     pub fn new(key: Key, revision: Revision, body: String) -> Self {
         Self { key, revision, format: FORMAT, body, expires: None, place: None, holds_text: false }
     }
 
-    /// The body compressed with zlib, for a database that bills by the kilobyte. `None` if it is short
-    /// enough to fit the first with its keys, or does not shrink.
+    /// The body compressed with zlib, for a database that bills by the kilobyte. `None` if the item fits in
+    /// one kilobyte anyway, or does not shrink.
     pub fn packed_body(&self) -> Option<Vec<u8>> {
         let body = Some(self.body.as_bytes()).filter(|body| body.len() > 700)?;
         let mut packer = ZlibEncoder::new(Vec::new(), Compression::default());
@@ -83,6 +96,7 @@ impl Item {
         packer.finish().ok().filter(|packed| packed.len() < body.len())
     }
 
+    /// Undoes [`Self::packed_body`], reading at most [`MAX_BODY_BYTES`].
     pub fn unpack_body(packed: &[u8]) -> io::Result<String> {
         io::read_to_string(ZlibDecoder::new(packed).take(MAX_BODY_BYTES as u64))
     }
@@ -91,13 +105,18 @@ impl Item {
 /// What must be stored under a key for a write to go ahead.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Condition {
+    /// Anything, or nothing.
     Always,
+    /// No item at all.
     Absent,
+    /// An item with exactly this revision.
     Revision(Revision),
 }
 
+/// Whether a conditional write or delete went ahead.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Written {
+    /// The condition held, and the change is stored.
     Done,
     /// The condition did not hold, and nothing changed.
     Conflict,
@@ -108,10 +127,15 @@ pub enum Written {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Range {
+    /// The table to read, or whose index to read.
     pub table: Table,
+    /// Matched whole, never by prefix.
     pub partition: String,
+    /// The lowest sort key to include.
     pub first: String,
+    /// The highest sort key to include.
     pub last: String,
+    /// The most items to return.
     pub limit: usize,
 }
 
@@ -137,37 +161,52 @@ impl Range {
     }
 }
 
+/// Why the store could not do what was asked.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StoreError {
     /// Trying again may work. A write that fails this way may still have happened.
     #[error("the store is not answering: {0}")]
     Unavailable(String),
+    /// Trying again will not help, as with a missing permission or a full disk.
     #[error("the store failed: {0}")]
     Failed(String),
+    /// One item cannot be decoded, or is too large to store. Others are not affected.
     #[error("the stored item {key} cannot be read: {cause}")]
-    Damaged { key: String, cause: String },
+    Damaged {
+        /// Its partition and sort key.
+        key: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A later release wrote the data, and this one could misread it.
     #[error("the data has format {found}, and this Mannerly reads up to format {FORMAT}; upgrade Mannerly")]
-    Newer { found: u32 },
+    Newer {
+        /// The data's format, which is above [`FORMAT`].
+        found: u32,
+    },
     /// From an [`Items`] that has no [`scan`](Items::scan).
     #[error("this store cannot list its items")]
     CannotScan,
 }
 
+/// A database that can hold a crawl. The `contract` feature has the checks that one must pass.
 #[async_trait]
 pub trait Items: Send + Sync {
     /// Sees every write that has finished.
     async fn get(&self, key: &Key) -> Result<Option<Item>, StoreError>;
 
+    /// Replaces the whole item and its index entry. Checking `condition` and writing are one atomic step.
     async fn put(&self, item: &Item, condition: Condition) -> Result<Written, StoreError>;
 
+    /// Checks `condition` in the same way. Deleting what is absent is no error.
     async fn delete(&self, key: &Key, condition: Condition) -> Result<Written, StoreError>;
 
     /// Sees every write that has finished.
     async fn range(&self, range: &Range) -> Result<Vec<Item>, StoreError>;
 
-    /// Like [`range`](Self::range), over places in the index: each place's sort key, and its item's key.
-    /// It may lag behind writes.
+    /// Like [`range`](Self::range), over the index: each entry's sort key, and its item's key. It may lag
+    /// behind writes.
     async fn index(&self, range: &Range) -> Result<Vec<(String, Key)>, StoreError>;
 
     /// The next `limit` items of a table, in an order of the database's own. Fewer means that there are no more.
@@ -182,8 +221,7 @@ pub trait Items: Send + Sync {
         Err(StoreError::CannotScan)
     }
 
-    /// Does what the database leaves to its user: drops what expired by `now`, wipes what was
-    /// deleted, and makes finished writes proof against a power cut. Wiping that another program
-    /// stands in the way of is left for the next call, with a warning.
+    /// Housekeeping: drops what expired by `now`, overwrites what was deleted, and flushes finished writes to
+    /// disk. If another program blocks the overwriting, it warns and leaves that for the next call.
     async fn tidy(&self, now: Timestamp) -> Result<(), StoreError>;
 }

@@ -11,7 +11,7 @@ use crate::{
     Database, FORMAT, Item, Key, PAGE, READS_AT_ONCE, Record, Result, StoreError, Table, handle, keys,
 };
 
-/// What one format's writers keep up and older ones did not. Readers must work without it until it is rebuilt.
+/// An index that older formats did not write. Readers must work without it until it is rebuilt.
 #[async_trait]
 #[doc(hidden)]
 pub trait Rebuild: Sync {
@@ -62,9 +62,9 @@ impl Migrations<'_> {
         Ok(all.into_iter().filter(|progress| !progress.is_done).map(|progress| progress.migration).collect())
     }
 
-    /// Takes one page of items further, and says whether there is more to do at once.
-    /// `overlap` is how long older workers may go on writing after the first call. The scan waits that
-    /// long, or it would miss what they write behind it.
+    /// Rebuilds one page of items, and says whether there is more to do at once. `overlap` is how long older
+    /// workers may go on writing after the first call. The scan waits that long, or it would miss what they
+    /// write behind it.
     pub async fn step(self, rebuild: &dyn Rebuild, overlap: Duration) -> Result<bool> {
         let (key, table) = (keys::migrations().key(rebuild.name()), rebuild.table());
         let (progress, unchanged) = self.db.load::<Progress>(&key).await?;
@@ -79,7 +79,7 @@ impl Migrations<'_> {
         let page = self.scan(table, after.as_ref()).await?;
         let one = |item| async move {
             match rebuild.rebuild(self.db, item).await {
-                // Whoever reads that item is told. It must not hold up the others.
+                // A damaged item is reported when it is next read. It must not hold up the others.
                 Err(StoreError::Damaged { .. }) => Ok(()),
                 result => result,
             }

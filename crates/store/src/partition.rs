@@ -26,7 +26,7 @@ impl Partition {
         Range::new(self.table, &self.name, prefix, limit)
     }
 
-    /// Where an item stands in the index.
+    /// An item's key in the index.
     pub fn index_key(&self, sort: impl Into<String>) -> IndexKey {
         IndexKey { partition: self.name.clone(), sort: sort.into() }
     }

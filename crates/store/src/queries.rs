@@ -11,7 +11,7 @@ use crate::partition::Partition;
 #[doc(hidden)]
 pub const PAGE: usize = 500;
 
-/// Each tick looks at the heads of some shards, and pays for all that it asks for.
+/// A shard's first read is small: every tick reads the start of each shard, and each item read is billed.
 const FIRST_SHARD_PAGE: usize = 16;
 
 /// How many keyed reads run at once when following an index.
@@ -45,7 +45,7 @@ impl Database {
         self.with_retry(|| self.items.index(range)).await
     }
 
-    /// The keys in all shards of the index `list`, in its order, up to the places that start with `last`.
+    /// The keys in all shards of the index `list`, in order, through the sort keys that start with `last`.
     pub fn indexed(&self, list: &Partition, last: &str) -> BoxStream<'_, Result<Key>> {
         let read = move |range: Range| async move { self.index_entries(&range).await };
         let shard = |shard: Partition| {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::keys;
 
-/// Changes whenever a site is given work, so a turn can tell that some came in behind its back.
+/// Changes whenever a site is given work, so a turn can tell that more arrived while it ran.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct WakeToken(u64);

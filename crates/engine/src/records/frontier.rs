@@ -15,7 +15,7 @@ use crate::task::{Link, Task};
 /// Even the longest addresses fit an item at this count.
 const BATCH_TASKS: usize = 150;
 
-/// Jobs that differ only in their links.
+/// Tasks that differ only in their links.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Batch<P> {
     first: Task<P>,
@@ -43,7 +43,7 @@ enum Priority {
     /// Another site is waiting for these.
     Robots,
     Listings,
-    /// Pages in mid-redirect.
+    /// Pages that are partway through their redirects.
     Redirects,
     Pages,
     /// Last, so that a few broken pages do not hold up the rest.

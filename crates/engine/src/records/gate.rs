@@ -104,7 +104,7 @@ pub struct Progress {
     /// The part of `tally` that is of pages which were not kept and are never requested again.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) final_pages: BTreeMap<Outcome, u64>,
-    /// How many pages that used to give something are still there, and now give nothing.
+    /// How many pages still exist, once had something to keep, and now have nothing.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub(crate) lapsed: u64,
     /// Some of the pages that it lists were left to their own sites' turns.
@@ -134,10 +134,14 @@ struct Lease {
     until: Timestamp,
 }
 
+/// Why a turn had to end at once.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum TurnError {
+    /// Our lease lapsed, and the new holder goes on with the work.
     #[error("another worker has taken the gate")]
     Lost,
+    /// The database failed, even after retries.
     #[error(transparent)]
     Store(#[from] StoreError),
 }
@@ -157,7 +161,7 @@ struct LastWrite {
 }
 
 impl SiteState {
-    /// What the site's gate last recorded, for those who only watch.
+    /// What the site's gate last recorded. Reading it does not take the gate.
     pub async fn read(db: &Database, site: &Site) -> Result<Option<Self>, StoreError> {
         let key = keys::gate(site).only();
         Ok(db.get::<GateItem>(&key).await?.map(|item| item.state))

@@ -1,5 +1,5 @@
-//! The pages that redirected to another site in this run. Until that site's turn has ended the trail,
-//! nothing else shows that they were asked for.
+//! The pages that redirected to another site in this run. Until that site's turn has followed the redirect,
+//! nothing else shows that they were requested.
 
 use jiff::Timestamp;
 use mannerly_store::{DAY, Record, Result, handle};

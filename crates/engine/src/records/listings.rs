@@ -1,5 +1,5 @@
-//! The links of each listing as last read. A 304 stands for these, so whatever an earlier run
-//! left undone comes up again even if the listing never changes.
+//! The links of each listing as last read. They are used again after a 304, so whatever an earlier run left
+//! undone is queued again even if the listing never changes.
 
 use std::fmt::Write;
 
@@ -18,8 +18,11 @@ const KEPT_DAYS: u32 = 35;
 
 /// What a listing says, apart from its links.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Heading {
+    /// What its content shows it to be, whatever was expected.
     pub kind: ListingKind,
+    /// Its title, cut to 200 characters.
     pub name: Option<String>,
     /// The site that a feed says it belongs to.
     pub home: Option<Url>,
@@ -48,6 +51,7 @@ impl Links {
         }
     }
 
+    /// In the listing's order, without fragments. Each call parses the addresses again.
     pub fn iter(&self) -> impl Iterator<Item = Link> + Send + '_ {
         self.0.lines().filter_map(|line| {
             let (url, published) = line.split_once('\t').unwrap_or((line, ""));
@@ -61,6 +65,7 @@ impl Links {
         self.0.len() >= Self::MAX_BYTES
     }
 
+    /// Whether the listing named no address at all.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

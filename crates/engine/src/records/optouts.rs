@@ -18,18 +18,23 @@ use crate::keys;
 use crate::records::claims::ask::Proof;
 use crate::records::claims::record::{Claim, ClaimId};
 
-const LOOKS: u32 = 240;
-const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
+const POLLS: u32 = 240;
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// A request this old was left on the gate by a worker that died.
 const ABANDONED_AFTER: Duration = Duration::from_secs(6 * 60);
 
+/// An entry on the list of domains that get no requests.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct OptOut {
+    /// Its subdomains are covered too.
     pub domain: Domain,
+    /// When it came into force. Asking again does not change this.
     pub added_at: Timestamp,
+    /// The claim's sender, or the operator's note of who asked.
     pub asked_by: Option<String>,
+    /// How their right to ask was shown.
     #[serde(default)]
     pub verified_by: Proof,
     /// The claim that led to it.
@@ -96,14 +101,14 @@ impl OptOuts<'_> {
     /// page may yet be kept. Says whether there is none left.
     pub async fn wait_for_last_request(self, domain: &Domain) -> Result<bool> {
         let Some(site) = site_of(domain) else { return Ok(true) };
-        for _ in 0..LOOKS {
+        for _ in 0..POLLS {
             let sending = SiteState::read(self.db, &site).await?.and_then(|state| state.sending);
             let is_live = |at: Timestamp| self.db.now() < at + ABANDONED_AFTER;
             if !sending.is_some_and(|s| is_live(s.announced_at) && Domain::covering(&s.url).contains(domain))
             {
                 return Ok(true);
             }
-            tokio::time::sleep(BETWEEN_LOOKS).await;
+            tokio::time::sleep(POLL_INTERVAL).await;
         }
         Ok(false)
     }

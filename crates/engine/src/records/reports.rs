@@ -19,18 +19,23 @@ use crate::outcome::Outcome;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Example {
+    /// The last address, after redirects.
     pub url: Url,
+    /// As in its [`Finding`](crate::Finding).
     pub detail: Option<String>,
-    /// Known only during the turn that met it.
+    /// Not stored, so known only during the turn that made the example.
     #[serde(skip)]
     pub(crate) role: Role,
 }
 
-/// What an address is to its site's health. The greatest makes the best example.
+/// How an address counts towards its site's health. Reports prefer a later variant as their example.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Role {
+    /// A feed, home page or sitemap. Its trouble counts against its source.
     #[default]
     Listing,
+    /// A listed page that was kept, or may be tried again.
     Page,
     /// A page that was not kept, and is never requested again.
     FinalPage,
@@ -40,10 +45,13 @@ pub enum Role {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
+    /// How many sites have had a turn.
     pub sites: u64,
+    /// Every request sent, with retries, redirects and robots.txt.
     pub requests: u64,
     /// How many addresses ended each way. Retries and redirects are not counted apart.
     pub outcomes: BTreeMap<Outcome, u64>,
+    /// One address for each outcome.
     pub examples: BTreeMap<Outcome, Example>,
 }
 
@@ -66,7 +74,7 @@ impl Record for SiteRecord {
 }
 
 handle! {
-    /// What each run and each site came to.
+    /// The totals of each run and each site.
     Reports
 }
 
@@ -86,21 +94,21 @@ impl Reports<'_> {
         self.db.all(&keys::report(run.id), "").try_fold(Report::default(), add).await
     }
 
-    pub(crate) async fn file(
+    pub(crate) async fn store(
         self,
         site: &Site,
         progress: &Progress,
         examples: &BTreeMap<Outcome, Example>,
     ) -> Result<()> {
         let Some(run) = progress.run else { return Ok(()) };
-        let file = |earlier: Option<SiteReport>| {
+        let store = |earlier: Option<SiteReport>| {
             let mut examples = examples.clone();
             examples.extend(earlier.into_iter().flat_map(|earlier| earlier.report.examples));
             let report =
                 Report { sites: 1, requests: progress.requests, outcomes: progress.tally.clone(), examples };
             Some(SiteReport { at: self.db.now(), report })
         };
-        self.db.update(&keys::report(run).key(site.as_str()), file).await?;
+        self.db.update(&keys::report(run).key(site.as_str()), store).await?;
         let note = |old: Option<SiteRecord>| {
             SiteRecord::updated(old.as_ref(), site, progress, examples, self.db.now())
         };
@@ -117,7 +125,7 @@ impl Reports<'_> {
     }
 
     pub async fn site_examples(self, site: &Site, run: RunId) -> Result<BTreeMap<Outcome, Example>> {
-        let filed = self.db.get::<SiteReport>(&keys::report(run).key(site.as_str())).await?;
-        Ok(filed.map(|filed| filed.report.examples).unwrap_or_default())
+        let stored = self.db.get::<SiteReport>(&keys::report(run).key(site.as_str())).await?;
+        Ok(stored.map(|stored| stored.report.examples).unwrap_or_default())
     }
 }

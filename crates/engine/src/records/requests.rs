@@ -1,4 +1,4 @@
-//! The log of every request sent. The files beside it keep what the log is later judged and explained by.
+//! The log of every request sent. Its submodules keep what `audit` and `explain` need beside it.
 
 pub(crate) mod facts;
 pub(crate) mod policies;
@@ -18,16 +18,21 @@ use super::sites::VisitedSites;
 use crate::keys;
 use crate::outcome::{Finding, Outcome};
 
+/// One row of the request log. Each retry and each step of a redirect has its own.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LoggedRequest {
+    /// The address that was sent.
     pub url: Url,
+    /// When it was sent, or else announced if its worker died.
     pub at: Timestamp,
     /// `None` if no answer came.
     pub status: Option<u16>,
     /// How much of the body was read, after decompression.
     pub bytes: u64,
+    /// How this request ended, which need not be how its address did.
     pub outcome: Outcome,
+    /// As in a [`Finding`].
     pub detail: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     with_challenge: bool,

@@ -22,7 +22,7 @@ pub struct RobotsCopy {
     pub at: Timestamp,
     pub(crate) expires: Timestamp,
     pub answer: RobotsAnswer<Arc<Robots>>,
-    /// That of the last rules that were read: a robots.txt that fails has not lifted it.
+    /// From the last rules that were read: it stays in force while fetching robots.txt fails.
     pub crawl_delay: Option<Duration>,
 }
 

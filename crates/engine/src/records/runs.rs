@@ -13,10 +13,12 @@ use crate::keys;
 pub struct RunId(i64);
 
 impl RunId {
+    #[doc(hidden)]
     pub fn at(time: Timestamp) -> Self {
         Self(time.as_millisecond())
     }
 
+    /// Whether the run started later than `time`, to the millisecond.
     pub fn began_after(self, time: Timestamp) -> bool {
         self > Self::at(time)
     }
@@ -28,12 +30,15 @@ impl std::fmt::Display for RunId {
     }
 }
 
+/// One pass over all sources.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {
     pub(crate) id: RunId,
     /// Counts from 1.
     pub number: u64,
+    /// By the clock of the scheduler that began it.
     pub started_at: Timestamp,
+    /// `None` while it is going, and if the next run cut it short.
     pub finished_at: Option<Timestamp>,
     /// Every site with a source has been put on the agenda.
     pub(crate) sites_woken: bool,

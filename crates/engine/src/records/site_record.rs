@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use mannerly_rules::Site;
 use serde::{Deserialize, Serialize};
 
-use self::history::{Harvest, History, Loss, RunYield};
+use self::history::{History, Loss, ProductiveRuns, RunYield};
 use self::miss::Miss;
 use super::gate::Progress;
 use super::reports::{Example, Report};
@@ -28,7 +28,8 @@ pub struct SiteRecord {
     pub tally: Tally,
     /// Why it got no more requests in that run.
     pub stopped: Option<Outcome>,
-    pub harvest: Option<Harvest>,
+    #[serde(rename = "harvest")]
+    pub productive_runs: Option<ProductiveRuns>,
     /// Format 1 kept none.
     history: Option<History>,
     /// Format 1 counted what it lost since the last page kept, listings included, and kept no cause.
@@ -39,9 +40,11 @@ pub struct SiteRecord {
     pub referrers: Vec<Referrer>,
 }
 
+/// The counts of one run, for one site or for several.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tally {
+    /// Every request sent, with retries, redirects and robots.txt.
     pub requests: u64,
     /// How many addresses ended each way.
     pub outcomes: BTreeMap<Outcome, u64>,
@@ -54,6 +57,7 @@ impl From<Report> for Tally {
 }
 
 impl Tally {
+    /// How many addresses ended with an outcome in `group`.
     pub fn of(&self, group: OutcomeGroup) -> u64 {
         self.count(|outcome| outcome.group() == group)
     }
@@ -76,7 +80,7 @@ impl Tally {
 #[doc(hidden)]
 pub struct Referrer {
     pub site: Site,
-    /// The last in which they did.
+    /// The last run in which they did.
     pub run: RunId,
     /// One of those pages has been kept.
     pub has_gained: bool,
@@ -94,11 +98,12 @@ impl SiteRecord {
         let run = progress.run.filter(|run| old.is_none_or(|old| old.run <= *run))?;
         let latest = RunYield::new(run, progress, examples);
         let kept_before = old.filter(|old| old.run == run).map_or(0, Self::kept);
-        let mut harvest = old.and_then(|old| old.harvest);
+        let mut productive_runs = old.and_then(|old| old.productive_runs);
         if latest.kept > kept_before {
-            let harvest = harvest.get_or_insert(Harvest { first_at: now, last_at: now, runs: 0 });
-            harvest.last_at = now;
-            harvest.runs += u32::from(kept_before == 0);
+            let productive_runs =
+                productive_runs.get_or_insert(ProductiveRuns { first_at: now, last_at: now, runs: 0 });
+            productive_runs.last_at = now;
+            productive_runs.runs += u32::from(kept_before == 0);
         }
         let unexplained_losses = old.filter(|_| latest.kept == 0).map_or(0, |old| old.unexplained_losses);
         let mut history = old.map(Self::history).unwrap_or_default();
@@ -109,7 +114,7 @@ impl SiteRecord {
             at: now,
             tally: Tally { requests: progress.requests, outcomes: progress.tally.clone() },
             stopped: progress.stopped,
-            harvest,
+            productive_runs,
             history: Some(history),
             unexplained_losses,
             referrers: referrers(old.map_or(&[], |old| &old.referrers), progress, run),
@@ -148,7 +153,8 @@ impl SiteRecord {
 
     /// The pages requested in this run. `None` for the first that gave any, since that fetched the whole feed.
     pub fn usual_pages(&self) -> Option<u64> {
-        let is_first = self.kept() > 0 && self.harvest.is_some_and(|harvest| harvest.runs == 1);
+        let is_first =
+            self.kept() > 0 && self.productive_runs.is_some_and(|productive_runs| productive_runs.runs == 1);
         let refused =
             self.tally.count(|outcome| matches!(outcome, Outcome::Paywall | Outcome::Noai | Outcome::NoText));
         (!is_first).then(|| self.kept() + refused)

@@ -13,7 +13,7 @@ use super::runs::RunId;
 use crate::keys;
 use crate::outcome::Outcome;
 
-/// Starts with the site's name, so that a site's sources lie together.
+/// Names a source for good. It starts with the site's name, so that a site's sources are stored together.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SourceId(String);
 
@@ -26,20 +26,24 @@ impl SourceId {
         keys::sources().key(&self.0)
     }
 
+    /// The site's name, a space, and a fingerprint of the address.
     pub fn as_str(&self) -> &str {
         &self.0
     }
 }
 
+/// Whether a source is crawled, and whether it has worked yet.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SourceState {
     /// Not yet read with success.
     New,
+    /// It has been read with success, though it may be failing now.
     Active,
-    /// Was read at its first look, and listed no dated articles. Not crawled until it is resumed.
+    /// Its first reading listed nothing that the job can use. Not crawled until it is resumed.
     Rejected,
+    /// The operator has stopped it until it is resumed.
     Paused,
 }
 
@@ -54,16 +58,20 @@ impl Display for SourceState {
     }
 }
 
+/// An address that the operator registered, and what crawling has learnt of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Source {
-    #[doc(hidden)]
+    /// What a job puts in its purposes, to tie each task to this source.
     pub id: SourceId,
     #[doc(hidden)]
     pub site: Site,
+    /// The registered address, normalised. It does not follow redirects.
     pub url: Url,
     /// The address as the operator wrote it.
     pub registered_as: String,
+    /// The patterns that decide which of its listed pages are fetched.
     pub scope: Scope,
+    /// When it was first registered.
     pub added_at: Timestamp,
     /// Never `Paused`: a pause is kept apart, so that resuming gives the old state back.
     #[doc(hidden)]
@@ -72,7 +80,7 @@ pub struct Source {
     pub paused: bool,
     /// Why it was rejected, or what went wrong when it was last read.
     pub reason: Option<String>,
-    /// What lies behind `reason`. Format 1 kept only the words.
+    /// The cause of `reason`. Format 1 kept only the words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[doc(hidden)]
     pub trouble: Option<SourceTrouble>,
@@ -86,13 +94,13 @@ pub struct Source {
     /// The last run that put it on its site's frontier.
     #[doc(hidden)]
     pub seeded_in: Option<RunId>,
-    /// The last run that chose its product pages.
+    /// The last run in which the job chose which of its pages to visit.
     #[doc(hidden)]
     pub planned_in: Option<RunId>,
     /// The last run that met a sitemap index which it could not read to its end.
     #[doc(hidden)]
     pub cut_short_in: Option<RunId>,
-    /// What its sitemaps listed then, site by site.
+    /// What its sitemaps listed in the run `planned_in`, site by site.
     #[serde(default)]
     #[doc(hidden)]
     pub workloads: Vec<Workload>,
@@ -119,6 +127,7 @@ pub struct SourceTrouble {
 impl Record for Source {}
 
 impl Source {
+    /// A pause hides the state that it had before.
     pub fn state(&self) -> SourceState {
         if self.paused { SourceState::Paused } else { self.standing }
     }
@@ -127,7 +136,7 @@ impl Source {
     pub fn is_crawled(&self) -> bool {
         match self.state() {
             SourceState::New | SourceState::Active => true,
-            // Format 1 also rejected a source whose feed answered 404, so its rejections get one more look.
+            // Format 1 also rejected a source whose feed answered 404, so its rejections are tried once more.
             SourceState::Rejected => self.trouble.is_none(),
             SourceState::Paused => false,
         }
@@ -190,11 +199,14 @@ impl Source {
     }
 }
 
+/// What registering a source changed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Registration {
+    /// It was new, and is crawled from the next start of a run.
     Added,
     /// It was there already, and now has the new patterns.
     Rescoped,
+    /// It was there already, and keeps its patterns.
     Unchanged,
 }
 
@@ -263,7 +275,7 @@ impl Sources<'_> {
         self.change(&source.id, |source| source.paused = true).await.map(drop)
     }
 
-    /// Ends a pause, and gives a rejected source another first look.
+    /// Ends a pause, and treats a rejected source as new.
     pub async fn resume(self, source: &Source) -> Result<()> {
         let resume = |source: &mut Source| {
             source.paused = false;

@@ -22,7 +22,7 @@ pub struct TdmCopy<File = Arc<TdmFile>> {
     pub at: Timestamp,
     pub(crate) expires: Timestamp,
     pub answer: TdmAnswer,
-    /// The last that was read: a file that fails has lifted no reservation.
+    /// The last file that was read: its reservations stay in force while fetching it fails.
     pub file: File,
 }
 
@@ -68,7 +68,7 @@ impl TdmCopy {
     }
 }
 
-/// The address of the file that speaks for `url`.
+/// The address of the tdmrep.json that covers `url`.
 #[doc(hidden)]
 pub fn tdm_file_of(url: &Url) -> Url {
     at_origin(url, TdmFile::PATH)

@@ -13,16 +13,20 @@ use sha2::{Digest, Sha256};
 #[derive(Clone)]
 pub struct SigningKey(Arc<ed25519_dalek::SigningKey>);
 
+/// Why a signing key could not be read or made. It never quotes the key.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum KeyError {
+    /// The text is no private Ed25519 JSON Web Key, or its two halves do not match.
     #[error("not a private Ed25519 key in JWK form")]
     Malformed,
+    /// The operating system's random source failed, with this message.
     #[error("the system gave no random numbers: {0}")]
     NoRandomness(String),
 }
 
 impl SigningKey {
+    /// A new key from the operating system's random source.
     pub fn generate() -> Result<Self, KeyError> {
         let mut seed = [0; 32];
         getrandom::fill(&mut seed).map_err(|cause| KeyError::NoRandomness(cause.to_string()))?;

@@ -30,7 +30,7 @@ const BACKDATING: Duration = Duration::from_secs(5);
 
 const LABEL: &str = "sig1";
 
-/// What a signature says of itself.
+/// A signature's label and parameters.
 pub(crate) struct Terms<'a> {
     label: &'a str,
     created: Timestamp,

@@ -18,10 +18,11 @@ const PRESENTATION_NAMES: &str = "amp campaign edition feed from medium mobile m
 const PRESENTATION_VALUES: &str = "amp app atom email facebook feed home homepage mobile newsletter print rss \
     rss2 share social true twitter";
 
-/// So do names that end in `id`.
+/// Parameters that name a page, as do all whose names end in `id`.
 const IDENTIFYING_NAMES: &str = "article item name p post product sku slug story title";
 
-/// Blocks are stored under it, so a change to it lets blocked pages back in.
+/// An address without what does not tell pages apart. Blocks are stored under it, so changing how it is made
+/// lets blocked pages back in.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct LooseAddress {
     host: String,
@@ -54,9 +55,9 @@ impl LooseAddress {
         self.path.is_empty() && self.parameters.is_empty()
     }
 
-    /// By its look. `/news` may be a section that every article gives as its own address.
+    /// Judged by its form alone. `/news` may be a section that all its pages give as their own address.
     pub(super) fn names_one_page(&self) -> bool {
-        is_article_path(&self.path) || self.parameters.iter().any(|parameter| is_identifying(parameter))
+        is_single_page_path(&self.path) || self.parameters.iter().any(|parameter| is_identifying(parameter))
     }
 
     /// Whether the two differ only by parameters that one lacks, and that are not known to name a page.
@@ -69,7 +70,7 @@ impl LooseAddress {
             && names.len() == unshared.len()
             && !unshared.iter().any(|parameter| is_identifying(parameter))
             // `/news` does not mean its page `?nr=5`, whatever the parameter is called.
-            && !(other.parameters.is_empty() && !is_article_path(&self.path) && unshared.iter().any(is_number))
+            && !(other.parameters.is_empty() && !is_single_page_path(&self.path) && unshared.iter().any(is_number))
     }
 }
 
@@ -92,7 +93,7 @@ fn is_presentation(parameter: &str, path: &str) -> bool {
     let (name, value) = split(parameter);
     let is_channel = value.split(['-', '_', '.']).any(|word| lists(PRESENTATION_VALUES, word));
     lists("m=0 m=1 amp=1 rss=1 print=1", parameter)
-        || lists(PRESENTATION_NAMES, name) && (value.is_empty() || is_channel || is_article_path(path))
+        || lists(PRESENTATION_NAMES, name) && (value.is_empty() || is_channel || is_single_page_path(path))
 }
 
 fn is_identifying(parameter: &str) -> bool {
@@ -101,7 +102,7 @@ fn is_identifying(parameter: &str) -> bool {
 }
 
 /// It holds a year or an id, or ends in a headline's words. A script's pages are told apart by its query.
-fn is_article_path(path: &str) -> bool {
+fn is_single_page_path(path: &str) -> bool {
     let last = path.rsplit('/').next().unwrap_or_default();
     let is_script = [".php", ".asp", ".aspx", ".jsp", ".cfm"].iter().any(|ending| last.ends_with(ending));
     let has_number = path.split(|letter: char| !letter.is_ascii_digit()).any(|digits| digits.len() >= 4);

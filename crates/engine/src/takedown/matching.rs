@@ -9,7 +9,7 @@ use url::Url;
 
 use super::address::LooseAddress;
 
-/// An article that is fetched at two addresses may have been edited in between.
+/// How many texts one page may have: it may be edited between fetches at two addresses.
 const VERSIONS: usize = 2;
 
 /// What tells a kept page from the others of its site. It holds none of the page's words.
@@ -61,7 +61,7 @@ pub(super) struct Match {
     pub(super) addresses: Vec<Url>,
     /// Those of `addresses` that different pages give as their own.
     pub(super) shared: Vec<Url>,
-    /// Of the pages' texts. One that other pages have too is the site's boilerplate, and is left out.
+    /// Digests of the pages' texts. One that other pages have too is the site's boilerplate, and is left out.
     pub(super) text_digests: Vec<String>,
 }
 
@@ -87,16 +87,17 @@ impl Pages {
             if self.is_shared(&address) {
                 found.shared.push(url.clone());
             }
-            for place in self.places_of(&url).into_iter().filter(|place| taken.insert(*place)) {
-                let Page { identity, claims, .. } = &self.0[place];
+            for position in self.positions_of(&url).into_iter().filter(|position| taken.insert(*position)) {
+                let Page { identity, claims, .. } = &self.0[position];
                 let trusted = identity.claims.iter().zip(claims).filter(|(_, claim)| !self.is_shared(claim));
                 waiting.extend(trusted.map(|(url, _)| url).chain([&identity.url]).cloned());
                 found.pages.push(identity.clone());
             }
             found.addresses.push(url);
         }
-        let left =
-            || self.0.iter().enumerate().filter(|(place, _)| !taken.contains(place)).map(|(_, page)| page);
+        let left = || {
+            self.0.iter().enumerate().filter(|(position, _)| !taken.contains(position)).map(|(_, page)| page)
+        };
         let own: Vec<_> =
             found.pages.iter().map(|page| &page.url).chain(asked).map(LooseAddress::of).collect();
         let has_their_address = |page: &Page| {
@@ -110,38 +111,38 @@ impl Pages {
         found
     }
 
-    /// The widest reading of the address under which it still names one page.
-    fn places_of(&self, url: &Url) -> Vec<usize> {
+    /// The positions of the pages that match the address, as loosely as still gives only one page.
+    fn positions_of(&self, url: &Url) -> Vec<usize> {
         let address = LooseAddress::of(url);
         let claimed = self.claimants(&address);
-        let mut widest = self.places(|page| page.addresses().any(|own| own.may_be(&address)));
+        let mut widest = self.positions(|page| page.addresses().any(|own| own.may_be(&address)));
         widest.extend(&claimed);
-        let readings = [widest, claimed, self.places(|page| page.address == address)];
-        let one = readings.into_iter().find(|places| self.are_one_page(places, &address));
-        one.unwrap_or_else(|| self.places(|page| address_key(&page.identity.url) == address_key(url)))
+        let readings = [widest, claimed, self.positions(|page| page.address == address)];
+        let one = readings.into_iter().find(|positions| self.are_one_page(positions, &address));
+        one.unwrap_or_else(|| self.positions(|page| address_key(&page.identity.url) == address_key(url)))
     }
 
     fn claimants(&self, address: &LooseAddress) -> Vec<usize> {
-        self.places(|page| page.addresses().any(|own| own == address))
+        self.positions(|page| page.addresses().any(|own| own == address))
     }
 
     fn is_shared(&self, address: &LooseAddress) -> bool {
         !self.are_one_page(&self.claimants(address), address)
     }
 
-    fn places(&self, fits: impl Fn(&Page) -> bool) -> Vec<usize> {
-        (0..self.0.len()).filter(|place| fits(&self.0[*place])).collect()
+    fn positions(&self, fits: impl Fn(&Page) -> bool) -> Vec<usize> {
+        (0..self.0.len()).filter(|position| fits(&self.0[*position])).collect()
     }
 
-    fn are_one_page(&self, places: &[usize], address: &LooseAddress) -> bool {
-        let identities = || places.iter().map(|place| &self.0[*place].identity);
+    fn are_one_page(&self, positions: &[usize], address: &LooseAddress) -> bool {
+        let identities = || positions.iter().map(|position| &self.0[*position].identity);
         let titles: HashSet<_> = identities().filter_map(|page| page.title_digest.as_ref()).collect();
         // A page whose text is not known counts as a version of its own.
         let texts: HashSet<_> =
             identities().map(|page| page.text_digest.as_deref().unwrap_or(page.url.as_str())).collect();
-        // The articles of a section may share its title as well as its address.
-        let is_a_page =
-            address.names_one_page() || places.iter().all(|place| self.0[*place].address == *address);
+        // The pages of a section may share its title as well as its address.
+        let is_a_page = address.names_one_page()
+            || positions.iter().all(|position| self.0[*position].address == *address);
         texts.len() <= 1 || (is_a_page && titles.len() == 1 && texts.len() <= VERSIONS)
     }
 }

@@ -1,4 +1,4 @@
-//! Reasons not to request an address that can be seen before its turn comes.
+//! Reasons not to request an address that are known before it is queued.
 
 use mannerly_rules::{Scope, Site, check_address, is_file};
 use url::Url;
@@ -8,7 +8,7 @@ use crate::job::JobPurpose;
 use crate::outcome::{Finding, Outcome};
 use crate::records::optouts::OptOuts;
 
-/// What the address alone shows.
+/// Why the address cannot be requested, as far as its text alone shows.
 #[doc(hidden)]
 pub fn unrequestable(url: &Url) -> Option<Finding> {
     match check_address(url) {

@@ -21,8 +21,8 @@ const MAX_INTERRUPTIONS: u32 = 3;
 
 const ROBOTS_REDIRECTS: u8 = 5;
 
-/// What the store remembers of an address.
-enum Memory<P> {
+/// What is already stored about an address.
+enum Known<P> {
     /// Enough to do without the request.
     Enough(Box<Step<P>>),
     Listing(Box<CachedListing>),
@@ -68,11 +68,11 @@ impl<P: JobPurpose> Turn<'_, P> {
         if let Some(why) = self.why_stopped() {
             return Ok(Step::Done(why));
         }
-        let memory = match self.recall(task, source.as_ref()).await? {
-            Memory::Enough(step) => return Ok(*step),
-            memory => memory,
+        let known = match self.look_up(task, source.as_ref()).await? {
+            Known::Enough(step) => return Ok(*step),
+            known => known,
         };
-        let is_page = task.is_page() || matches!(memory, Memory::Page(_));
+        let is_page = task.is_page() || matches!(known, Known::Page(_));
         let rules = match self.permission_to_fetch(task, is_page).await? {
             Continue(rules) => rules,
             Break(step) => return Ok(step),
@@ -86,10 +86,10 @@ impl<P: JobPurpose> Turn<'_, P> {
         if let Some(source) = source.as_ref().filter(|_| self.goes_to_browser(task)) {
             return Box::pin(self.render(task, source)).await;
         }
-        let validators = match &memory {
-            Memory::Listing(cached) => cached.validators.clone(),
-            Memory::Page(validators) => validators.clone(),
-            Memory::Enough(_) | Memory::Nothing => Validators::default(),
+        let validators = match &known {
+            Known::Listing(cached) => cached.validators.clone(),
+            Known::Page(validators) => validators.clone(),
+            Known::Enough(_) | Known::Nothing => Validators::default(),
         }
         .unless_stale(self.db.now());
         let reply = match self.exchange(task, &validators).await? {
@@ -98,18 +98,18 @@ impl<P: JobPurpose> Turn<'_, P> {
         };
         if let Reply::Ended(finding) = &reply
             && finding.is_challenge()
-            && !matches!(memory, Memory::Listing(_))
+            && !matches!(known, Known::Listing(_))
             && self.may_render(task)
         {
             return self.fall_back_to_browser(task, finding).await;
         }
-        let (finding, step) = self.act_on(task, source.as_ref(), reply, memory).await?;
+        let (finding, step) = self.act_on(task, source.as_ref(), reply, known).await?;
         self.log(&finding).await?;
         Ok(step)
     }
 
-    async fn recall(&mut self, task: &Task<P>, source: Option<&Source>) -> Result<Memory<P>> {
-        let enough = |step| Ok(Memory::Enough(Box::new(step)));
+    async fn look_up(&mut self, task: &Task<P>, source: Option<&Source>) -> Result<Known<P>> {
+        let enough = |step| Ok(Known::Enough(Box::new(step)));
         let done = |outcome: Outcome| enough(Step::Done(outcome.into()));
         // Two listings may name one failing page, and its tries are counted per address.
         if task.is_page()
@@ -128,7 +128,7 @@ impl<P: JobPurpose> Turn<'_, P> {
             return enough(Step::Passed);
         }
         let (Purpose::Job(purpose), Some(source)) = (&task.purpose, source) else {
-            return Ok(Memory::Nothing);
+            return Ok(Known::Nothing);
         };
         let cached = match purpose.kind() {
             TaskKind::Feed | TaskKind::Sitemap | TaskKind::SitemapOrPage => {
@@ -140,19 +140,19 @@ impl<P: JobPurpose> Turn<'_, P> {
         if cached.is_none() || purpose.kind() != TaskKind::SitemapOrPage {
             match self.job.need(self, task, purpose).await? {
                 Need::Nothing(outcome) => return done(outcome),
-                Need::Revisit(validators) => return Ok(Memory::Page(validators)),
+                Need::Revisit(validators) => return Ok(Known::Page(validators)),
                 Need::Request => {}
             }
         }
-        let Some(cached) = cached else { return Ok(Memory::Nothing) };
+        let Some(cached) = cached else { return Ok(Known::Nothing) };
         if cached.run != self.run {
-            return Ok(Memory::Listing(Box::new(cached)));
+            return Ok(Known::Listing(Box::new(cached)));
         }
         match Listings::new(self.db).links(&task.url, &cached).await? {
             Some(links) => {
                 enough(self.hand_to_job(task, source, Content::Listing(&cached.heading, &links)).await?)
             }
-            None => Ok(Memory::Nothing),
+            None => Ok(Known::Nothing),
         }
     }
 
@@ -162,10 +162,10 @@ impl<P: JobPurpose> Turn<'_, P> {
         task: &Task<P>,
         source: Option<&Source>,
         reply: Reply,
-        memory: Memory<P>,
+        known: Known<P>,
     ) -> Result<(Finding, Step<P>)> {
         let ended = |finding: Finding| Ok((finding.clone(), Step::Done(finding)));
-        match (reply, source, memory) {
+        match (reply, source, known) {
             (Reply::Ended(finding), ..) if finding.outcome.is_transient() => {
                 Ok((finding.clone(), self.try_again(task, finding).await?))
             }
@@ -175,7 +175,7 @@ impl<P: JobPurpose> Turn<'_, P> {
                 _ => self.read_robots(task, reply).await?,
             }),
             (Reply::Ended(finding), ..) => ended(finding),
-            (Reply::NotModified(fresh, _), Some(source), Memory::Listing(cached)) => {
+            (Reply::NotModified(fresh, _), Some(source), Known::Listing(cached)) => {
                 let step = match Listings::new(self.db).links(&task.url, &cached).await? {
                     Some(links) => {
                         self.keep_listing(task, source, fresh.or(cached.validators), cached.heading, links)
@@ -186,8 +186,8 @@ impl<P: JobPurpose> Turn<'_, P> {
                 Ok((Outcome::NotModified.into(), step))
             }
             (Reply::NotModified(_, Some(refusal)), ..) => ended(refusal),
-            (Reply::NotModified(fresh, None), Some(source), memory) => {
-                let older = if let Memory::Page(older) = memory { older } else { Validators::default() };
+            (Reply::NotModified(fresh, None), Some(source), known) => {
+                let older = if let Known::Page(older) = known { older } else { Validators::default() };
                 Ok((
                     Outcome::NotModified.into(),
                     self.hand_to_job(task, source, Content::NotModified(fresh.or(older))).await?,

@@ -16,8 +16,8 @@ use crate::task::Task;
 const PAUSES: RangeInclusive<Duration> = Duration::from_millis(250)..=Duration::from_secs(10);
 
 impl<P: JobPurpose> Turn<'_, P> {
-    /// Has `extractor` record the page. `wanted` is the job's own data, which travels with it.
-    /// While the extractor is away the page waits in memory, and nothing more is fetched.
+    /// Has `extractor` record the page. `wanted` is the job's own data, which travels with it. While the
+    /// extractor is unavailable the page waits in memory, and nothing more is fetched.
     pub async fn extract(
         &mut self,
         extractor: &dyn Extractor,
@@ -48,6 +48,7 @@ impl<P: JobPurpose> Turn<'_, P> {
     }
 
     /// A visit to the task's address, now.
+    #[doc(hidden)]
     pub fn visit(&self, task: &Task<P>) -> Visit {
         Visit { url: task.url.clone(), run: self.run, at: self.db.now() }
     }

@@ -95,6 +95,8 @@ impl<P: JobPurpose> Turn<'_, P> {
         self.wake_other(&site).await
     }
 
+    /// Queues a task for each link on its own site's frontier, in order. For pages, use
+    /// [`Self::enqueue_pages`].
     pub async fn enqueue(&self, purpose: P, links: Vec<Link>) -> Result<()> {
         for site in Frontier::new(self.db).push_links(self.run, &purpose, links).await? {
             self.wake_other(&site).await?;
@@ -138,6 +140,7 @@ impl<P: JobPurpose> Turn<'_, P> {
         Ok(is_paused)
     }
 
+    /// Stores a change to the source, unless it has been removed. `change` may run more than once.
     pub async fn change_source(&mut self, id: &SourceId, change: impl Fn(&mut Source)) -> Result<()> {
         self.sources.remove(id);
         Sources::new(self.db).change(id, change).await?;

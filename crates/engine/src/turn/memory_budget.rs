@@ -23,18 +23,18 @@ impl MemoryBudget {
         Self { bodies: Semaphore::new(PAGES) }
     }
 
-    /// Meanwhile the body waits in the socket. After `patience` it is read anyway, so that sites
-    /// which trickle cannot make the others time out.
+    /// Waits for memory to read a body into, while the body stays in the socket. After `max_wait` it is read
+    /// anyway, so that slow sites cannot make the others time out.
     pub(super) async fn for_body(
         &self,
         task: &Task<impl JobPurpose>,
-        patience: Duration,
+        max_wait: Duration,
     ) -> Option<SemaphorePermit<'_>> {
         let pages = if matches!(task.kind(), Some(TaskKind::Sitemap | TaskKind::SitemapOrPage)) {
             SITEMAP
         } else {
             1
         };
-        timeout(patience, self.bodies.acquire_many(pages)).await.ok()?.ok()
+        timeout(max_wait, self.bodies.acquire_many(pages)).await.ok()?.ok()
     }
 }

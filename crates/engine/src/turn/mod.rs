@@ -46,6 +46,7 @@ use crate::records::sources::{Source, SourceId};
 use crate::records::tdm::TdmCopy;
 use crate::task::Task;
 
+/// An error ends the turn. The site stays on the agenda, so its work is taken up again.
 pub type Result<T> = std::result::Result<T, TurnError>;
 
 /// How long a request in flight may go on after a stop is asked for.
@@ -54,7 +55,8 @@ const GRACE: Duration = Duration::from_secs(2);
 /// How soon a site that waits for another looks again, in case nobody wakes it.
 const WAITING: Duration = Duration::from_secs(60);
 
-/// One site's turn, as its job is lent it. `P` is the job's [`Job::Purpose`].
+/// One site's turn, through which a job queues tasks and records what it finds. `P` is the job's
+/// [`Job::Purpose`].
 pub struct Turn<'a, P> {
     fetcher: &'a Fetcher,
     job: &'a dyn Job<Purpose = P>,
@@ -75,7 +77,7 @@ pub struct Turn<'a, P> {
     robots: HashMap<Url, Option<RobotsCopy>>,
     tdm: HashMap<Url, Option<TdmCopy>>,
     sources: HashMap<SourceId, (Instant, Option<Source>)>,
-    /// With when that was read.
+    /// Whether the site is paused, and when that was read.
     is_paused: Option<(Instant, bool)>,
     /// Saves waiting for a host that is known to have opted out. It never permits a request.
     opted_out: HashMap<String, bool>,
@@ -97,7 +99,7 @@ pub enum Step<P> {
     First(Task<P>),
     /// It is now on a frontier.
     Passed,
-    /// It needs such a file that another site's turn is fetching.
+    /// It needs a robots.txt or tdmrep.json that another site's turn is fetching.
     Blocked,
     /// There is no time for it in this turn.
     Later,
@@ -212,7 +214,8 @@ impl<'a, P: JobPurpose> Turn<'a, P> {
             let requests = self.state.progress.requests;
             let step = self.attempt(&task).await?;
             self.memory = None;
-            // A finished page's record shows that it is finished. All else relies on the gate.
+            // A finished page has its own record. Any other progress is lost in a crash unless the gate is
+            // saved.
             let leaves_record =
                 task.is_page() && matches!(&step, Step::Done(found) if !found.outcome.is_open());
             if let Some(ending) = self.follow(&task, step).await? {
@@ -264,7 +267,7 @@ impl<'a, P: JobPurpose> Turn<'a, P> {
     async fn release(&mut self) -> Result<()> {
         let logged = self.log_cut_request().await;
         self.gate.release(&self.state_to_store()?).await?;
-        Reports::new(self.db).file(self.site, &self.state.progress, &self.examples).await?;
+        Reports::new(self.db).store(self.site, &self.state.progress, &self.examples).await?;
         SkipLog::new(self.db).add(std::mem::take(&mut self.skips), self.policy.keep.requests).await?;
         logged
     }
@@ -273,7 +276,7 @@ impl<'a, P: JobPurpose> Turn<'a, P> {
         match ending {
             Ending::Finished => None,
             Ending::Blocked => Some(self.db.now() + WAITING),
-            // A site that is held for longer still needs a turn, to put its tasks aside.
+            // A site that must wait longer than that still needs a turn, to settle its tasks as postponed.
             Ending::Later if self.pacer.remaining() > self.longest_wait() => Some(self.db.now()),
             Ending::Later => Some(self.db.now() + self.pacer.remaining()),
         }

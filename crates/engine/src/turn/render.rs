@@ -173,7 +173,8 @@ impl<P: JobPurpose> Turn<'_, P> {
         // No validators: a 304 for the page would say nothing of what its scripts fetch.
         let document = Document { content_type, validators: Validators::default(), terms, body };
         Ok(Ok(match self.hand_to_job(task, source, Content::Page(document)).await? {
-            // Such a page must not be left alone for 30 days.
+            // The page may only lack what did not load, so the job must not take it for one with nothing to
+            // keep.
             Step::Done(finding) if finding.outcome == Outcome::NoProductData && !is_whole => {
                 Step::Done(Outcome::RenderCutShort.into())
             }

@@ -51,8 +51,10 @@ pub(super) enum Reply {
     Document(Document),
 }
 
+/// A fetched page that has not been parsed. A job passes it to [`Turn::extract`](crate::Turn::extract).
 pub struct Document {
     pub(super) content_type: Option<String>,
+    /// From its headers. A job that stores them can make its next request conditional.
     pub validators: Validators,
     pub(super) terms: Terms,
     pub(super) body: Bytes,

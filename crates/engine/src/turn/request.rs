@@ -20,14 +20,15 @@ use crate::records::requests::facts::{Facts, RequestKind};
 use crate::task::{Purpose, Task};
 use crate::web::{self, Validators, WebError};
 
-/// The opt-out list is read again if the read took this long. The promise is a second.
+/// The opt-out list is read again if the read took this long, since an opt-out must take effect within a
+/// second.
 const OPT_OUT_AGE: Duration = Duration::from_millis(750);
 
 /// The time left at the end of a turn for recording the last answer.
 #[doc(hidden)]
 pub const RECORDING: Duration = Duration::from_secs(2);
 
-/// How often a long wait looks up, to see whether it still has a point.
+/// How often a long wait checks whether its request is still wanted.
 const WAIT_SLICE: Duration = Duration::from_secs(15);
 
 impl<P: JobPurpose> Turn<'_, P> {
@@ -221,8 +222,8 @@ impl<P: JobPurpose> Turn<'_, P> {
         self.pace_after(failed, asked_wait).await?;
 
         if status.is_success() && !matches!(task.purpose, Purpose::Rendering(_)) {
-            let patience = deadline.saturating_duration_since(Instant::now()) / 4;
-            self.memory = self.fetcher.memory.for_body(task, patience).await;
+            let max_wait = deadline.saturating_duration_since(Instant::now()) / 4;
+            self.memory = self.fetcher.memory.for_body(task, max_wait).await;
         }
         let (reply, bytes) = reply::read(&task.url, response, expecting, deadline).await;
         self.state.sending.iter_mut().for_each(|sending| sending.bytes = bytes);

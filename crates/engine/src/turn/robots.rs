@@ -72,13 +72,13 @@ impl<P: JobPurpose> Turn<'_, P> {
             RobotsAnswer::Pending => Outcome::TimedOut.into(),
             RobotsAnswer::Unreachable(cause) => cause,
         };
-        // The browser could get past the wall, and must not do so without knowing the rules.
-        let is_walled = cause.is_challenge()
+        // The browser could get past the challenge, and must not do so without knowing the rules.
+        let is_challenged = cause.is_challenge()
             && (self.policy.browser.sites.contains(self.site)
                 || matches!(task.purpose, Purpose::Rendering(_)));
         match self.policy.robots.unreachable {
             // Our own pause of the site that holds the rules is no reason to do without them.
-            Unreachable::Allow if !is_walled && cause.outcome != Outcome::SitePaused => no_rules(),
+            Unreachable::Allow if !is_challenged && cause.outcome != Outcome::SitePaused => no_rules(),
             _ => Ok(Break(Step::Done(Finding::new(Outcome::RobotsUnreachable, cause)))),
         }
     }
@@ -145,7 +145,7 @@ impl<P: JobPurpose> Turn<'_, P> {
         by_robots.or_else(|| self.known_tdm_objection(url))
     }
 
-    /// Judges a page by a current robots.txt if one is at hand, and fetches none.
+    /// Judges a page by a current robots.txt if one is stored, and fetches none.
     pub(super) async fn known_disallowed(&mut self, url: &Url) -> Result<Option<Finding>> {
         let address = robots_of(url);
         Ok(match self.robots_copy(&address).await?.filter(|copy| self.is_current(&address, copy)) {
@@ -206,7 +206,7 @@ impl<P: JobPurpose> Turn<'_, P> {
     pub(super) async fn settle_robots(&mut self, of: &Url, finding: &Finding) -> Result<()> {
         if !matches!(finding.outcome, Outcome::RobotsRead | Outcome::NoRobots) {
             self.keep_robots(of, RobotsAnswer::Unreachable(finding.clone())).await?;
-            // The wait that is running stands, but the site's pages start with a clean slate.
+            // The current wait stays, but this failure does not count against the site's pages.
             if finding.outcome.is_transient() {
                 self.state.progress.failures_in_a_row = 0;
             }

@@ -12,7 +12,7 @@ use crate::records::reports::{Example, Role};
 use crate::records::sources::SourceId;
 use crate::task::{Link, Purpose, Task};
 
-/// In one run. They are written to the gate with every request.
+/// How many referring sites are noted in one run. They are written to the gate with every request.
 const MAX_REFERRERS: usize = 5;
 
 impl<P: JobPurpose> Turn<'_, P> {
@@ -64,7 +64,8 @@ impl<P: JobPurpose> Turn<'_, P> {
         self.count_as(Role::Page, url, finding);
     }
 
-    /// Counts a page that used to give something, is still there, and now gives nothing.
+    /// Counts a page that still exists, once had something to keep, and now has nothing.
+    #[doc(hidden)]
     pub fn count_lapsed(&mut self) {
         self.state.progress.lapsed += 1;
     }

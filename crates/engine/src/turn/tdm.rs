@@ -96,7 +96,7 @@ impl<P: JobPurpose> Turn<'_, P> {
     pub(super) async fn settle_tdm(&mut self, of: &Url, finding: &Finding) -> Result<()> {
         if !matches!(finding.outcome, Outcome::TdmRead | Outcome::NoTdmRules) {
             self.keep_tdm_unread(of, TdmAnswer::Failed(finding.clone())).await?;
-            // The wait that is running stands, but the site's pages start with a clean slate.
+            // The current wait stays, but this failure does not count against the site's pages.
             if finding.outcome.is_transient() {
                 self.state.progress.failures_in_a_row = 0;
             }

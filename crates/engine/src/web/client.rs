@@ -47,6 +47,8 @@ struct Connection {
 }
 
 impl HttpClient {
+    /// Trusts the platform's certificates, and fails if TLS cannot be set up. `network` may give hosts fixed
+    /// IP addresses.
     pub fn new(network: &Network) -> Result<Self, WebError> {
         let mut tls = ClientConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
             .with_safe_default_protocol_versions()
@@ -90,7 +92,7 @@ impl HttpClient {
             .no_brotli()
             .no_deflate()
             .no_zstd()
-            // What browsers forgive, sites never learn to mend.
+            // Browsers accept these faulty headers, so sites go on sending them.
             .http1_allow_obsolete_multiline_headers_in_responses(true)
             .http1_allow_spaces_after_header_name_in_responses(true)
             .http1_ignore_invalid_headers_in_responses(true)

@@ -91,7 +91,7 @@ fn decode(coded: Pieces, coding: Coding) -> Pieces {
     let next = move |mut decoder| async move {
         let mut piece = BytesMut::with_capacity(PIECE_BYTES);
         loop {
-            // A bomb gives work without end and never waits, so the time-out would not get its turn.
+            // A decompression bomb never waits for input, so yield, or the time-out could not fire.
             tokio::task::coop::consume_budget().await;
             decoder = match decoder {
                 Decoder::Between { mut input, is_first } => match input.fill_buf().await?.first().copied() {

@@ -17,12 +17,14 @@ use url::Url;
 /// The body arrives in pieces, decompressed. Dropping it hangs up.
 pub type WebResponse = http::Response<BoxStream<'static, Result<Bytes, WebError>>>;
 
+/// Why a request gave no response, or its body broke off.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum WebError {
     /// The address guard refused to connect, so nothing was sent.
     #[error("{0}")]
     NotPublic(String),
+    /// The name did not resolve, or TLS or the connection failed.
     #[error("{0}")]
     Network(String),
     /// The browser that was sending the request failed. That is not the site's doing.
@@ -33,6 +35,7 @@ pub enum WebError {
     Undecodable(String),
 }
 
+/// Sends requests. It must not follow redirects or retry, since each request has to pass the gate.
 #[async_trait]
 pub trait Web: Send + Sync {
     /// Sends one GET, and returns when the headers have arrived.
@@ -80,6 +83,7 @@ impl Validators {
         }
     }
 
+    /// With none, a request cannot be conditional.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }

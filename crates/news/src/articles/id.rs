@@ -13,6 +13,7 @@ use crate::keys;
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ArticleId(String);
 
+/// The text is not 32 lower-case hexadecimal digits.
 #[derive(Debug, thiserror::Error)]
 #[error("an article's id is 32 characters from 0-9 and a-f")]
 pub struct ArticleIdError;

@@ -18,7 +18,9 @@ use crate::stories::review::{Draft, Review, ReviewStanding};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct ArticleRecord {
+    /// Made from the article's address after redirects.
     pub id: ArticleId,
+    /// It has no text once that has expired.
     pub article: Article,
     /// `None` once the text has expired.
     pub review: Option<Review>,
@@ -27,6 +29,7 @@ pub struct ArticleRecord {
 }
 
 impl ArticleRecord {
+    /// `None` once the review has expired with the text.
     pub fn standing(&self) -> Option<&ReviewStanding> {
         self.review.as_ref().map(|review| &review.standing)
     }
@@ -43,12 +46,18 @@ impl ArticleRecord {
 pub enum Fate {
     /// Shown or not; its text may have expired.
     Kept(Box<ArticleRecord>),
+    /// Nothing is kept, and the address is not fetched again.
     Declined {
+        /// Why nothing is kept.
         outcome: Outcome,
+        /// When that was decided, or the publisher's end date.
         at: Timestamp,
     },
+    /// It leads to this address, which has a fate of its own.
     RedirectsTo(Url),
+    /// A takedown or a purge removed it, or blocked it in advance.
     TakenDown {
+        /// When it stopped being served.
         at: Timestamp,
     },
 }
@@ -129,7 +138,7 @@ impl<'a> Articles<'a> {
             }
             Marker::Declined { outcome, at } => Fate::Declined { outcome, at },
             Marker::RedirectsTo(url) => Fate::RedirectsTo(url),
-            Marker::Leaving { at, .. } | Marker::TakenDown { at, .. } => Fate::TakenDown { at },
+            Marker::Withdrawing { at, .. } | Marker::TakenDown { at, .. } => Fate::TakenDown { at },
         }))
     }
 }

@@ -6,7 +6,8 @@ use url::Url;
 
 use super::{Articles, Marker, marker_key};
 
-/// In how many runs an address may answer with a stand-in before it counts as seen.
+/// In how many runs an address may answer with a stand-in (an error page, a challenge or a consent wall)
+/// before it counts as seen.
 #[doc(hidden)]
 pub const STAND_IN_RUNS: u32 = 3;
 

@@ -11,13 +11,19 @@ use super::{Article, Articles, Marker, UnshownText};
 use crate::stories::Stories;
 use crate::stories::review::{Review, ReviewStanding};
 
+/// What came of marking an article as shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Showing {
+    /// Its text is now kept for good, or was already.
     Shown,
+    /// Its text had been deleted before it was shown.
     Expired,
+    /// A takedown or a purge has removed it.
     TakenDown,
+    /// The address was seen, and nothing is kept for this reason.
     Declined(Outcome),
+    /// No article is known at the address.
     Unknown,
 }
 
@@ -46,7 +52,7 @@ impl Articles<'_> {
                     return Ok(Showing::Declined(Outcome::Unavailable));
                 }
                 Some(Marker::Kept { article, review }) => (article, review),
-                Some(Marker::Leaving { .. } | Marker::TakenDown { .. }) => return Ok(Showing::TakenDown),
+                Some(Marker::Withdrawing { .. } | Marker::TakenDown { .. }) => return Ok(Showing::TakenDown),
                 Some(Marker::Declined { outcome, .. }) => return Ok(Showing::Declined(outcome)),
                 Some(Marker::RedirectsTo(_) | Marker::StandIn { .. }) | None => return Ok(Showing::Unknown),
             };

@@ -126,15 +126,15 @@ impl Articles<'_> {
         Ok(purged)
     }
 
-    pub(super) async fn file_by_host(self, identity: &Identity) -> Result<()> {
+    pub(super) async fn index_by_host(self, identity: &Identity) -> Result<()> {
         self.db.put(host_key(&identity.url), &HostEntry { identity: Some(identity.clone()) }).await
     }
 
-    pub(super) async fn unfile_by_host(self, url: &Url) -> Result<()> {
+    pub(super) async fn unindex_by_host(self, url: &Url) -> Result<()> {
         self.db.delete(&host_key(url)).await
     }
 
-    /// Of the articles that are kept from the site, or are about to be.
+    /// The identities of the articles that are kept from the site, or are about to be.
     pub(crate) async fn identities(self, site: &Site) -> Result<Vec<Identity>> {
         let identity = |item: Item| async move {
             if let Some(HostEntry { identity: Some(identity) }) = self.db.decode(&item)? {
@@ -161,7 +161,7 @@ impl Articles<'_> {
 
     pub(crate) async fn withdrawal(self, url: &Url) -> Result<Option<Withdrawal>> {
         Ok(match self.db.get(&marker_key(url)).await? {
-            Some(Marker::Leaving { reason, at, .. }) => {
+            Some(Marker::Withdrawing { reason, at, .. }) => {
                 Some(Withdrawal { at, is_purge: reason == RemovalReason::Purged, was_kept: Some(true) })
             }
             Some(Marker::TakenDown { at, reason, was_kept }) => {
@@ -179,20 +179,22 @@ impl Articles<'_> {
     pub(crate) async fn withdraw(self, id: &ArticleId, reason: RemovalReason) -> Result<bool> {
         let (at, marker_key) = (self.db.now(), id.marker_key());
         let close = |marker| match marker {
-            Some(Marker::Kept { article, .. }) => {
-                Some(Marker::Leaving { article: Box::new(Article { text: None, ..*article }), reason, at })
-            }
-            Some(Marker::Leaving { .. } | Marker::TakenDown { .. }) => None,
+            Some(Marker::Kept { article, .. }) => Some(Marker::Withdrawing {
+                article: Box::new(Article { text: None, ..*article }),
+                reason,
+                at,
+            }),
+            Some(Marker::Withdrawing { .. } | Marker::TakenDown { .. }) => None,
             _ => Some(Marker::TakenDown { at, reason: Some(reason), was_kept: Some(false) }),
         };
         self.db.update(&marker_key, close).await?;
         self.db.delete(&id.text_key()).await?;
-        let Some(Marker::Leaving { article, reason, at }) = self.db.get(&marker_key).await? else {
+        let Some(Marker::Withdrawing { article, reason, at }) = self.db.get(&marker_key).await? else {
             return Ok(false);
         };
         Stories::new(self.db).unlist(&article).await?;
         Removals::new(self.db).add(&article.url, reason).await?;
-        self.unfile_by_host(&article.url).await?;
+        self.unindex_by_host(&article.url).await?;
         self.db
             .put(marker_key, &Marker::TakenDown { at, reason: Some(reason), was_kept: Some(true) })
             .await?;

@@ -14,12 +14,14 @@ pub struct SummarizerLease {
     holder: u64,
 }
 
+/// What came of asking for the summarizer's lease.
 #[derive(Debug)]
 pub enum LeaseState {
+    /// We hold it, until it lapses or is released.
     Ours(SummarizerLease),
     /// Another summarizer is at work.
     Occupied,
-    /// The last one found the models out of reach in this run, a short while ago.
+    /// The last summarizer could not reach the models a short while ago, in this run.
     Resting,
 }
 

@@ -16,15 +16,15 @@ use crate::keys;
 const DAYS_REMEMBERED: u32 = 7;
 
 /// A mark from a site's boilerplate is shared by many articles, and only the latest are worth reading.
-const MAX_BEARERS: usize = 8;
+const MAX_ARTICLES_PER_MARK: usize = 8;
 
 #[derive(Serialize, Deserialize)]
-struct Bearers {
+struct MarkedArticles {
     latest_first: Vec<ArticleId>,
     expires: Timestamp,
 }
 
-impl Record for Bearers {
+impl Record for MarkedArticles {
     fn expires(&self) -> Option<Timestamp> {
         Some(self.expires)
     }
@@ -40,10 +40,10 @@ impl Stories<'_> {
         keep: Option<Duration>,
         is_original: impl Fn(&ArticleRecord) -> bool,
     ) -> Result<Option<ArticleRecord>> {
-        let read = |key: Key| async move { Result::Ok((self.db.load::<Bearers>(&key).await?, key)) };
+        let read = |key: Key| async move { Result::Ok((self.db.load::<MarkedArticles>(&key).await?, key)) };
         let loaded = try_join_all(marks.iter().map(|mark| read(keys::likeness(mark).only()))).await?;
         let mut asked = vec![id];
-        for other in loaded.iter().flat_map(|((bearers, _), _)| bearers).flat_map(|all| &all.latest_first) {
+        for other in loaded.iter().flat_map(|((marked, _), _)| marked).flat_map(|all| &all.latest_first) {
             if !asked.contains(&other) {
                 asked.push(other);
                 if let Some(original) = Articles::new(self.db).record(other, keep).await?.filter(&is_original)
@@ -52,16 +52,16 @@ impl Stories<'_> {
                 }
             }
         }
-        let add = |old: Option<Bearers>| {
+        let add = |old: Option<MarkedArticles>| {
             let mut latest_first = old.map(|old| old.latest_first).unwrap_or_default();
             if latest_first.contains(id) {
                 return None;
             }
             latest_first.insert(0, id.clone());
-            latest_first.truncate(MAX_BEARERS);
-            Some(Bearers { latest_first, expires: self.db.now() + DAYS_REMEMBERED * DAY })
+            latest_first.truncate(MAX_ARTICLES_PER_MARK);
+            Some(MarkedArticles { latest_first, expires: self.db.now() + DAYS_REMEMBERED * DAY })
         };
-        let note = |((old, unchanged), key): ((Option<Bearers>, Condition), Key)| async move {
+        let note = |((old, unchanged), key): ((Option<MarkedArticles>, Condition), Key)| async move {
             if let Some(new) = add(old)
                 && self.db.put_if(key.clone(), &new, unchanged).await?.is_none()
             {

@@ -1,5 +1,5 @@
-//! Lists of articles, newest first. An entry holds no text, and only points the way: whoever reads
-//! one asks the article's own record whether it belongs there.
+//! Lists of articles, newest first. An entry holds no text and may be stale, so readers check it against the
+//! article's own record.
 
 use std::time::Duration;
 
@@ -53,13 +53,15 @@ impl Record for Entry {
     }
 }
 
+/// Which stories to list, and where to go on from.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct StoryQuery {
+    /// The most stories on one page.
     pub limit: usize,
     /// The earliest [`Article::time`] to include.
     pub since: Option<Timestamp>,
-    /// The earliest to leave out.
+    /// Stories of this time or later are left out.
     pub until: Option<Timestamp>,
     /// A publication's whole name, in any case.
     pub publication: Option<String>,
@@ -68,6 +70,7 @@ pub struct StoryQuery {
 }
 
 impl StoryQuery {
+    /// The first page of all stories, with no filter.
     pub fn newest(limit: usize) -> Self {
         Self { limit, since: None, until: None, publication: None, after: None }
     }
@@ -86,9 +89,11 @@ impl StoryQuery {
     }
 }
 
+/// One page of a list of articles.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct StoryPage {
+    /// Newest first.
     pub records: Vec<ArticleRecord>,
     /// `None` at the end of the list. A short page need not be the last.
     pub next: Option<String>,
@@ -121,7 +126,7 @@ impl Stories<'_> {
         self.page(range, limit, &ReviewStanding::Held, keep).await
     }
 
-    /// Puts an article on the indexes that its review calls for, and only then takes it out of the line.
+    /// Puts an article on the indexes that its review calls for, and only then takes it out of the queue.
     pub(crate) async fn list(self, record: &ArticleRecord) -> Result<()> {
         let indexes = match record.standing() {
             Some(ReviewStanding::Waiting) => return Ok(()),

@@ -10,9 +10,11 @@ use url::Url;
 use crate::articles::id::ArticleId;
 use crate::keys;
 
+/// Why an app must drop an article.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RemovalReason {
+    /// A takedown named this article.
     TakenDown,
     /// With everything else from its domain.
     Purged,
@@ -26,9 +28,13 @@ pub enum RemovalReason {
 pub struct Removal {
     /// Counts from 1.
     pub number: u64,
+    /// The id that the article was served under.
     pub id: ArticleId,
+    /// The article's address after redirects.
     pub url: Url,
+    /// Whatever it is, the app must stop showing the article.
     pub reason: RemovalReason,
+    /// When it was listed. Only `number` gives the order.
     pub at: Timestamp,
 }
 

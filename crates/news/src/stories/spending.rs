@@ -9,24 +9,26 @@ use tokio::sync::{Mutex, watch};
 
 use crate::keys;
 
-/// Tokens are counted as spent before a call is made, so that a crash during the call cannot hide them.
-/// The day's count is one item, so a budget draws for as many calls again as are in flight.
+/// A daily limit on the tokens that models use. Tokens are counted as spent before a call, so that a crash
+/// cannot hide them. The day's count is one item, so to save writes each draw on it also covers as many
+/// further calls as are in flight.
 pub struct TokenBudget<'a> {
     db: &'a Database,
     budget: u64,
     /// Calls reserve one by one, in the order that they ask.
-    line: Mutex<()>,
-    content: watch::Sender<Content>,
+    queue: Mutex<()>,
+    balance: watch::Sender<Balance>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Content {
+pub(crate) struct Balance {
     day: Date,
     /// Counted as spent, and not given to a call.
     spare: u64,
     calls_in_flight: u64,
 }
 
+/// Tokens set aside for one call to a model. Give it to [`TokenBudget::settle`] afterwards.
 #[derive(Debug)]
 pub struct TokenReservation {
     day: Date,
@@ -63,8 +65,8 @@ impl<'a> TokenUsage<'a> {
 
     /// `budget` is for each day. What it has drawn stays spent unless it is closed.
     pub fn budget(self, budget: u64) -> TokenBudget<'a> {
-        let content = watch::Sender::new(Content { day: self.today(), spare: 0, calls_in_flight: 0 });
-        TokenBudget { db: self.db, budget, line: Mutex::new(()), content }
+        let balance = watch::Sender::new(Balance { day: self.today(), spare: 0, calls_in_flight: 0 });
+        TokenBudget { db: self.db, budget, queue: Mutex::new(()), balance }
     }
 
     pub(super) async fn has_run_out_of(self, budget: u64) -> Result<bool> {
@@ -83,26 +85,27 @@ impl<'a> TokenUsage<'a> {
 }
 
 impl TokenBudget<'_> {
+    /// The limit for each day of UTC, not what is left of it.
     pub fn budget(&self) -> u64 {
         self.budget
     }
 
     /// `None` if that many more would take today over the budget, once the calls in flight are settled.
     pub async fn reserve(&self, tokens: u64) -> Result<Option<TokenReservation>> {
-        let (_first_in_line, mut changes) = (self.line.lock().await, self.content.subscribe());
+        let (_first_in_queue, mut changes) = (self.queue.lock().await, self.balance.subscribe());
         loop {
-            let (day, content) = (TokenUsage::new(self.db).today(), *changes.borrow_and_update());
-            if content.day != day {
-                self.content.send_modify(|content| (content.day, content.spare) = (day, 0));
-            } else if content.spare >= tokens {
-                self.content.send_modify(|content| {
-                    content.spare -= tokens;
-                    content.calls_in_flight += 1;
+            let (day, balance) = (TokenUsage::new(self.db).today(), *changes.borrow_and_update());
+            if balance.day != day {
+                self.balance.send_modify(|balance| (balance.day, balance.spare) = (day, 0));
+            } else if balance.spare >= tokens {
+                self.balance.send_modify(|balance| {
+                    balance.spare -= tokens;
+                    balance.calls_in_flight += 1;
                 });
                 return Ok(Some(TokenReservation { day, tokens }));
-            } else if let Some(drawn) = self.draw(content, tokens).await? {
-                self.content.send_modify(|content| content.spare += drawn);
-            } else if content.calls_in_flight == 0 {
+            } else if let Some(drawn) = self.draw(balance, tokens).await? {
+                self.balance.send_modify(|balance| balance.spare += drawn);
+            } else if balance.calls_in_flight == 0 {
                 let ran_out_of = Some(self.budget);
                 let note =
                     |spent: Spent| (spent.ran_out_of != ran_out_of).then_some(Spent { ran_out_of, ..spent });
@@ -116,32 +119,32 @@ impl TokenBudget<'_> {
 
     /// Replaces a reservation by what the call really used.
     pub async fn settle(&self, reserved: TokenReservation, used: u64) -> Result<()> {
-        let day = self.content.borrow().day;
+        let day = self.balance.borrow().day;
         let left = reserved.tokens.checked_sub(used).filter(|_| day == reserved.day);
         let corrected = if left.is_none() { self.correct(&reserved, used).await } else { Ok(()) };
-        self.content.send_modify(|content| {
-            content.spare += left.unwrap_or(0);
-            content.calls_in_flight -= 1;
+        self.balance.send_modify(|balance| {
+            balance.spare += left.unwrap_or(0);
+            balance.calls_in_flight -= 1;
         });
         corrected
     }
 
     /// Gives back what no call has used.
     pub async fn close(self) -> Result<()> {
-        let Content { day, spare: tokens, .. } = *self.content.borrow();
+        let Balance { day, spare: tokens, .. } = *self.balance.borrow();
         if tokens == 0 { Ok(()) } else { self.correct(&TokenReservation { day, tokens }, 0).await }
     }
 
     /// `None` if the budget lacks what is missing for a call of `tokens`.
-    async fn draw(&self, content: Content, tokens: u64) -> Result<Option<u64>> {
-        let (missing, mut drawn) = (tokens - content.spare, None);
-        let wanted = missing.saturating_add(tokens.saturating_mul(content.calls_in_flight));
+    async fn draw(&self, balance: Balance, tokens: u64) -> Result<Option<u64>> {
+        let (missing, mut drawn) = (tokens - balance.spare, None);
+        let wanted = missing.saturating_add(tokens.saturating_mul(balance.calls_in_flight));
         let draw = |spent: Spent| {
             drawn =
                 Some(self.budget.saturating_sub(spent.tokens).min(wanted)).filter(|most| *most >= missing);
             Some(Spent { tokens: spent.tokens + drawn?, ..spent })
         };
-        TokenUsage::new(self.db).change_spending(content.day, draw).await?;
+        TokenUsage::new(self.db).change_spending(balance.day, draw).await?;
         Ok(drawn)
     }
 

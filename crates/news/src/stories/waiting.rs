@@ -1,5 +1,5 @@
-//! The line of articles that wait for a summary. An article joins it before it is marked as seen,
-//! and leaves it after its review is settled, so no crash can lose one.
+//! The queue of articles that wait for a summary. An article joins it before it is marked as seen, and leaves
+//! it after its review is settled, so no crash can lose one.
 
 use std::time::Duration;
 
@@ -46,7 +46,7 @@ impl<'a> Stories<'a> {
         run: u64,
         keep: Option<Duration>,
     ) -> impl Stream<Item = Result<ArticleRecord>> + Send + Unpin + 'a {
-        let line = move |were_put_off: bool| {
+        let queue = move |were_put_off: bool| {
             self.db.sharded_items(&keys::waiting()).try_filter_map(move |item| async move {
                 let is_next = |entry: &Entry| {
                     entry.put_off_in.is_some() == were_put_off && entry.put_off_in != Some(run)
@@ -57,7 +57,7 @@ impl<'a> Stories<'a> {
                 }
             })
         };
-        line(false).chain(line(true)).boxed()
+        queue(false).chain(queue(true)).boxed()
     }
 
     /// What holds up the newest articles that still wait: the budget, or a model's failure.

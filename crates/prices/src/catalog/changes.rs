@@ -1,10 +1,10 @@
 //! The list of changes that a shopper would want to hear of.
 //!
-//! Changes are numbered, not timed, and a number is taken only once the one before it is stored.
-//! So whatever is written late comes after every cursor that has been handed out.
+//! Changes are numbered, not timed, and a number is taken only once the one before it is stored. So whatever
+//! is written late comes after every cursor that has been handed out.
 //!
-//! Taking numbers cannot be done side by side, so one write takes many. The list only names each
-//! change, which lies with its site, where a purge finds it.
+//! Numbers cannot be taken in parallel, so one write takes a batch. The list holds only names: each change is
+//! stored with its site, where a purge finds it.
 
 use std::collections::HashSet;
 
@@ -21,13 +21,14 @@ use crate::keys;
 
 const KEPT_DAYS: u32 = 90;
 
-/// Never to be changed: a reader looks this far back for the sheet that its cursor is on.
-const NAMES_PER_SHEET: usize = 50;
-const SHEETS_PER_READ: usize = 2 * NAMES_PER_SHEET;
+/// Never to be changed: a reader looks this far back for the batch that its cursor is on.
+const NAMES_PER_BATCH: usize = 50;
+const BATCHES_PER_READ: usize = 2 * NAMES_PER_BATCH;
 
 /// A page passes over at most this many purged changes, and then ends early.
 const MAX_PASSED_OVER: usize = 2000;
 
+/// Why a change is worth telling a shopper.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -36,6 +37,7 @@ pub enum ChangeKind {
     Drop,
     /// Below every price that the shop has been seen to sell it at.
     NewLow,
+    /// In stock again, after being sold out or gone.
     BackInStock,
 }
 
@@ -45,16 +47,23 @@ impl ChangeKind {
     }
 }
 
+/// A drop in price or a return to stock, for one variant in one shop.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Change {
+    /// At least one. A drop may also be a new low.
     pub kinds: Vec<ChangeKind>,
+    /// The time of the visit that found it.
     pub at: Timestamp,
+    /// The product page, after redirects.
     pub url: Url,
+    /// As it was after the change.
     pub offer: Offer,
+    /// What a drop is measured from. `None` if there was no earlier price in this currency.
     pub previous_price: Option<Money>,
 }
 
+/// One page of the list of changes.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Changes {
@@ -62,6 +71,7 @@ pub struct Changes {
     pub changes: Vec<(u64, Change)>,
     /// The cursor to ask with next, now or later.
     pub cursor: u64,
+    /// Asking again at once would go further.
     pub has_more: bool,
 }
 
@@ -93,21 +103,21 @@ impl Record for Entry {
     }
 }
 
-/// Changes with numbers in a row. It is filed under the first.
+/// Changes with numbers in a row. It is stored under the first.
 #[derive(Serialize, Deserialize)]
-struct Sheet {
+struct ChangeBatch {
     first: u64,
     names: Vec<Name>,
     expires: Timestamp,
 }
 
-impl Record for Sheet {
+impl Record for ChangeBatch {
     fn expires(&self) -> Option<Timestamp> {
         Some(self.expires)
     }
 }
 
-/// A number that has been taken. It outlasts the sheets, so numbering never starts again.
+/// A number that has been taken. It outlasts the batches, so numbering never starts again.
 #[derive(Serialize, Deserialize)]
 struct Head(u64);
 
@@ -151,9 +161,9 @@ impl<'a> Catalog<'a> {
     pub(crate) async fn list_changes(self, changes: Vec<Change>, mut after: u64) -> Result<()> {
         let expires = self.db.now() + KEPT_DAYS * DAY;
         let mut names: Vec<Name> = changes.iter().map(Name::of).collect();
-        let file =
+        let store =
             |change| async move { self.db.put(Name::of(&change).key(), &Entry { change, expires }).await };
-        stream::iter(changes).map(Ok).try_for_each_concurrent(READS_AT_ONCE, file).await?;
+        stream::iter(changes).map(Ok).try_for_each_concurrent(READS_AT_ONCE, store).await?;
         while !names.is_empty() {
             let head = self.last_change_number().await?;
             let (mut listed, mut theirs) = (HashSet::new(), self.names_after(after));
@@ -163,12 +173,12 @@ impl<'a> Catalog<'a> {
             }
             names.retain(|name| !listed.contains(name));
             after = after.max(head);
-            while let Some(next) = names.chunks(NAMES_PER_SHEET).next() {
-                let sheet = Sheet { first: after + 1, names: next.to_vec(), expires };
-                if !self.db.create(keys::change_numbers().key(sort(sheet.first)), &sheet).await? {
+            while let Some(next) = names.chunks(NAMES_PER_BATCH).next() {
+                let batch = ChangeBatch { first: after + 1, names: next.to_vec(), expires };
+                if !self.db.create(keys::change_numbers().key(sort(batch.first)), &batch).await? {
                     break;
                 }
-                after += names.drain(..sheet.names.len()).count() as u64;
+                after += names.drain(..batch.names.len()).count() as u64;
             }
         }
         let raise = |head: Option<Head>| head.is_none_or(|head| head.0 < after).then_some(Head(after));
@@ -196,12 +206,12 @@ impl<'a> Catalog<'a> {
     }
 
     fn names_after(self, number: u64) -> impl Stream<Item = Result<(u64, Name)>> + Send + Unpin + 'a {
-        let before_its_sheet = sort(number.saturating_sub(NAMES_PER_SHEET as u64));
+        let before_its_batch = sort(number.saturating_sub(NAMES_PER_BATCH as u64));
         self.db
-            .all_items(keys::change_numbers().range("", SHEETS_PER_READ).after(&before_its_sheet))
-            .try_filter_map(|item| std::future::ready(self.db.decode::<Sheet>(&item)))
-            .map_ok(move |sheet| {
-                stream::iter((sheet.first..).zip(sheet.names).filter(move |(own, _)| *own > number).map(Ok))
+            .all_items(keys::change_numbers().range("", BATCHES_PER_READ).after(&before_its_batch))
+            .try_filter_map(|item| std::future::ready(self.db.decode::<ChangeBatch>(&item)))
+            .map_ok(move |batch| {
+                stream::iter((batch.first..).zip(batch.names).filter(move |(own, _)| *own > number).map(Ok))
             })
             .try_flatten()
     }

@@ -1,5 +1,5 @@
-//! From codes and words to pages. An entry lies with its site, where a purge finds it, and is looked
-//! up by its place in the table's index. Entries are only hints: a reader checks them against the page.
+//! From codes and words to pages. An entry is stored with its site, where a purge finds it, and is looked up
+//! through the table's index. Entries are only hints: a reader checks them against the page.
 
 use std::collections::HashSet;
 
@@ -44,11 +44,11 @@ fn entry(url: &Url, name: &str, place: IndexKey) -> (Key, Term) {
 }
 
 fn codes(page: &ProductPage) -> impl Iterator<Item = (Code, &str)> {
-    let offers = page.prices.iter().map(|stretch| &stretch.offer);
+    let offers = page.prices.iter().map(|interval| &interval.offer);
     offers.flat_map(|offer| Code::all_of(offer).map(|code| (code, offer.variant.as_str())))
 }
 
-/// Each place holds all the page's words, so that one word's places answer a search for several.
+/// Each index key holds all the page's words, so that one word's entries answer a search for several.
 fn word_entries(page: &ProductPage) -> Vec<(Key, Term)> {
     if page.prices.is_empty() {
         return Vec::new();
@@ -57,7 +57,7 @@ fn word_entries(page: &ProductPage) -> Vec<(Key, Term)> {
     let (all, id) = (words.join(" "), Fingerprint::of_page(url).to_string());
     let wording = Fingerprint::of(&all);
     let under = |word: &str| {
-        // In order of their names, all that match a second word could lie beyond the entries that a search reads.
+        // Shuffled: in order of name, all the matches for a second word could lie beyond what a search reads.
         let shuffle = if word == EVERY_PRODUCT { "-" } else { &id[..4] };
         let place = keys::by_word(word).index_key(format!("{word} {shuffle} {all} {id}"));
         entry(url, &format!("{wording} {word}"), place)

@@ -25,22 +25,29 @@ const MAX_OFFERS: usize = 200;
 /// A product that is listed under yet another address is not looked for there.
 const MAX_MOVES: usize = 3;
 
+/// Which product to look up. Text of digits parses as a GTIN, and any other as an address.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ProductQuery {
     /// With no variant, the page's first.
     Address {
+        /// A product page. Redirects that the crawl has met are followed.
         url: Url,
+        /// As in [`Offer::variant`].
         variant: Option<String>,
     },
+    /// A barcode number, in whichever shops state it.
     Gtin(Gtin),
 }
 
+/// Why text names no product.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum InvalidProductQuery {
+    /// It is all digits, and no valid GTIN.
     #[error(transparent)]
     Gtin(#[from] InvalidGtin),
+    /// It is no web address.
     #[error(transparent)]
     Address(#[from] AddressError),
 }
@@ -57,8 +64,8 @@ impl FromStr for ProductQuery {
     }
 }
 
-/// One variant on one page, with its stretches. There is at least one.
-struct Track {
+/// One variant on one page, with its intervals. There is at least one.
+struct VariantHistory {
     page: ProductPage,
     /// As last described.
     offer: Offer,
@@ -66,10 +73,10 @@ struct Track {
 }
 
 /// A page's key and a variant's tag.
-type TrackId = (Key, String);
+type VariantKey = (Key, String);
 
-impl Track {
-    fn id(&self) -> TrackId {
+impl VariantHistory {
+    fn id(&self) -> VariantKey {
         (page::key(&self.page.visit.url), tag(&self.offer.variant))
     }
 
@@ -81,56 +88,66 @@ impl Track {
                 && (own.gtin.is_none() || other.gtin != own.gtin)
                 && Code::part_of(other) == part
         };
-        self.page.stretch(&own.variant).is_some() && self.page.prices.iter().any(|it| is_sibling(&it.offer))
+        self.page.interval(&own.variant).is_some() && self.page.prices.iter().any(|it| is_sibling(&it.offer))
     }
 }
 
 impl Catalog<'_> {
     /// `None` if no price has been seen for it.
     pub async fn product(self, query: &ProductQuery, period: Period) -> Result<Option<PricedProduct>> {
-        let (mut tracks, mut variants) = (Vec::new(), Vec::new());
+        let (mut histories, mut variants) = (Vec::new(), Vec::new());
         match query {
-            ProductQuery::Gtin(gtin) => self.add_tracks(Code::Gtin(*gtin), &mut tracks).await?,
+            ProductQuery::Gtin(gtin) => self.add_histories(Code::Gtin(*gtin), &mut histories).await?,
             ProductQuery::Address { url, variant } => {
                 let Some(page) = self.page_at(url).await? else { return Ok(None) };
-                variants = page.prices.iter().map(|stretch| stretch.offer.clone()).collect();
+                variants = page.prices.iter().map(|interval| interval.offer.clone()).collect();
                 let Some(variant) = variant.as_ref().or(variants.first().map(|offer| &offer.variant)) else {
                     return Ok(None);
                 };
-                tracks.extend(self.track(page, &tag(variant)).await?);
-                if let Some(gtin) = tracks.first().and_then(|track| track.offer.gtin) {
-                    self.add_tracks(Code::Gtin(gtin), &mut tracks).await?;
+                histories.extend(self.history(page, &tag(variant)).await?);
+                if let Some(gtin) = histories.first().and_then(|history| history.offer.gtin) {
+                    self.add_histories(Code::Gtin(gtin), &mut histories).await?;
                 }
             }
         }
-        let Some(offer) = tracks.first().map(|track| track.offer.clone()) else { return Ok(None) };
-        if let Some(gtin) = self.join_by_part(offer.gtin, &mut tracks).await? {
-            self.add_tracks(Code::Gtin(gtin), &mut tracks).await?;
-            self.join_by_part(Some(gtin), &mut tracks).await?;
+        let Some(offer) = histories.first().map(|history| history.offer.clone()) else { return Ok(None) };
+        if let Some(gtin) = self.join_by_part(offer.gtin, &mut histories).await? {
+            self.add_histories(Code::Gtin(gtin), &mut histories).await?;
+            self.join_by_part(Some(gtin), &mut histories).await?;
         }
-        Ok(Some(PricedProduct { offer, period, markets: markets(tracks, period, self.db.now()), variants }))
+        Ok(Some(PricedProduct {
+            offer,
+            period,
+            markets: markets(histories, period, self.db.now()),
+            variants,
+        }))
     }
 
-    /// Adds the offers that share a brand and MPN with `tracks`, unless GTINs tell them apart.
+    /// Adds the offers that share a brand and MPN with `histories`, unless GTINs tell them apart.
     /// Returns the GTIN that they give to a product that had none.
-    async fn join_by_part(self, gtin: Option<Gtin>, tracks: &mut Vec<Track>) -> Result<Option<Gtin>> {
+    async fn join_by_part(
+        self,
+        gtin: Option<Gtin>,
+        histories: &mut Vec<VariantHistory>,
+    ) -> Result<Option<Gtin>> {
         let (mut done, mut learnt) = (HashSet::new(), None);
-        let parts: Vec<Code> = tracks
+        let parts: Vec<Code> = histories
             .iter()
-            .filter(|track| !track.shares_its_part())
-            .filter_map(|track| Code::part_of(&track.offer))
+            .filter(|history| !history.shares_its_part())
+            .filter_map(|history| Code::part_of(&history.offer))
             .collect();
         for part in parts.into_iter().filter(|part| done.insert(*part)) {
-            let known = tracks.len();
-            self.add_tracks(part, tracks).await?;
+            let known = histories.len();
+            self.add_histories(part, histories).await?;
             let gtins: HashSet<Gtin> =
-                tracks[known..].iter().filter_map(|it| it.offer.gtin).chain(gtin).collect();
+                histories[known..].iter().filter_map(|it| it.offer.gtin).chain(gtin).collect();
             // Sizes often share an MPN, and an offer without a GTIN could be any of them.
-            let is_alike =
-                |track: &Track| !track.shares_its_part() && (gtins.len() < 2 || track.offer.gtin == gtin);
-            let added = tracks.split_off(known);
-            tracks.extend(added.into_iter().filter(is_alike));
-            learnt = learnt.or(tracks[known..].iter().find_map(|track| track.offer.gtin));
+            let is_alike = |history: &VariantHistory| {
+                !history.shares_its_part() && (gtins.len() < 2 || history.offer.gtin == gtin)
+            };
+            let added = histories.split_off(known);
+            histories.extend(added.into_iter().filter(is_alike));
+            learnt = learnt.or(histories[known..].iter().find_map(|history| history.offer.gtin));
         }
         Ok(learnt.filter(|_| gtin.is_none()))
     }
@@ -147,39 +164,39 @@ impl Catalog<'_> {
         Ok(page)
     }
 
-    async fn add_tracks(self, code: Code, tracks: &mut Vec<Track>) -> Result<()> {
-        let known: HashSet<TrackId> = tracks.iter().map(Track::id).collect();
+    async fn add_histories(self, code: Code, histories: &mut Vec<VariantHistory>) -> Result<()> {
+        let known: HashSet<VariantKey> = histories.iter().map(VariantHistory::id).collect();
         let places = self.db.index_entries(&keys::by_code(code).range("", MAX_OFFERS)).await?;
         let id =
             |(place, entry): (String, Key)| Some((page_key(&entry), place.split_once(' ')?.1.to_owned()));
-        let wanted: Vec<TrackId> =
+        let wanted: Vec<VariantKey> =
             places.into_iter().filter_map(id).filter(|id| !known.contains(id)).collect();
-        let read = |(key, variant): TrackId| async move {
+        let read = |(key, variant): VariantKey| async move {
             match self.db.get(&key).await? {
-                Some(page) => self.track(page, &variant).await,
+                Some(page) => self.history(page, &variant).await,
                 None => Ok(None),
             }
         };
         let found: Vec<_> = stream::iter(wanted).map(read).buffered(READS_AT_ONCE).try_collect().await?;
-        tracks
+        histories
             .extend(found.into_iter().flatten().filter(|it| Code::all_of(&it.offer).any(|own| own == code)));
         Ok(())
     }
 
-    async fn track(self, page: ProductPage, variant: &str) -> Result<Option<Track>> {
+    async fn history(self, page: ProductPage, variant: &str) -> Result<Option<VariantHistory>> {
         let mut rows = Prices::new(self.db).rows_of(&page, Some(variant)).await?;
         let Some(offer) = rows.last().map(Row::offer) else { return Ok(None) };
         // A shop may reuse a page for the next model.
         rows.retain(|row| row.about.offer.gtin.zip(offer.gtin).is_none_or(|(then, now)| then == now));
-        Ok(Some(Track { page, offer, rows }))
+        Ok(Some(VariantHistory { page, offer, rows }))
     }
 }
 
-fn markets(tracks: Vec<Track>, period: Period, now: Timestamp) -> Vec<Market> {
+fn markets(histories: Vec<VariantHistory>, period: Period, now: Timestamp) -> Vec<Market> {
     let mut markets: Vec<Market> = Vec::new();
-    for track in continued(tracks) {
-        for (currency, rows) in by_currency(track.rows) {
-            let shop = timeline::shop_price(&track.page, &rows, period, now);
+    for history in continued(histories) {
+        for (currency, rows) in by_currency(history.rows) {
+            let shop = timeline::shop_price(&history.page, &rows, period, now);
             match markets.iter_mut().find(|market| currency.is_some() && market.currency == currency) {
                 Some(market) => market.shops.extend(shop),
                 None => markets.push(Market { currency, range: None, shops: shop.into_iter().collect() }),
@@ -197,22 +214,23 @@ fn markets(tracks: Vec<Track>, period: Period, now: Timestamp) -> Vec<Market> {
     markets
 }
 
-/// A variant gets a new identity when its shop changes its SKU. It is still one line of prices.
-fn continued(mut tracks: Vec<Track>) -> Vec<Track> {
-    tracks.sort_by_key(|track| track.rows.first().map(|row| row.first_seen));
-    let mut joined: Vec<Track> = Vec::new();
-    for mut track in tracks {
-        let leads_to_it = |earlier: &&mut Track| {
-            earlier.page.visit.url == track.page.visit.url
-                && earlier.page.stretch(&earlier.offer.variant).is_none()
-                && earlier.rows.last().map(|row| row.last_seen) < track.rows.first().map(|row| row.first_seen)
+/// A variant gets a new name when its shop changes its SKU. This joins its histories into one.
+fn continued(mut histories: Vec<VariantHistory>) -> Vec<VariantHistory> {
+    histories.sort_by_key(|history| history.rows.first().map(|row| row.first_seen));
+    let mut joined: Vec<VariantHistory> = Vec::new();
+    for mut history in histories {
+        let leads_to_it = |earlier: &&mut VariantHistory| {
+            earlier.page.visit.url == history.page.visit.url
+                && earlier.page.interval(&earlier.offer.variant).is_none()
+                && earlier.rows.last().map(|row| row.last_seen)
+                    < history.rows.first().map(|row| row.first_seen)
         };
         match joined.iter_mut().find(leads_to_it) {
             Some(earlier) => {
-                earlier.rows.append(&mut track.rows);
-                earlier.offer = track.offer;
+                earlier.rows.append(&mut history.rows);
+                earlier.offer = history.offer;
             }
-            None => joined.push(track),
+            None => joined.push(history),
         }
     }
     joined

@@ -17,7 +17,9 @@ pub struct Period {
 }
 
 impl Period {
+    /// The length to use when none is asked for.
     pub const DEFAULT_DAYS: u32 = 90;
+    /// About a century.
     pub const MAX_DAYS: u32 = 36_500;
 
     /// The days up to and including that of `now`; at least one, and at most [`Self::MAX_DAYS`].
@@ -31,32 +33,39 @@ impl Period {
         (0..Day::from(Self::MAX_DAYS)).contains(&(last - first)).then_some(Self { first, last })
     }
 
+    /// The earliest date that it includes.
     pub fn first_day(self) -> Date {
         date_of(self.first)
     }
 
+    /// The latest date that it includes.
     pub fn last_day(self) -> Date {
         date_of(self.last)
     }
 
+    /// Its length, counting both ends.
     pub fn days(self) -> u32 {
         u32::try_from(self.last - self.first + 1).unwrap_or(Self::MAX_DAYS)
     }
 
+    /// The midnight that begins its first day.
     pub fn start(self) -> Timestamp {
         start_of(self.first)
     }
 
+    /// The midnight after its last day, which is not part of it.
     pub fn end(self) -> Timestamp {
         start_of(self.last + 1)
     }
 }
 
+/// One product, with its prices in every shop that is known to sell it.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct PricedProduct {
     /// The product as one shop describes it: the one that was asked for, if any.
     pub offer: Offer,
+    /// The days that the histories and ranges cover.
     pub period: Period,
     /// The one with the most shops first.
     pub markets: Vec<Market>,
@@ -68,6 +77,7 @@ pub struct PricedProduct {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Market {
+    /// As the shops state it. Prices are never converted.
     pub currency: Option<String>,
     /// Over all its shops. Each counts in the mean for as long as it was observed.
     pub range: Option<PriceRange>,
@@ -76,8 +86,9 @@ pub struct Market {
 }
 
 impl Market {
+    /// Leaves out a shop whose page now shows a higher price that is not yet confirmed.
     pub fn cheapest_in_stock(&self) -> Option<&ShopPrice> {
-        // The shop's page now asks more, whether or not that is a slip.
+        // The shop's page now asks more, whether or not that is a mistake.
         let may_have_risen = |shop: &ShopPrice| shop.held.is_some_and(|held| held.price > shop.offer.price);
         self.shops
             .iter()
@@ -86,29 +97,38 @@ impl Market {
     }
 }
 
+/// One shop's price for a product in one currency, now and over the period.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct ShopPrice {
+    /// The product page, after redirects.
     pub url: Url,
     /// As it was last confirmed.
     pub offer: Offer,
     /// When the price was first seen at its present amount.
     pub price_since: Timestamp,
+    /// The latest visit that found this offer.
     pub last_confirmed: Timestamp,
     /// It has not been confirmed for [`Self::STALE_DAYS`].
     pub is_stale: bool,
+    /// Set if the shop no longer offers it.
     pub gone: Option<Gone>,
+    /// A newer price that waits to be confirmed.
     pub held: Option<HeldPrice>,
+    /// What a claimed discount can be checked against.
     pub prior_low: PriorLow,
+    /// Over the period. `None` if it could never be bought at a stated price.
     pub range: Option<PriceRange>,
-    /// How many of the period's days had a look.
+    /// How many of the period's days had a visit.
     pub days_observed: u32,
-    /// Within the period, oldest first. No step covers a day without a look.
+    /// Within the period, oldest first. No step covers a day without a visit.
     pub history: Vec<PriceStep>,
+    /// The period's days without a visit, from when it was first seen until yesterday or its going.
     pub gaps: Vec<Gap>,
 }
 
 impl ShopPrice {
+    /// A price that has not been confirmed for longer no longer counts as in stock.
     pub const STALE_DAYS: u32 = 14;
 
     /// In stock by the shop's latest word, and neither gone nor stale.
@@ -129,8 +149,11 @@ impl ShopPrice {
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct HeldPrice {
+    /// What the page asked of any customer.
     pub price: Option<Money>,
+    /// What it asked of members of the shop's club.
     pub member_price: Option<Money>,
+    /// The visit that found it.
     pub seen_at: Timestamp,
     pub(super) is_in_stock: bool,
 }
@@ -139,34 +162,46 @@ pub struct HeldPrice {
 #[derive(Debug, Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct PriorLow {
+    /// `None` if it was not seen for sale in those days.
     pub price: Option<Money>,
+    /// Only members of the shop's club could get that price.
     pub is_member_price: bool,
-    /// Of [`Self::DAYS`].
+    /// On how many of the [`Self::DAYS`] days the page was seen.
     pub days_observed: u32,
 }
 
 impl PriorLow {
+    /// How far back it reaches from the day that the present price began.
     pub const DAYS: u32 = 30;
 }
 
-/// Of the prices at which the product could be bought.
+/// The spread of the prices at which the product could be bought.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PriceRange {
+    /// Member prices do not count.
     pub lowest: Money,
+    /// List prices do not count.
     pub highest: Money,
     /// Weighted by how long each price was observed.
     pub mean: Money,
 }
 
+/// A span of time in which an offer was observed and did not change.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct PriceStep {
+    /// When it was first seen, or the start of the period, or the end of a gap.
     pub from: Timestamp,
+    /// When the next step began, or else the end of its last observed day at the latest.
     pub to: Timestamp,
+    /// What the page asked of any customer.
     pub price: Option<Money>,
+    /// The price that the shop compared it with.
     pub list_price: Option<Money>,
+    /// What it asked of members of the shop's club.
     pub member_price: Option<Money>,
+    /// schema.org's word, such as `InStock`.
     pub availability: Option<String>,
 }
 
@@ -181,6 +216,8 @@ impl PriceStep {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Gap {
+    /// By UTC.
     pub first_day: Date,
+    /// The same as `first_day` for a gap of one day.
     pub last_day: Date,
 }

@@ -18,15 +18,21 @@ const MAX_ENTRIES: usize = 20_000;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct ProductHit {
+    /// The product page, after redirects.
     pub url: Url,
+    /// The page's first variant, as last confirmed.
     pub offer: Offer,
+    /// The latest visit that found this offer.
     pub last_confirmed: Timestamp,
+    /// Set if the shop no longer offers it.
     pub gone: Option<Gone>,
 }
 
+/// One page of search results.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct ProductSearch {
+    /// In the order of the index, not by relevance.
     pub hits: Vec<ProductHit>,
     /// Where to go on from, with the same text. There may be one even when there are no hits.
     pub next: Option<String>,
@@ -91,9 +97,9 @@ impl Catalog<'_> {
     async fn hit(self, place: String, entry: Key) -> Result<Option<ProductHit>> {
         let page = self.db.get::<ProductPage>(&page_key(&entry)).await?;
         Ok(page.filter(|page| words::of_page(page) == parts(&place).1).and_then(|page| {
-            let stretch = page.prices.into_iter().next()?;
+            let interval = page.prices.into_iter().next()?;
             let (url, gone) = (page.visit.url, page.gone);
-            Some(ProductHit { url, offer: stretch.offer, last_confirmed: stretch.last_seen, gone })
+            Some(ProductHit { url, offer: interval.offer, last_confirmed: interval.last_seen, gone })
         }))
     }
 }
@@ -102,7 +108,7 @@ fn entries_of(word: &str) -> Range {
     keys::by_word(word).range(word, PAGE)
 }
 
-/// The word that a place is filed under, and all its page's words.
+/// The word that an index key is under, and all its page's words.
 fn parts(place: &str) -> (&str, Vec<&str>) {
     let mut parts = place.split_whitespace();
     let own = parts.next().unwrap_or_default();

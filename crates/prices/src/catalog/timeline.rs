@@ -1,4 +1,4 @@
-//! One shop's stretches, laid over the days on which its page was seen.
+//! One shop's intervals, laid over the days on which its page was seen.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -24,8 +24,8 @@ pub(super) fn shop_price(
     let last = rows.last()?;
     let offer = last.offer();
     let is_current = page
-        .stretch(&offer.variant)
-        .is_some_and(|stretch| stretch.first_seen.as_microsecond() == last.first_seen.as_microsecond());
+        .interval(&offer.variant)
+        .is_some_and(|interval| interval.first_seen.as_microsecond() == last.first_seen.as_microsecond());
     let gone = if is_current {
         page.gone
     } else {
@@ -79,12 +79,12 @@ pub(super) fn range<'a>(steps: impl IntoIterator<Item = &'a PriceStep>) -> Optio
     Some(PriceRange { lowest, highest, mean: Money::from((sum / time).round_dp(2)).clamp(lowest, highest) })
 }
 
-/// The steps, and the days with a look, in order.
+/// The steps, and the days with a visit, in order.
 fn steps(rows: &[Row], days: &Days, period: Period, until: Timestamp) -> (Vec<PriceStep>, Vec<Day>) {
     let (mut steps, mut seen) = (Vec::new(), Vec::new());
     for (position, row) in rows.iter().enumerate() {
         let last_day = day_of(row.last_seen);
-        // A price holds until the next look, but never into a day that had none.
+        // A price holds until the next visit, but never into a day that had none.
         let end = match rows.get(position + 1) {
             Some(next) if day_of(next.first_seen) <= last_day + 1 => next.first_seen,
             _ => start_of(last_day + 1).min(until),

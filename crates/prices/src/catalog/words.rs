@@ -9,7 +9,7 @@ const WORD_BYTES: usize = 40;
 
 /// The words of a page: those of its first variant's name, brand and MPN.
 pub(super) fn of_page(page: &ProductPage) -> Vec<String> {
-    let Some(offer) = page.prices.first().map(|stretch| &stretch.offer) else { return Vec::new() };
+    let Some(offer) = page.prices.first().map(|interval| &interval.offer) else { return Vec::new() };
     let parts = [&offer.name, &offer.brand, &offer.mpn].map(|part| part.as_deref().unwrap_or_default());
     of_text(&parts.join(" "))
 }

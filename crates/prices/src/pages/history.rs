@@ -1,5 +1,5 @@
 //! Prices that have ended, in chunks that name their product once. Years of daily changes are then
-//! a hundred items, and filing one more price still writes only a kilobyte or two.
+//! a hundred items, and storing one more price still writes only a kilobyte or two.
 
 use std::sync::Arc;
 
@@ -11,23 +11,23 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Prices;
-use super::page::{ProductPage, Stretch};
+use super::page::{PriceInterval, ProductPage};
 use crate::keys;
 
 const CHUNK_ROWS: u8 = 24;
 
-/// Where a stretch is filed when it ends: when its chunk begins, and how many rows come before it.
+/// Where an interval is stored when it ends: when its chunk begins, and how many rows come before it.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(super) struct ChunkPosition(i64, u8);
 
 impl ChunkPosition {
-    fn of(stretch: &Stretch) -> Self {
-        stretch.position.unwrap_or(Self(stretch.first_seen.as_microsecond(), 0))
+    fn of(interval: &PriceInterval) -> Self {
+        interval.position.unwrap_or(Self(interval.first_seen.as_microsecond(), 0))
     }
 
-    /// `None` if the stretch fills its chunk.
-    pub(super) fn after(stretch: &Stretch) -> Option<Self> {
-        let Self(chunk, before) = Self::of(stretch);
+    /// `None` if the interval fills its chunk.
+    pub(super) fn after(interval: &PriceInterval) -> Option<Self> {
+        let Self(chunk, before) = Self::of(interval);
         (before + 1 < CHUNK_ROWS).then_some(Self(chunk, before + 1))
     }
 }
@@ -53,19 +53,19 @@ pub(crate) struct About {
 #[derive(Serialize, Deserialize)]
 struct Chunk {
     about: About,
-    rows: Vec<Filed>,
+    rows: Vec<StoredRow>,
 }
 
 impl Record for Chunk {}
 
 /// First seen and how long after that last seen, in microseconds; price, list and member price; availability.
 #[derive(Clone, Serialize, Deserialize)]
-struct Filed(i64, i64, Option<Money>, Option<Money>, Option<Money>, Option<String>);
+struct StoredRow(i64, i64, Option<Money>, Option<Money>, Option<Money>, Option<String>);
 
-impl Filed {
-    fn of(stretch: &Stretch) -> Self {
-        let (first, offer) = (stretch.first_seen.as_microsecond(), &stretch.offer);
-        let lasted = stretch.last_seen.as_microsecond() - first;
+impl StoredRow {
+    fn of(interval: &PriceInterval) -> Self {
+        let (first, offer) = (interval.first_seen.as_microsecond(), &interval.offer);
+        let lasted = interval.last_seen.as_microsecond() - first;
         Self(first, lasted, offer.price, offer.list_price, offer.member_price, offer.availability.clone())
     }
 
@@ -77,7 +77,7 @@ impl Filed {
     }
 }
 
-/// A stretch, ended or not.
+/// An interval, ended or not.
 #[derive(Debug, Clone)]
 pub(crate) struct Row {
     pub(crate) about: Arc<About>,
@@ -109,39 +109,39 @@ pub(crate) fn tag(variant: &str) -> String {
 }
 
 impl Prices<'_> {
-    /// Filing a stretch again changes nothing, unless it has been seen for longer since.
-    pub(super) async fn file_stretch(self, url: &Url, stretch: &Stretch) -> Result<()> {
-        let sort = format!("{} {:017}", tag(&stretch.offer.variant), ChunkPosition::of(stretch).0);
-        let new = Filed::of(stretch);
-        let file = |chunk: Option<Chunk>| {
+    /// Storing an interval again changes nothing, unless it has been seen for longer since.
+    pub(super) async fn add_to_history(self, url: &Url, interval: &PriceInterval) -> Result<()> {
+        let sort = format!("{} {:017}", tag(&interval.offer.variant), ChunkPosition::of(interval).0);
+        let new = StoredRow::of(interval);
+        let append = |chunk: Option<Chunk>| {
             let mut rows = chunk.map(|chunk| chunk.rows).unwrap_or_default();
             if rows.iter().any(|row| row.0 == new.0 && row.1 >= new.1) {
                 return None;
             }
             rows.retain(|row| row.0 != new.0);
             rows.push(new.clone());
-            Some(Chunk { about: About { url: url.clone(), offer: stretch.offer.clone() }, rows })
+            Some(Chunk { about: About { url: url.clone(), offer: interval.offer.clone() }, rows })
         };
-        self.db.update(&keys::history(url).key(sort), file).await.map(drop)
+        self.db.update(&keys::history(url).key(sort), append).await.map(drop)
     }
 
-    /// The stretches of the variant with this tag, or of all, oldest first.
+    /// The intervals of the variant with this tag, or of all, oldest first.
     pub(crate) async fn rows_of(self, page: &ProductPage, variant: Option<&str>) -> Result<Vec<Row>> {
         let (url, mut rows) = (&page.visit.url, Vec::new());
         if page.has_history {
             let mut chunks = self.db.all::<Chunk>(&keys::history(url), variant.unwrap_or_default());
             while let Some(chunk) = chunks.try_next().await? {
                 let about = Arc::new(chunk.about);
-                rows.extend(chunk.rows.into_iter().map(|filed| filed.into_row(&about)));
+                rows.extend(chunk.rows.into_iter().map(|stored| stored.into_row(&about)));
             }
         }
-        for stretch in &page.prices {
-            if variant.is_none_or(|wanted| wanted == tag(&stretch.offer.variant)) {
-                let about = Arc::new(About { url: url.clone(), offer: stretch.offer.clone() });
-                rows.push(Filed::of(stretch).into_row(&about));
+        for interval in &page.prices {
+            if variant.is_none_or(|wanted| wanted == tag(&interval.offer.variant)) {
+                let about = Arc::new(About { url: url.clone(), offer: interval.offer.clone() });
+                rows.push(StoredRow::of(interval).into_row(&about));
             }
         }
-        // A crash can leave a stretch filed while the page goes on with it. The longer one is right.
+        // A crash can leave an interval stored while the page goes on with it. The longer one is right.
         rows.sort_by(|a, b| a.identity().cmp(&b.identity()).then(b.last_seen.cmp(&a.last_seen)));
         rows.dedup_by(|a, b| a.identity() == b.identity());
         Ok(rows)

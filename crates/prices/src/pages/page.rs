@@ -23,7 +23,7 @@ pub(crate) struct ProductPage {
     pub(super) validators: Validators,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) rests_until: Option<Timestamp>,
-    pub(crate) prices: Vec<Stretch>,
+    pub(crate) prices: Vec<PriceInterval>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) held: Vec<Held>,
     pub(crate) days: Days,
@@ -35,15 +35,16 @@ pub(crate) struct ProductPage {
     /// The other addresses that it gives as its own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) stated: Vec<Url>,
-    /// Some of its prices have changes, which are not in the list of changes up to this number.
+    /// Set while it has changes to list. None of them is in the list up to this number.
     #[serde(rename = "news_after", default, skip_serializing_if = "Option::is_none")]
     pub(super) changes_after: Option<u64>,
 }
 
 impl Record for ProductPage {}
 
+/// One variant's offer, from the first to the latest visit that found it unchanged.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Stretch {
+pub(crate) struct PriceInterval {
     pub(crate) offer: Offer,
     pub(crate) first_seen: Timestamp,
     pub(crate) last_seen: Timestamp,
@@ -87,29 +88,36 @@ impl Past {
     }
 }
 
-/// A price that jumped, and waits for a second look.
+/// A price that jumped, and waits for a second visit.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Held {
     pub(crate) offer: Offer,
     pub(crate) at: Timestamp,
-    /// The page had been gone, and its return is yet to be told.
+    /// The page had been gone, and its return is not yet in the list of changes.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) was_away: bool,
 }
 
+/// A product is no longer offered at an address. Its history stays.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Gone {
+    /// The latest sign of it.
     pub reason: GoneReason,
+    /// When it was first missed, for whatever reason.
     pub since: Timestamp,
 }
 
+/// How a product was found to be gone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum GoneReason {
+    /// Its page answered 404 or 410.
     NotFound,
+    /// Its source's sitemaps were read in full, and no longer list it.
     OffSitemap,
+    /// Its address now leads to another page.
     Redirected,
     /// The page is there, but no longer offers this variant, or not in this currency.
     Withdrawn,
@@ -172,7 +180,7 @@ impl ProductPage {
     }
 
     pub(crate) fn name(&self) -> Option<&str> {
-        self.prices.iter().find_map(|stretch| stretch.offer.name.as_deref())
+        self.prices.iter().find_map(|interval| interval.offer.name.as_deref())
     }
 
     /// Validators mean something only at the very address that gave them.
@@ -180,8 +188,8 @@ impl ProductPage {
         if self.visit.url == *url { self.validators.clone() } else { Validators::default() }
     }
 
-    pub(crate) fn stretch(&self, variant: &str) -> Option<&Stretch> {
-        self.prices.iter().find(|stretch| stretch.offer.variant == variant)
+    pub(crate) fn interval(&self, variant: &str) -> Option<&PriceInterval> {
+        self.prices.iter().find(|interval| interval.offer.variant == variant)
     }
 
     pub(crate) fn hold(&self, variant: &str) -> Option<&Held> {
@@ -190,10 +198,10 @@ impl ProductPage {
 
     /// What the page said when it was last read, which is what a 304 says again.
     pub(super) fn last_offers(&self) -> Vec<Offer> {
-        let current = self.prices.iter().map(|stretch| &stretch.offer);
+        let current = self.prices.iter().map(|interval| &interval.offer);
         let said = current.map(|offer| self.hold(&offer.variant).map_or(offer, |held| &held.offer));
         let only_held =
-            self.held.iter().map(|held| &held.offer).filter(|it| self.stretch(&it.variant).is_none());
+            self.held.iter().map(|held| &held.offer).filter(|it| self.interval(&it.variant).is_none());
         said.chain(only_held).cloned().collect()
     }
 

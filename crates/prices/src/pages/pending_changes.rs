@@ -51,7 +51,8 @@ impl Prices<'_> {
         self.db.put(key(visit), &Note { visit: visit.clone(), written_at: self.db.now() }).await
     }
 
-    /// Says whether all is listed. It goes on for `time`, and then finishes the few thousand pages in hand.
+    /// Says whether all is listed. It goes on for `time`, and then finishes the few thousand pages that it
+    /// has read.
     pub(crate) async fn list_noted_changes(self, time: Duration) -> Result<bool> {
         let began = Instant::now();
         while !self.list_oldest_notes().await? {
@@ -123,16 +124,20 @@ impl Prices<'_> {
 fn take_changes(page: &mut ProductPage) -> Vec<Change> {
     page.changes_after = None;
     let mut changes = Vec::new();
-    for stretch in page.prices.iter_mut().filter(|stretch| !stretch.changes.is_empty()) {
-        let earlier = stretch.earlier.as_ref().filter(|past| past.currency == stretch.offer.currency);
-        let kinds = std::mem::take(&mut stretch.changes);
+    for interval in page.prices.iter_mut().filter(|interval| !interval.changes.is_empty()) {
+        let earlier = interval.earlier.as_ref().filter(|past| past.currency == interval.offer.currency);
+        let kinds = std::mem::take(&mut interval.changes);
         let is_new_price =
-            stretch.first_seen == stretch.last_seen || kinds.iter().any(|kind| kind.is_about_price());
+            interval.first_seen == interval.last_seen || kinds.iter().any(|kind| kind.is_about_price());
         changes.push(Change {
-            at: stretch.last_seen,
+            at: interval.last_seen,
             url: page.visit.url.clone(),
-            previous_price: if is_new_price { earlier.map(Past::price_to_beat) } else { stretch.offer.price },
-            offer: stretch.offer.clone(),
+            previous_price: if is_new_price {
+                earlier.map(Past::price_to_beat)
+            } else {
+                interval.offer.price
+            },
+            offer: interval.offer.clone(),
             kinds,
         });
     }

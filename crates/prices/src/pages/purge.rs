@@ -9,8 +9,8 @@ use mannerly_store::{READS_AT_ONCE, Result};
 use url::Url;
 
 use super::Prices;
+use super::listed::ListedPages;
 use super::page::{self, ProductPage};
-use super::roster::Rosters;
 use crate::catalog::Catalog;
 use crate::keys;
 
@@ -28,7 +28,7 @@ impl Prices<'_> {
         for site in VisitedSites::new(self.db).all().await? {
             let is_whole_site = is_within(site.as_str(), domain.as_str());
             if is_whole_site {
-                Rosters::new(self.db).remove(&site).await?;
+                ListedPages::new(self.db).remove(&site).await?;
             }
             if is_whole_site || is_within(domain.as_str(), site.as_str()) {
                 purged += self.purge_pages(&site, &is_covered).await?;

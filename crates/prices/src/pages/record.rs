@@ -13,7 +13,7 @@ use url::Url;
 
 use super::Prices;
 use super::history::tag;
-use super::look::{Recalled, look, needs_history};
+use super::observation::{PastByVariant, needs_history, observe};
 use super::page::{GoneReason, Past, ProductPage, key};
 use super::renaming::{is_other_product, keep_names};
 use crate::catalog::Catalog;
@@ -21,15 +21,15 @@ use crate::catalog::Catalog;
 /// How long a page with no product data is left alone.
 const REST_DAYS: u32 = 30;
 
-/// The room in a page's item for all but its offers: its addresses, validators, centuries of days.
+/// The space in a page's item for all but its offers: its addresses, its validators and its days of visits.
 const PAGE_BYTES: usize = 40_000;
 
-/// The most that a stretch and a hold take beside their offers.
-const STRETCH_BYTES: usize = 350;
+/// The most that an interval and a hold take beside their offers.
+const INTERVAL_BYTES: usize = 350;
 
 impl Prices<'_> {
     /// Records what an address offered at a time, by the same rules as a visit, for prices that were
-    /// seen elsewhere. Give a page's looks oldest first: one that is not the latest changes nothing.
+    /// seen elsewhere. Give a page's visits oldest first: one that is not the latest changes nothing.
     pub async fn import(self, url: &Url, at: Timestamp, offers: &[Offer]) -> Result<Outcome> {
         if offers.is_empty() {
             return Ok(Outcome::NoProductData);
@@ -53,15 +53,15 @@ impl Prices<'_> {
     ) -> Result<Outcome> {
         let name = offers.iter().find_map(|offer| offer.name.as_deref());
         let identity = Identity::new(&visit.url, stated, name, None);
-        self.record_look(visit, validators, Some((&storable(offers), &identity))).await
+        self.record_observation(visit, validators, Some((&storable(offers), &identity))).await
     }
 
     /// After a 304: the page says what it said before.
     pub(crate) async fn confirm(self, visit: &Visit, validators: &Validators) -> Result<Outcome> {
-        self.record_look(visit, validators, None).await
+        self.record_observation(visit, validators, None).await
     }
 
-    async fn record_look(
+    async fn record_observation(
         self,
         visit: &Visit,
         validators: &Validators,
@@ -84,13 +84,13 @@ impl Prices<'_> {
                 Some((offers, identity)) => (keep_names(&old, offers.to_vec()), identity.claims.clone()),
                 None => (old.last_offers(), old.stated.clone()),
             };
-            let (mut page, ended) = look(&old, visit, &offers, &self.recall_pasts(&old, &offers).await?);
+            let (mut page, ended) = observe(&old, visit, &offers, &self.read_pasts(&old, &offers).await?);
             (page.validators, page.stated) = (validators.clone(), stated);
-            for stretch in &ended {
-                self.file_stretch(&old.visit.url, stretch).await?;
+            for interval in &ended {
+                self.add_to_history(&old.visit.url, interval).await?;
             }
             Catalog::new(self.db).index_page(&old, &page).await?;
-            if page.prices.iter().any(|stretch| !stretch.changes.is_empty()) {
+            if page.prices.iter().any(|interval| !interval.changes.is_empty()) {
                 page.changes_after = Some(Catalog::new(self.db).last_change_number().await?);
                 self.note_changes(visit).await?;
             }
@@ -121,9 +121,9 @@ impl Prices<'_> {
                 Some(old) if old.visit.run == visit.run || old.visit.at > visit.at => return Ok(false),
                 old => old.unwrap_or_else(|| ProductPage::new(visit, outcome)),
             };
-            let barren = |outcome| matches!(outcome, Outcome::NoProductData | Outcome::File);
-            // A page that had prices gets a second look first: shops have bad deploys too.
-            let rests = barren(outcome) && (page.prices.is_empty() || barren(page.outcome));
+            let has_no_product = |outcome| matches!(outcome, Outcome::NoProductData | Outcome::File);
+            // A page that had prices gets a second visit first: shops have bad deploys too.
+            let rests = has_no_product(outcome) && (page.prices.is_empty() || has_no_product(page.outcome));
             page.rests_until = rests.then(|| visit.at + REST_DAYS * DAY);
             if !outcome.is_open() || page.visit.url != visit.url {
                 page.validators = Validators::default();
@@ -158,18 +158,18 @@ impl Prices<'_> {
         }
     }
 
-    async fn recall_pasts(self, old: &ProductPage, offers: &[Offer]) -> Result<Recalled> {
-        let mut recalled = Recalled::new();
+    async fn read_pasts(self, old: &ProductPage, offers: &[Offer]) -> Result<PastByVariant> {
+        let mut pasts = PastByVariant::new();
         for offer in offers.iter().filter(|offer| needs_history(old, offer)) {
             let mut rows = self.rows_of(old, Some(&tag(&offer.variant))).await?;
             rows.retain(|row| !is_other_product(&row.about.offer, offer));
             if !rows.is_empty() {
                 let alike = rows.iter().filter(|row| row.about.offer.currency == offer.currency);
                 let past = alike.fold(None, |past, row| Past::including(past, &row.offer()));
-                recalled.insert(offer.variant.clone(), past);
+                pasts.insert(offer.variant.clone(), past);
             }
         }
-        Ok(recalled)
+        Ok(pasts)
     }
 }
 
@@ -177,7 +177,7 @@ impl Prices<'_> {
 fn storable(offers: &[Offer]) -> Vec<Offer> {
     let (mut variants, mut bytes) = (HashSet::new(), PAGE_BYTES);
     let fits = |offer: &&Offer| {
-        bytes += 2 * serde_json::to_string(offer).map_or(0, |json| json.len()) + STRETCH_BYTES;
+        bytes += 2 * serde_json::to_string(offer).map_or(0, |json| json.len()) + INTERVAL_BYTES;
         bytes <= MAX_BODY_BYTES
     };
     let without_zeros = |offer: &Offer| {

@@ -1,4 +1,4 @@
-//! A variant is named for its codes, and shops add and drop codes. Its prices are still one line.
+//! A variant is named for its codes, and shops add and drop codes. Its prices must still form one history.
 
 use mannerly_extract::Offer;
 
@@ -7,13 +7,14 @@ use super::page::ProductPage;
 /// Gives each offer that is new to the page the name of the variant that it plainly replaces.
 pub(super) fn keep_names(old: &ProductPage, mut offers: Vec<Offer>) -> Vec<Offer> {
     let is_alone = old.prices.len() == 1 && offers.len() == 1;
-    let known = old.prices.iter().map(|stretch| &stretch.offer);
+    let known = old.prices.iter().map(|interval| &interval.offer);
     let left: Vec<&Offer> = known.filter(|was| offers.iter().all(|it| it.variant != was.variant)).collect();
     for was in left {
-        let mut heirs =
-            offers.iter_mut().filter(|it| old.stretch(&it.variant).is_none() && continues(was, it, is_alone));
-        if let (Some(heir), None) = (heirs.next(), heirs.next()) {
-            heir.variant.clone_from(&was.variant);
+        let mut successors = offers
+            .iter_mut()
+            .filter(|it| old.interval(&it.variant).is_none() && continues(was, it, is_alone));
+        if let (Some(successor), None) = (successors.next(), successors.next()) {
+            successor.variant.clone_from(&was.variant);
         }
     }
     offers

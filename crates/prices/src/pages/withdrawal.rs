@@ -38,8 +38,9 @@ impl Keeper for KeptProducts {
 }
 
 impl Prices<'_> {
-    /// Of the site's pages that have prices. A page claims the addresses that it states or that redirect to it,
-    /// and the one that it has moved to. Its product's name tells a move from a redirect to the next model.
+    /// The identities of the site's pages that have prices. A page claims the addresses that it states or
+    /// that redirect to it, and the one that it has moved to. Its product's name tells a move from a redirect
+    /// to the next model.
     pub(crate) async fn identities(self, site: &Site) -> Result<Vec<Identity>> {
         let (mut priced, mut leading_to) = (Vec::new(), HashMap::<Fingerprint, Vec<Url>>::new());
         let mut pages = self.db.all::<ProductPage>(&keys::pages(site.as_str()), "");

@@ -8,10 +8,19 @@ use serde::{Deserialize, Serialize};
 
 use crate::keys;
 
+/// Whether a rate limit permits one more use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Allowance {
-    Granted { left: u32 },
-    Spent { renewed_in: Duration },
+    /// It does, and the use has been counted.
+    Granted {
+        /// How many uses remain in this period.
+        left: u32,
+    },
+    /// It does not, and nothing was counted.
+    Spent {
+        /// How long it is until the period ends.
+        renewed_in: Duration,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,7 +59,7 @@ impl Allowances<'_> {
         Ok(answer)
     }
 
-    /// Gives back a use that came to nothing.
+    /// Gives back a use that had no effect.
     pub async fn refund(self, name: &str) -> Result<()> {
         let refund = |old: Option<Spending>| {
             let Spending { used, until } = old?;

@@ -13,22 +13,25 @@ use crate::takedown::Takedown;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Ask {
+    /// The domain or the page that it is about.
     pub target: Target,
     /// It asks for the removal of all that was kept from the target's domain. The opt-out is an ask of its own.
     #[serde(default)]
     pub is_purge: bool,
-    /// Stored before the ask is carried out, so that a crash between the two can be made good.
+    /// Stored before the ask is carried out, so that the work can be finished after a crash.
     pub proof: Option<Proof>,
+    /// When it had been carried out to its end.
     pub done_at: Option<Timestamp>,
     /// What a takedown found. Format 1 did not record it.
     #[serde(default)]
     pub found: Option<TakedownFinding>,
-    /// The operator has decided on it: not to grant it, or that a takedown which found nothing may rest.
+    /// The operator has declined it, or has accepted that a takedown found nothing.
     #[serde(default)]
     pub is_reviewed: bool,
 }
 
 impl Ask {
+    /// An ask that is no purge, and has not been carried out. With a `proof` it is granted.
     pub fn new(target: Target, proof: Option<Proof>) -> Self {
         Self { target, is_purge: false, proof, done_at: None, found: None, is_reviewed: false }
     }
@@ -71,14 +74,16 @@ impl fmt::Display for Ask {
     }
 }
 
-/// What a takedown found at its address. Of two tries, the greater finding is the true one.
+/// What a takedown found at its address. If it ran twice, the later variant is the true one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum TakedownFinding {
+    /// No page was kept at the address, which is blocked all the same.
     NothingKept,
     /// By another takedown, by a purge, or by a try of this one that was cut short.
     RemovedEarlier,
+    /// Every page kept at the address was removed.
     Removed,
     /// Other pages have the address too, and are still kept.
     RemovedInPart,
@@ -95,10 +100,13 @@ impl From<Takedown> for TakedownFinding {
     }
 }
 
+/// What a publisher wants left alone.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Target {
+    /// A domain with its subdomains, which is to get no more requests.
     OptOut(Domain),
+    /// One page, which is to be removed and never kept again.
     Takedown(Url),
 }
 
@@ -116,12 +124,18 @@ impl fmt::Display for Target {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Proof {
+    /// The operator entered it directly.
     #[default]
     Operator,
+    /// It came in mail from the domain, which passed DMARC.
     Dmarc,
+    /// It came in mail that the operator declared genuine.
     Vouched,
+    /// The domain published a DNS record that confirms it.
     Dns,
+    /// Someone followed a link that was mailed to the domain.
     Link,
+    /// The operator granted a claim that was waiting.
     Review,
 }
 

@@ -18,12 +18,12 @@ use crate::keys;
 const UNFINISHED: &str = "!";
 
 /// A claim that led to nothing is mostly spam, and holds a stranger's address.
-const KEEP_FRUITLESS: u32 = 90;
+const UNGRANTED_KEPT_DAYS: u32 = 90;
 
 impl Record for Claim {
     fn expires(&self) -> Option<jiff::Timestamp> {
-        let fruitless = self.asks.iter().all(|ask| ask.proof.is_none());
-        self.settled_at.filter(|_| fruitless).map(|settled_at| settled_at + KEEP_FRUITLESS * DAY)
+        let none_granted = self.asks.iter().all(|ask| ask.proof.is_none());
+        self.settled_at.filter(|_| none_granted).map(|settled_at| settled_at + UNGRANTED_KEPT_DAYS * DAY)
     }
 
     fn index_key(&self) -> Option<IndexKey> {

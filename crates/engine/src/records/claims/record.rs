@@ -13,15 +13,18 @@ use super::ask::Ask;
 pub struct ClaimId(String);
 
 impl ClaimId {
+    /// The id that spells out `bytes`, which must be unguessable.
     pub fn new(bytes: [u8; 16]) -> Self {
         Self(format!("{:032x}", u128::from_be_bytes(bytes)))
     }
 
+    /// `None` unless `text` is 32 hexadecimal digits, in either case.
     pub fn parse(text: &str) -> Option<Self> {
         let is_id = text.len() == 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         is_id.then(|| Self(text.to_ascii_lowercase()))
     }
 
+    /// The digits, in lower case.
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -33,18 +36,25 @@ impl fmt::Display for ClaimId {
     }
 }
 
+/// A publisher's request for opt-outs or takedowns, and how far it has come.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Claim {
+    /// Also the secret in the address of its status page.
     pub id: ClaimId,
+    /// How it reached us.
     pub channel: Channel,
+    /// Lists of claims are ordered by this.
     pub received_at: Timestamp,
+    /// Whether anything is left to do.
     pub state: ClaimState,
+    /// When it stopped waiting. If nothing was granted, it is deleted 90 days later.
     pub settled_at: Option<Timestamp>,
     /// The mail address given, whether or not it is genuine.
     pub sender: Option<String>,
     /// The mail did come from the sender's domain.
     pub authenticated: bool,
+    /// The mail's subject line, or empty.
     pub subject: String,
     /// The start of what the sender wrote.
     pub message: String,
@@ -55,19 +65,23 @@ pub struct Claim {
     pub original: Option<String>,
     /// The mail's Message-ID, for a reply to refer to.
     pub thread: Option<String>,
+    /// What it asks for. Each is granted and carried out by itself.
     pub asks: Vec<Ask>,
     /// Why it waits for a person.
     pub reasons: Vec<String>,
+    /// The link that confirms it, if one was made.
     pub link: Option<MailedLink>,
+    /// Whether the link has been mailed, and followed.
     #[serde(default)]
     pub link_state: LinkState,
-    /// Telling the operator.
+    /// Whether the operator has been told of it.
     pub notice: DeliveryState,
-    /// Answering the sender.
+    /// Whether the sender has been answered.
     pub reply: DeliveryState,
 }
 
 impl Claim {
+    /// A waiting claim with no sender, text or asks.
     pub fn new(id: ClaimId, channel: Channel, received_at: Timestamp) -> Self {
         Self {
             id,
@@ -107,25 +121,34 @@ impl Claim {
     }
 }
 
+/// How a claim reached us.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Channel {
+    /// As a mail to the bot's contact address.
     Mail,
+    /// Through the form on the bot's site.
     Web,
 }
 
+/// Whether a claim needs anything more.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ClaimState {
+    /// It needs proof, or the operator's decision.
     Waiting,
+    /// It has been dealt with.
     Done,
+    /// It was closed without granting what was still open.
     Dismissed,
 }
 
+/// A link that confirms a claim, mailed to an address at the claimed domain.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct MailedLink {
-    /// Of the link's secret, which is itself never stored.
+    /// A hash of the link's secret, which is itself never stored.
     pub digest: String,
+    /// The link is refused after this.
     pub expires: Timestamp,
 }
 
@@ -134,8 +157,11 @@ pub struct MailedLink {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum LinkState {
+    /// It is yet to be mailed.
     Due,
+    /// A worker is mailing it.
     Sending {
+        /// After this, another worker may try.
         until: Timestamp,
     },
     /// We could not send it.
@@ -143,6 +169,7 @@ pub enum LinkState {
     /// Nothing is left to send: the claim's link was mailed, or it gets none.
     #[default]
     Idle,
+    /// Someone has followed it.
     Used,
 }
 
@@ -150,8 +177,15 @@ pub enum LinkState {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DeliveryState {
+    /// No message is to be sent.
     Unwanted,
+    /// It is yet to be sent.
     Due,
-    Taken { until: Timestamp },
+    /// A worker is sending it.
+    Taken {
+        /// After this, another worker may try.
+        until: Timestamp,
+    },
+    /// It is never sent again.
     Done,
 }

@@ -19,7 +19,7 @@ pub struct Facts {
     pub run: RunId,
     #[serde(rename = "errand")]
     pub kind: RequestKind,
-    /// Tells one source from another, and no more.
+    /// A short fingerprint of the source's id.
     pub source: Option<String>,
     /// The redirects that led here.
     pub hops: u8,

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::keys;
 
-/// The parts of a long text need some time to expire at.
+/// `put_large` needs an expiry, and a policy is kept for good.
 const CENTURY: Duration = Duration::from_hours(36_500 * 24);
 
-/// Stands for a policy's effective values.
+/// A fingerprint of a policy's effective values.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct PolicyId(String);

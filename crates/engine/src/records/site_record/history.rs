@@ -13,7 +13,7 @@ use crate::records::gate::Progress;
 use crate::records::reports::{Example, Role};
 use crate::records::runs::RunId;
 
-/// How many runs are remembered. Quiet ones do not push out those that showed something.
+/// How many runs are remembered. Runs with nothing new do not push out the informative ones.
 const RUNS: usize = 10;
 
 /// Oldest first.
@@ -30,7 +30,7 @@ pub struct RunYield {
     /// Listed, and dealt with before.
     pub seen: u64,
     pub lost: Vec<Loss>,
-    /// How many of the lost pages used to give, and are still there.
+    /// How many of the lost pages still exist, and once had something to keep.
     #[serde(default)]
     pub lapsed: u64,
     /// `lost` covers all that the site lists: no page was kept, seen before, or left for later.
@@ -50,17 +50,17 @@ pub struct Loss {
     pub example: Option<Example>,
 }
 
-/// The runs in which the site gave an article or a price, however long ago.
+/// The runs in which something was kept from the site, however long ago.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[doc(hidden)]
-pub struct Harvest {
+pub struct ProductiveRuns {
     pub(super) first_at: Timestamp,
     pub last_at: Timestamp,
     pub(super) runs: u32,
 }
 
-impl Harvest {
-    /// `None` until it has given in two runs.
+impl ProductiveRuns {
+    /// The mean time between those runs. `None` until there are two.
     pub fn usual_interval(&self) -> Option<Duration> {
         between(self.first_at, self.last_at).checked_div(self.runs.saturating_sub(1))
     }
@@ -103,8 +103,8 @@ impl RunYield {
         self.kept + self.seen > 0 || !self.lost.is_empty()
     }
 
-    /// Whether it showed something that later runs will not show again.
-    pub fn is_telling(&self) -> bool {
+    /// Whether it kept a page or lost one for good, which later runs will not show again.
+    pub fn is_informative(&self) -> bool {
         self.kept > 0 || self.lost.iter().any(|loss| loss.is_final && !loss.is(Miss::Unwanted))
     }
 }
@@ -118,16 +118,17 @@ impl History {
             let earlier = earlier_turn.iter().find(is_alike).and_then(|earlier| earlier.example.clone());
             loss.example = earlier.or(loss.example.take());
         }
-        // The site is judged without this run until it is over, and afterwards too if it reaches no page.
-        let last_look = self.0.iter().rposition(RunYield::reached_pages).unwrap_or(0);
-        let (look, before) = (self.0.get(last_look).map(|it| it.run), self.0.last().map(|it| it.run));
+        // Keep the last run that reached pages: the site's health is judged by it while this run is going,
+        // and afterwards too if this one reaches none.
+        let last_reached = self.0.iter().rposition(RunYield::reached_pages).unwrap_or(0);
+        let (reached, before) = (self.0.get(last_reached).map(|it| it.run), self.0.last().map(|it| it.run));
         let mut newer: Vec<Outcome> = Vec::new();
-        for loss in self.0[..last_look].iter_mut().rev().flat_map(|run| &mut run.lost) {
+        for loss in self.0[..last_reached].iter_mut().rev().flat_map(|run| &mut run.lost) {
             // Addresses are long, and only the newest of a kind is ever shown.
             loss.example.take_if(|_| !loss.is_final || newer.contains(&loss.cause));
             newer.extend(loss.example.as_ref().map(|_| loss.cause));
         }
-        self.0.retain(|it| it.is_telling() || [look, before].contains(&Some(it.run)));
+        self.0.retain(|it| it.is_informative() || [reached, before].contains(&Some(it.run)));
         self.0.push(latest);
         self.0.drain(..self.0.len().saturating_sub(RUNS));
     }

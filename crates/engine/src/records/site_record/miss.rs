@@ -2,7 +2,7 @@
 
 use crate::outcome::{Outcome, OutcomeGroup};
 
-/// Why a listed page gave nothing.
+/// Why nothing was kept from a listed page.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[doc(hidden)]
 pub enum Miss {

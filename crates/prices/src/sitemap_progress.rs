@@ -13,7 +13,7 @@ const OPEN: &str = "open#";
 const DONE: &str = "done#";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct SurveyedSitemap {
+pub(crate) struct SitemapRecord {
     pub(crate) listed: Url,
     at: Timestamp,
     pub(crate) state: SitemapState,
@@ -29,24 +29,24 @@ pub(crate) enum SitemapState {
     Failed(Finding),
 }
 
-impl Record for SurveyedSitemap {
+impl Record for SitemapRecord {
     fn expires(&self) -> Option<Timestamp> {
         Some(self.at + 30 * DAY)
     }
 }
 
-pub(crate) struct Survey<'a> {
+pub(crate) struct SitemapProgress<'a> {
     db: &'a Database,
     partition: Partition,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> SitemapProgress<'a> {
     pub(crate) fn new(db: &'a Database, source: &SourceId, run: RunId) -> Self {
-        Self { db, partition: keys::survey(source, run) }
+        Self { db, partition: keys::sitemap_progress(source, run) }
     }
 
-    /// The open and the done.
-    pub(crate) async fn sitemaps(&self) -> Result<Vec<SurveyedSitemap>> {
+    /// Both those that are open and those that are done.
+    pub(crate) async fn sitemaps(&self) -> Result<Vec<SitemapRecord>> {
         self.db.all(&self.partition, "").try_collect().await
     }
 
@@ -55,7 +55,7 @@ impl<'a> Survey<'a> {
     }
 
     pub(crate) async fn is_done(&self, listed: &Url) -> Result<bool> {
-        Ok(self.db.get::<SurveyedSitemap>(&self.key(DONE, listed)).await?.is_some())
+        Ok(self.db.get::<SitemapRecord>(&self.key(DONE, listed)).await?.is_some())
     }
 
     /// Records how a sitemap ended, unless that is known. Says whether none is open now.
@@ -69,7 +69,7 @@ impl<'a> Survey<'a> {
         self.partition.key(format!("{side}{}", Fingerprint::of(listed.as_str())))
     }
 
-    fn entry(&self, listed: &Url, state: SitemapState) -> SurveyedSitemap {
-        SurveyedSitemap { listed: listed.clone(), at: self.db.now(), state }
+    fn entry(&self, listed: &Url, state: SitemapState) -> SitemapRecord {
+        SitemapRecord { listed: listed.clone(), at: self.db.now(), state }
     }
 }

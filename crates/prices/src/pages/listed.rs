@@ -16,14 +16,14 @@ use crate::keys;
 
 const KEPT_DAYS: u32 = 180;
 
-/// An unchanged roster is written again this often, so that it does not expire.
+/// An unchanged set is written again this often, so that it does not expire.
 const RENEWED_DAYS: u32 = 30;
 
 /// Pages, by the first half of their fingerprints.
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Roster(BTreeSet<u64>);
+pub(crate) struct PageSet(BTreeSet<u64>);
 
-impl Roster {
+impl PageSet {
     pub(crate) fn insert(&mut self, page: Fingerprint) {
         self.0.insert(page.first_half());
     }
@@ -43,15 +43,15 @@ impl Record for Stored {
 }
 
 fn key(site: &Site, source: &SourceId) -> Key {
-    keys::rosters(site).key(source.as_str())
+    keys::listed_pages(site).key(source.as_str())
 }
 
 handle! {
     /// Which pages each source lists on each site.
-    Rosters
+    ListedPages
 }
 
-impl Rosters<'_> {
+impl ListedPages<'_> {
     /// Keeps what `source` lists on `site` in this run. If that `is_complete`, the pages that it has
     /// dropped and that no other source lists are marked as off the sitemap.
     pub(crate) async fn keep(
@@ -59,14 +59,14 @@ impl Rosters<'_> {
         site: &Site,
         source: &SourceId,
         run: RunId,
-        mut listed: Roster,
+        mut listed: PageSet,
         is_complete: bool,
     ) -> Result<()> {
         let (key, now) = (key(site, source), self.db.now());
         let stored = self.db.get::<Stored>(&key).await?;
         let before = match &stored {
             Some(stored) => self.read(site, stored).await?,
-            None => Roster::default(),
+            None => PageSet::default(),
         };
         if !is_complete {
             listed.0.extend(&before.0);
@@ -88,20 +88,20 @@ impl Rosters<'_> {
     }
 
     pub(super) async fn remove(self, site: &Site) -> Result<()> {
-        self.db.delete_all(&keys::rosters(site), "").await
+        self.db.delete_all(&keys::listed_pages(site), "").await
     }
 
     /// Empty if a crash left it half replaced, which costs one run's comparison.
-    async fn read(self, site: &Site, stored: &Stored) -> Result<Roster> {
+    async fn read(self, site: &Site, stored: &Stored) -> Result<PageSet> {
         let text = self.db.get_large(&key(site, &stored.source), &stored.pages).await?.unwrap_or_default();
         let page = |digits| u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
-        Ok(Roster(text.as_bytes().chunks(16).filter_map(page).collect()))
+        Ok(PageSet(text.as_bytes().chunks(16).filter_map(page).collect()))
     }
 
-    async fn listed_by_others(self, site: &Site, source: &SourceId) -> Result<Roster> {
-        let mut listed = Roster::default();
-        let rosters: Vec<Stored> = self.db.all(&keys::rosters(site), "").try_collect().await?;
-        for other in rosters.iter().filter(|other| other.source != *source) {
+    async fn listed_by_others(self, site: &Site, source: &SourceId) -> Result<PageSet> {
+        let mut listed = PageSet::default();
+        let sets: Vec<Stored> = self.db.all(&keys::listed_pages(site), "").try_collect().await?;
+        for other in sets.iter().filter(|other| other.source != *source) {
             if Sources::new(self.db).get(&other.source).await?.is_some() {
                 listed.0.append(&mut self.read(site, other).await?.0);
             }
@@ -113,7 +113,7 @@ impl Rosters<'_> {
     }
 
     /// The prices of a listed address that redirects are kept where it leads.
-    async fn mark_unlisted(self, site: &Site, page: u64, run: RunId, listed: &Roster) -> Result<()> {
+    async fn mark_unlisted(self, site: &Site, page: u64, run: RunId, listed: &PageSet) -> Result<()> {
         let partition = keys::pages(site.as_str());
         let found = self.db.all::<ProductPage>(&partition, &format!("{page:016x}")).next().await;
         let Some(found) = found.transpose()? else { return Ok(()) };

@@ -1,4 +1,4 @@
-//! What one look at a page makes of its prices. Nothing here touches the store.
+//! What the offers found at one visit do to a page's prices. Nothing here touches the store.
 
 use std::collections::HashMap;
 
@@ -8,85 +8,87 @@ use rust_decimal::Decimal;
 
 use super::days::day_of;
 use super::history::{ChunkPosition, describes_alike};
-use super::page::{Held, Past, ProductPage, Stretch};
+use super::page::{Held, Past, PriceInterval, ProductPage};
 use super::renaming::is_other_product;
 use super::stock::{can_be_bought, is_in_stock, least};
 use crate::catalog::changes::ChangeKind;
 
-/// A price that is this many times the last, or that much less, is more often a slip than a price.
+/// A price that rises or falls by this factor is more often a mistake than a real price.
 const JUMP: Decimal = Decimal::TEN;
 
-/// A second look bears a jump out if it is within this share of it, since some prices move a little every day.
+/// A second visit confirms a jump if its price is within this fraction of it, since some prices move a little
+/// every day.
 const DRIFT: Decimal = Decimal::from_parts(1, 0, 0, false, 1);
 
-/// The past of variants that the page's item cannot speak for, read from their history.
-pub(super) type Recalled = HashMap<String, Option<Past>>;
+/// By variant, the past prices that the page's item lacks, read from its history.
+pub(super) type PastByVariant = HashMap<String, Option<Past>>;
 
 /// Whether judging `offer` takes its history: it is not on the page, or not in this currency.
 pub(super) fn needs_history(old: &ProductPage, offer: &Offer) -> bool {
-    let in_other_currency = |stretch: &Stretch| {
-        offer.price.is_some() && stretch.past().is_none_or(|past| past.currency != offer.currency)
+    let in_other_currency = |interval: &PriceInterval| {
+        offer.price.is_some() && interval.past().is_none_or(|past| past.currency != offer.currency)
     };
-    old.has_history && old.stretch(&offer.variant).is_none_or(in_other_currency)
+    old.has_history && old.interval(&offer.variant).is_none_or(in_other_currency)
 }
 
-/// The page after the look, and the stretches that it ended.
-pub(super) fn look(
+/// The page after the visit, and the intervals that it ended.
+pub(super) fn observe(
     old: &ProductPage,
     visit: &Visit,
     offers: &[Offer],
-    recalled: &Recalled,
-) -> (ProductPage, Vec<Stretch>) {
+    pasts: &PastByVariant,
+) -> (ProductPage, Vec<PriceInterval>) {
     let mut page = ProductPage { days: old.days.clone(), ..ProductPage::new(visit, Outcome::PriceConfirmed) };
     // A page that passes from one sitemap to another within a run was never away.
     let was_away = old.gone.is_some_and(|gone| visit.run.began_after(gone.since));
     let mut begun = 0;
     for offer in offers {
-        let current = old.stretch(&offer.variant).filter(|stretch| !is_other_product(&stretch.offer, offer));
+        let current =
+            old.interval(&offer.variant).filter(|interval| !is_other_product(&interval.offer, offer));
         let held = old.hold(&offer.variant);
         let was_away = was_away || held.is_some_and(|held| held.was_away);
         let was_missing = was_away
-            || current.map_or(recalled.contains_key(&offer.variant), |stretch| {
-                !can_be_bought(stretch.offer.availability.as_deref())
+            || current.map_or(pasts.contains_key(&offer.variant), |interval| {
+                !can_be_bought(interval.offer.availability.as_deref())
             });
         let is_back = was_missing && is_in_stock(offer.availability.as_deref());
-        if let Some(stretch) = current.filter(|stretch| same_terms(&stretch.offer, offer)) {
-            page.prices.push(Stretch {
+        if let Some(interval) = current.filter(|interval| same_terms(&interval.offer, offer)) {
+            page.prices.push(PriceInterval {
                 offer: offer.clone(),
                 last_seen: visit.at,
-                position: stretch.position.filter(|_| describes_alike(&stretch.offer, offer)),
+                position: interval.position.filter(|_| describes_alike(&interval.offer, offer)),
                 changes: is_back.then_some(ChangeKind::BackInStock).into_iter().collect(),
-                ..stretch.clone()
+                ..interval.clone()
             });
             continue;
         }
-        let earlier = recalled.get(&offer.variant).cloned().unwrap_or_else(|| current?.past());
+        let earlier = pasts.get(&offer.variant).cloned().unwrap_or_else(|| current?.past());
         let comparable = earlier.as_ref().filter(|past| past.currency == offer.currency);
         let is_for_sale = can_be_bought(offer.availability.as_deref());
         let jumps = comparable.is_some_and(|past| is_jump(Some(past.last), offer.price))
             || comparable.is_some_and(|past| is_for_sale && is_jump(Some(past.price_to_beat()), offer.price))
-            || current.is_some_and(|stretch| offers_jump(&stretch.offer, offer));
-        if jumps && !held.is_some_and(|held| bears_out(&held.offer, offer)) {
+            || current.is_some_and(|interval| offers_jump(&interval.offer, offer));
+        if jumps && !held.is_some_and(|held| confirms(&held.offer, offer)) {
             page.held.push(Held { offer: offer.clone(), at: visit.at, was_away });
             page.prices.extend(current.cloned());
             continue;
         }
         begun += 1;
-        page.prices.push(Stretch {
+        page.prices.push(PriceInterval {
             offer: offer.clone(),
             first_seen: held.filter(|held| same_terms(&held.offer, offer)).map_or(visit.at, |held| held.at),
             last_seen: visit.at,
             position: current
-                .filter(|stretch| describes_alike(&stretch.offer, offer))
+                .filter(|interval| describes_alike(&interval.offer, offer))
                 .and_then(ChunkPosition::after),
             changes: changes(comparable, offer, is_back),
             earlier,
         });
     }
-    let has_ended = |stretch: &&Stretch| {
-        page.stretch(&stretch.offer.variant).is_none_or(|new| new.first_seen != stretch.first_seen)
+    let has_ended = |interval: &&PriceInterval| {
+        page.interval(&interval.offer.variant).is_none_or(|new| new.first_seen != interval.first_seen)
     };
-    let ended: Vec<Stretch> = old.prices.iter().filter(has_ended).cloned().collect();
+    let ended: Vec<PriceInterval> = old.prices.iter().filter(has_ended).cloned().collect();
     page.has_history = old.has_history || !ended.is_empty();
     if page.held.is_empty() {
         page.days.insert(day_of(visit.at));
@@ -101,7 +103,7 @@ pub(super) fn look(
     (page, ended)
 }
 
-impl Stretch {
+impl PriceInterval {
     fn past(&self) -> Option<Past> {
         Past::including(self.earlier.clone(), &self.offer)
     }
@@ -128,7 +130,7 @@ fn best(offer: &Offer) -> Option<Money> {
     least(offer.price, offer.member_price)
 }
 
-fn bears_out(held: &Offer, new: &Offer) -> bool {
+fn confirms(held: &Offer, new: &Offer) -> bool {
     let is_near =
         |held: Option<Money>, new: Option<Money>| match (held.map(Decimal::from), new.map(Decimal::from)) {
             (Some(held), Some(new)) => (held - new).abs() <= held * DRIFT,
