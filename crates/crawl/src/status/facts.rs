@@ -64,9 +64,10 @@ impl<'a> Facts<'a> {
     ) -> Result<(SiteStatus, Vec<Warning>)> {
         let Setting { store, policy, control, now, .. } = *setting;
         let record = self.record.as_ref();
-        let harvest = record.and_then(|record| record.harvest);
+        let productive_runs = record.and_then(|record| record.productive_runs);
         let timetable = Timetable { policy, control, now, has_work: self.has_work, free_at: None };
-        let reporter = Reporter { store, site, harvest, timetable: timetable.with_gate(self.gate.as_ref()) };
+        let reporter =
+            Reporter { store, site, productive_runs, timetable: timetable.with_gate(self.gate.as_ref()) };
         let wanted = self.sources.iter().copied().filter(|source| !setting.is_opted_out(&source.url));
         let (mut crawled, left_alone): (Vec<&Source>, Vec<_>) = wanted.partition(|it| it.is_crawled());
 
@@ -79,7 +80,7 @@ impl<'a> Facts<'a> {
                 referral: self.referrals(site, setting).into_iter().max_by_key(|referral| referral.health),
                 ..setting.evidence(record, &history, self.has_work, !crawled.is_empty())
             });
-            health = verdict.health(harvest.is_some());
+            health = verdict.health(productive_runs.is_some());
             warnings.extend(reporter.of_verdict(&verdict, &crawled).await?);
             if let Some((policy, pages)) = policy.zip(self.pages) {
                 let wait = policy.pace.wait(site, self.crawl_delay());
@@ -105,7 +106,7 @@ impl<'a> Facts<'a> {
             trouble: warnings.iter().find_map(|warning| warning.cause).or_else(|| record?.main_trouble()),
             // Another machine's clock may be ahead, and a gate is read after `now` is.
             last_turn_at: record.map(|record| record.at.min(now)),
-            last_kept_at: harvest.map(|harvest| harvest.last_at.min(now)),
+            last_kept_at: productive_runs.map(|it| it.last_at.min(now)),
             pages: self.pages,
         };
         Ok((status, warnings))
@@ -113,8 +114,8 @@ impl<'a> Facts<'a> {
 
     /// How the sites are doing to which its sources have led since it last gave anything itself.
     pub(super) fn referrals(&self, site: &Site, setting: &Setting) -> Vec<Referral<'a>> {
-        let harvest = self.record.as_ref().and_then(|record| record.harvest);
-        let since = harvest.map(|harvest| harvest.last_at.max(setting.now - FIRST_QUIET_DAYS * DAY));
+        let productive_runs = self.record.as_ref().and_then(|record| record.productive_runs);
+        let since = productive_runs.map(|it| it.last_at.max(setting.now - FIRST_QUIET_DAYS * DAY));
         let referral = |other: &&'a SiteRecord| {
             let referrer = other.referrer(site).filter(|it| since.is_none_or(|at| it.run.began_after(at)))?;
             let history = other.history();

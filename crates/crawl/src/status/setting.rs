@@ -34,7 +34,7 @@ impl Setting<'_> {
         let latest_run = self.control.run.as_ref().map(|run| run.started_at);
         Evidence {
             runs: &history.0[..history.0.len().saturating_sub(usize::from(is_midway))],
-            harvest: record.harvest,
+            productive_runs: record.productive_runs,
             // A site with no source has a turn only when another lists something new on it.
             looked_at: latest_run.filter(|_| !has_sources).map_or(record.at, |run| run.max(record.at)),
             is_giving_now: is_midway && record.kept() > 0,

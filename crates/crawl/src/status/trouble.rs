@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use mannerly_engine::{
-    Finding, Harvest, Outcome, RobotsCopies, Source, SourceState, Sources, TdmCopies, at_origin, tdm_file_of,
+    Finding, Outcome, ProductiveRuns, RobotsCopies, Source, SourceState, Sources, TdmCopies, at_origin,
+    tdm_file_of,
 };
 use mannerly_prices::Prices;
 use mannerly_rules::{MaxAge, Preset, Site};
@@ -20,7 +21,7 @@ use crate::forwarding::Store;
 pub(super) struct Reporter<'a> {
     pub(super) store: &'a Store,
     pub(super) site: &'a Site,
-    pub(super) harvest: Option<Harvest>,
+    pub(super) productive_runs: Option<ProductiveRuns>,
     pub(super) timetable: Timetable<'a>,
 }
 
@@ -31,7 +32,7 @@ impl Reporter<'_> {
         verdict: &Verdict<'_>,
         sources: &[&Source],
     ) -> Result<Option<Warning>> {
-        let concern = match verdict.health(self.harvest.is_some()) {
+        let concern = match verdict.health(self.productive_runs.is_some()) {
             Health::Stopped => Concern::Stopped,
             Health::Failing => Concern::Failing,
             _ => Concern::PagesFailing,
@@ -189,7 +190,7 @@ impl Reporter<'_> {
 
     fn stop(&self) -> String {
         let product = self.product();
-        match self.harvest.map(|harvest| roughly(between(harvest.last_at, self.timetable.now))) {
+        match self.productive_runs.map(|it| roughly(between(it.last_at, self.timetable.now))) {
             Some(ago) => format!("It has stopped giving {product}; the last came {ago} ago."),
             None => format!("It has given no {product} so far."),
         }

@@ -4,7 +4,7 @@
 mod tests;
 
 use jiff::Timestamp;
-use mannerly_engine::{Harvest, Loss, Miss, Outcome, RunYield};
+use mannerly_engine::{Loss, Miss, Outcome, ProductiveRuns, RunYield};
 use mannerly_rules::Site;
 use mannerly_store::{DAY, between};
 
@@ -27,7 +27,7 @@ const CHANCE: f64 = 0.05;
 pub(super) struct Evidence<'a> {
     /// The runs that are over for the site, oldest first.
     pub(super) runs: &'a [RunYield],
-    pub(super) harvest: Option<Harvest>,
+    pub(super) productive_runs: Option<ProductiveRuns>,
     /// When its listings were last looked at. Time in which nobody looked is no silence.
     pub(super) looked_at: Timestamp,
     /// It has kept a page in a run that is not over.
@@ -107,8 +107,8 @@ pub(super) fn judge<'a>(evidence: &Evidence<'a>) -> Verdict<'a> {
     }
     // A listing is all that is asked of a site that only serves another's sitemap or feed.
     let only_lists = !evidence.has_sources && runs.last().is_some_and(|run| run.read_a_listing);
-    let own = match evidence.harvest {
-        Some(harvest) if is_overdue(harvest, evidence.looked_at) => Verdict::Silent,
+    let own = match evidence.productive_runs {
+        Some(productive_runs) if is_overdue(productive_runs, evidence.looked_at) => Verdict::Silent,
         Some(_) if evidence.unexplained_losses < LOST_PAGES => {
             faltering(runs).map_or(Verdict::Giving, Verdict::Faltering)
         }
@@ -130,7 +130,7 @@ fn losing<'a>(evidence: &Evidence, earlier: &[RunYield], since: &'a [RunYield]) 
     // Articles that were seen before are counted where their listing is read.
     let lost_all = latest.lost_all && (evidence.is_shop || latest.read_a_listing);
     if lost.is_empty() {
-        let is_barren = lost_all && (evidence.is_shop || evidence.harvest.is_none());
+        let is_barren = lost_all && (evidence.is_shop || evidence.productive_runs.is_none());
         return Losses::of(&unwanted, &[]).filter(|_| is_barren && evidence.has_sources);
     }
     // Those that were being lost while the site still gave are no sign that it has stopped.
@@ -140,11 +140,11 @@ fn losing<'a>(evidence: &Evidence, earlier: &[RunYield], since: &'a [RunYield]) 
         .map(|miss| pages(&lost, |loss| loss.is(miss)).saturating_sub(pages(&old, |loss| loss.is(miss))));
     let is_barred = lost.iter().all(|loss| !loss.is_final && loss.is(Miss::Withheld));
     let streak = failed + withheld;
-    let has_stopped = evidence.harvest.is_none()
+    let has_stopped = evidence.productive_runs.is_none()
         || (lost_all && (evidence.is_shop || is_barred))
         || failed >= LOST_PAGES
         || (streak >= LOST_PAGES && withheld_share(earlier).powf(streak as f64) < CHANCE)
-        || (streak > 0 && evidence.harvest.is_some_and(|harvest| is_overdue(harvest, evidence.looked_at)));
+        || (streak > 0 && evidence.productive_runs.is_some_and(|it| is_overdue(it, evidence.looked_at)));
     Losses::of(&lost, &old).filter(|_| has_stopped)
 }
 
@@ -177,15 +177,16 @@ fn faltering(runs: &[RunYield]) -> Option<Losses<'_>> {
     }
     // Quiet runs do not show that the failures which were final have ended.
     over_a_tenth(latest, |_| true).or_else(|| {
-        let telling = runs.iter().rfind(|run| run.is_telling())?;
+        let telling = runs.iter().rfind(|run| run.is_informative())?;
         over_a_tenth(telling, |loss| loss.is_final).filter(|failed| failed.pages >= LOST_PAGES)
     })
 }
 
-fn is_overdue(harvest: Harvest, looked_at: Timestamp) -> bool {
-    let patience =
-        harvest.usual_interval().map_or(FIRST_QUIET_DAYS * DAY, |usual| (4 * usual).max(QUIET_DAYS * DAY));
-    between(harvest.last_at, looked_at) > patience
+fn is_overdue(productive_runs: ProductiveRuns, looked_at: Timestamp) -> bool {
+    let patience = productive_runs
+        .usual_interval()
+        .map_or(FIRST_QUIET_DAYS * DAY, |usual| (4 * usual).max(QUIET_DAYS * DAY));
+    between(productive_runs.last_at, looked_at) > patience
 }
 
 fn pages(losses: &[&Loss], counts: impl Fn(&Loss) -> bool) -> u64 {

@@ -40,7 +40,7 @@ fn health(history: &str, is_shop: bool, mut record: Option<SiteRecord>) -> Healt
     let history = record.history();
     let evidence = Evidence {
         runs: &history.0,
-        harvest: record.harvest,
+        productive_runs: record.productive_runs,
         looked_at: record.at,
         is_shop,
         has_sources: true,
@@ -48,7 +48,7 @@ fn health(history: &str, is_shop: bool, mut record: Option<SiteRecord>) -> Healt
         unexplained_losses: record.unexplained_losses,
         ..Evidence::default()
     };
-    judge(&evidence).health(record.harvest.is_some())
+    judge(&evidence).health(record.productive_runs.is_some())
 }
 
 fn check(is_shop: bool, table: &[(&str, Health)]) {
@@ -169,7 +169,7 @@ fn a_shop_is_judged_by_its_latest_prices() {
 #[test]
 fn a_record_of_format_1_is_judged_by_what_it_can_tell() {
     let gave = r#"{"first_at":"1970-01-01T00:00:00Z","last_at":"1970-01-01T00:00:00Z","runs":1}"#;
-    for (outcomes, harvest, lost_before, then, expected) in [
+    for (outcomes, productive_runs, lost_before, then, expected) in [
         (r#""kept":2"#, gave, 0, "2 already_seen", Healthy),
         (r#""already_seen":2,"not_found":2"#, gave, 0, "2 already_seen * 0", Healthy),
         (r#""forbidden":2"#, "null", 0, "2 already_seen * 5", Failing),
@@ -179,7 +179,7 @@ fn a_record_of_format_1_is_judged_by_what_it_can_tell() {
         (r#""already_seen":2"#, gave, 4, "2 already_seen | 1 kept | 3 already_seen", Healthy),
     ] {
         let record = format!(
-            r#"{{"site":"a.test","run":1,"at":"1970-01-01T00:00:00Z","stopped":null,"harvest":{harvest},
+            r#"{{"site":"a.test","run":1,"at":"1970-01-01T00:00:00Z","stopped":null,"harvest":{productive_runs},
             "tally":{{"requests":1,"outcomes":{{"listing_read":1,{outcomes}}}}},"lost_before":{lost_before}}}"#
         );
         assert_eq!(health(then, false, serde_json::from_str(&record).unwrap()), expected, "{record}");
