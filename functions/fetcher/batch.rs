@@ -47,7 +47,7 @@ impl Deliveries {
         self.0.iter().filter_map(|(_, message)| message.as_ref())
     }
 
-    /// A message that keeps being refused or failing ends among the dead letters, and raises the alarm.
+    /// A message that keeps being refused or failing ends in the dead-letter queue, and raises the alarm.
     pub(crate) fn answer(self, failed: impl Fn(&Message) -> bool) -> BatchAnswer {
         let failures = self.0.into_iter().filter(|(_, message)| message.as_ref().is_none_or(&failed));
         BatchAnswer { batch_item_failures: failures.map(|(id, _)| Failure { item_identifier: id }).collect() }

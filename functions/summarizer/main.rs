@@ -1,5 +1,5 @@
-//! Works down the line that the extractor puts new articles in. Woken each minute by EventBridge,
-//! and by `mannerly crawl` when its run is over.
+//! Summarizes the articles that the extractor has queued. Woken each minute by EventBridge, and by `mannerly
+//! crawl` when its run is over.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use tokio_util::sync::CancellationToken;
 
 /// No call to a model begins after this. With the longest that one may take, it fits template.yaml's time-out.
-const SHIFT: Duration = Duration::from_secs(50);
+const WORK_TIME: Duration = Duration::from_secs(50);
 
 #[tokio::main]
 async fn main() -> Result<(), Error> {
@@ -25,7 +25,7 @@ async fn shift(function: &Function, policies: &PolicyBucket) -> Result<Tally, Er
         Summarizer::new(function.store.clone(), in_force.policy).with_aws(function.config.clone());
     let stop = CancellationToken::new();
     let end_the_shift = async {
-        tokio::time::sleep(SHIFT).await;
+        tokio::time::sleep(WORK_TIME).await;
         stop.cancel();
         std::future::pending().await
     };

@@ -4,6 +4,7 @@ use std::error::Error;
 
 use aws_sdk_dynamodb::error::{ProvideErrorMetadata, SdkError};
 
+/// A failed call to AWS. It displays what was tried, and AWS's reason.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {action}: {cause}")]
 pub struct AwsError {

@@ -8,6 +8,7 @@ use mannerly_crawl::audit::SigningKey;
 
 use crate::error::{AwsError, explain};
 
+/// The Systems Manager parameter that holds a stack's signing key.
 pub struct KeyParameter {
     client: Client,
     name: String,
@@ -19,6 +20,7 @@ impl KeyParameter {
         Self { client: Client::new(config), name: format!("/mannerly/{stack}/signing-key") }
     }
 
+    /// The parameter's path.
     pub fn name(&self) -> &str {
         &self.name
     }

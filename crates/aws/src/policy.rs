@@ -14,6 +14,7 @@ use crate::error::{AwsError, explain};
 /// The functions' roles in template.yaml may read this key alone.
 const KEY: &str = "mannerly.toml";
 
+/// The S3 bucket that holds a stack's policy.
 pub struct PolicyBucket {
     client: Client,
     name: String,
@@ -23,11 +24,14 @@ pub struct PolicyBucket {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct PolicyFile {
+    /// The TOML, not yet validated.
     pub bytes: Vec<u8>,
+    /// When it was uploaded.
     pub pushed_at: Timestamp,
 }
 
 impl PolicyBucket {
+    /// `name` is the bucket's. Makes no call.
     pub fn new(config: &SdkConfig, name: String) -> Self {
         Self { client: Client::new(config), name }
     }

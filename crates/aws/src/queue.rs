@@ -8,12 +8,14 @@ use mannerly_crawl::dispatch::{Message, Queue, QueueError};
 
 use crate::error::explain;
 
+/// The SQS queue from the scheduler to the fetchers.
 pub struct SqsQueue {
     client: Client,
     url: String,
 }
 
 impl SqsQueue {
+    /// `url` is the queue's. Makes no call.
     pub fn new(config: &SdkConfig, url: String) -> Self {
         Self { client: Client::new(config), url }
     }

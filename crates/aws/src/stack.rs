@@ -16,23 +16,39 @@ use crate::{Dynamo, KeyParameter, PolicyBucket, TableNames, sdk_config};
 const LONGEST_TICK: Duration = Duration::from_secs(60);
 
 /// Likewise for the summarizer.
-const LONGEST_SHIFT: Duration = Duration::from_secs(390);
+const LONGEST_SUMMARIZER_CALL: Duration = Duration::from_secs(390);
 
+/// Why a deployed stack could not be reached.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StackError {
+    /// Neither the environment nor the AWS profile names a region.
     #[error("no AWS region is set; set AWS_REGION, or a region in your AWS profile")]
     NoRegion,
+    /// The region has no such stack.
     #[error("there is no stack named {name} in {region}; `sam deploy --stack-name {name}` makes one")]
-    NotFound { name: String, region: String },
+    NotFound {
+        /// The stack that was asked for.
+        name: String,
+        /// Where it was looked for.
+        region: String,
+    },
+    /// The stack is not Mannerly's, or is still being deployed.
     #[error(
         "the stack {name} has no output {output}: it is not Mannerly's, or its deployment has not finished"
     )]
-    NoOutput { name: String, output: String },
+    NoOutput {
+        /// The stack's name.
+        name: String,
+        /// The output of template.yaml that it lacks.
+        output: String,
+    },
+    /// A call to AWS failed.
     #[error(transparent)]
     Aws(#[from] AwsError),
 }
 
+/// A deployed CloudFormation stack, as the command line uses it.
 pub struct Stack {
     name: String,
     config: SdkConfig,
@@ -41,6 +57,7 @@ pub struct Stack {
 }
 
 impl Stack {
+    /// Reads the stack's outputs, with the caller's own credentials and region.
     pub async fn find(name: &str) -> Result<Self, StackError> {
         let config = sdk_config().await;
         let region = config.region().ok_or(StackError::NoRegion)?.to_string();
@@ -65,6 +82,7 @@ impl Stack {
         self.outputs.get(output).cloned().ok_or_else(missing)
     }
 
+    /// The database behind the stack's store.
     pub fn items(&self) -> Result<Dynamo, StackError> {
         let tables = TableNames {
             records: self.output("RecordsTable")?,
@@ -74,18 +92,20 @@ impl Stack {
         Ok(Dynamo::new(&self.config, tables))
     }
 
+    /// Where the stack keeps the key that signs requests.
     pub fn signing_key(&self) -> KeyParameter {
         // A stack may be named by its ARN, which ends in `stack/NAME/ID`.
         KeyParameter::of_stack(&self.config, self.name.split('/').nth(1).unwrap_or(&self.name))
     }
 
+    /// Where the stack keeps the policy in force.
     pub fn policy_bucket(&self) -> Result<PolicyBucket, StackError> {
         Ok(PolicyBucket::new(&self.config, self.output("PolicyBucket")?))
     }
 
-    /// Has the summarizer work one shift, and returns its answer.
+    /// Invokes the summarizer once, and returns its answer.
     pub async fn wake_summarizer(&self) -> Result<Vec<u8>, StackError> {
-        let lambda = invoking_client(&self.config, LONGEST_SHIFT, RetryConfig::standard());
+        let lambda = invoking_client(&self.config, LONGEST_SUMMARIZER_CALL, RetryConfig::standard());
         Ok(invoke(&lambda, &self.output("SummarizerFunction")?, b"{}".to_vec())
             .await
             .map_err(AwsError::from)?)

@@ -1,8 +1,8 @@
-//! An unmodified Chromium, driven over the DevTools protocol, whose every request waits for the
-//! crawl's leave.
+//! An unmodified Chromium, driven over the DevTools protocol, whose every request waits for the crawl's
+//! permission.
 //!
-//! Two things hold it to that. DevTools pauses each request until the turn lets it go, and Chromium
-//! has no network but a proxy on loopback, which opens for one connection per request let go.
+//! Two things enforce that. DevTools pauses each request until the turn allows it, and Chromium has no
+//! network but a proxy on loopback, which admits one connection per allowed request.
 
 #![warn(missing_docs)]
 
@@ -27,6 +27,7 @@ const NAMES: [&str; 4] = ["chromium", "chromium-browser", "google-chrome-stable"
 /// Each takes a few hundred megabytes. Further sites wait.
 const WINDOWS_AT_ONCE: usize = 4;
 
+/// A [`Browser`] that starts the installed Chromium afresh for each window.
 pub struct Chromium {
     program: PathBuf,
     network: Network,
@@ -60,8 +61,8 @@ fn find() -> Result<PathBuf, BrowserError> {
 #[async_trait]
 impl Browser for Chromium {
     async fn open(&self) -> Result<Box<dyn Window>, BrowserError> {
-        let room = self.windows.clone().acquire_owned().await.map_err(failed)?;
-        Ok(Box::new(window::ChromiumWindow::open(&self.program, self.network.clone(), room).await?))
+        let permit = self.windows.clone().acquire_owned().await.map_err(failed)?;
+        Ok(Box::new(window::ChromiumWindow::open(&self.program, self.network.clone(), permit).await?))
     }
 }
 

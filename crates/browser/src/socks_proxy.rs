@@ -18,32 +18,33 @@ const NO_AUTHENTICATION: [u8; 2] = [5, 0];
 const CONNECT_BY_NAME: [u8; 4] = [5, 1, 0, 3];
 const CONNECTED: [u8; 10] = [5, 0, 0, 1, 0, 0, 0, 0, 0, 0];
 
-struct Ticket {
+/// The one connection that the proxy will admit next.
+struct AllowedConnection {
     host: String,
     port: u16,
     addresses: Vec<SocketAddr>,
     shut: oneshot::Receiver<()>,
 }
 
-type Slot = Arc<Mutex<Option<Ticket>>>;
+type Slot = Arc<Mutex<Option<AllowedConnection>>>;
 
 pub(crate) struct SocksProxy {
     pub(crate) port: u16,
-    ticket: Slot,
+    allowed: Slot,
     _listening: JoinSet<()>,
 }
 
 /// Dropping it closes the proxy, and cuts the connection that went through.
-pub(crate) struct Opening {
-    ticket: Slot,
+pub(crate) struct ConnectionGuard {
+    allowed: Slot,
     _shut: oneshot::Sender<()>,
 }
 
 impl SocksProxy {
     pub(crate) async fn new() -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let (port, ticket, mut listening) = (listener.local_addr()?.port(), Slot::default(), JoinSet::new());
-        let slot = ticket.clone();
+        let (port, allowed, mut listening) = (listener.local_addr()?.port(), Slot::default(), JoinSet::new());
+        let slot = allowed.clone();
         listening.spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((chromium, _)) = listener.accept().await {
@@ -51,32 +52,32 @@ impl SocksProxy {
                 connections.spawn(admit(chromium, slot.clone()));
             }
         });
-        Ok(Self { port, ticket, _listening: listening })
+        Ok(Self { port, allowed, _listening: listening })
     }
 
-    pub(crate) fn open_for(&self, url: &Url, addresses: Vec<SocketAddr>) -> Opening {
+    pub(crate) fn open_for(&self, url: &Url, addresses: Vec<SocketAddr>) -> ConnectionGuard {
         let (_shut, shut) = oneshot::channel();
         let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']).to_owned();
-        *lock(&self.ticket) =
-            Some(Ticket { host, port: url.port_or_known_default().unwrap_or(0), addresses, shut });
-        Opening { ticket: self.ticket.clone(), _shut }
+        *lock(&self.allowed) =
+            Some(AllowedConnection { host, port: url.port_or_known_default().unwrap_or(0), addresses, shut });
+        ConnectionGuard { allowed: self.allowed.clone(), _shut }
     }
 }
 
-impl Drop for Opening {
+impl Drop for ConnectionGuard {
     fn drop(&mut self) {
-        *lock(&self.ticket) = None;
+        *lock(&self.allowed) = None;
     }
 }
 
-fn lock(slot: &Slot) -> MutexGuard<'_, Option<Ticket>> {
+fn lock(slot: &Slot) -> MutexGuard<'_, Option<AllowedConnection>> {
     slot.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 async fn admit(mut chromium: TcpStream, slot: Slot) -> io::Result<()> {
-    let (host, port) = read_wish(&mut chromium).await?;
-    let ticket = lock(&slot).take_if(|ticket| ticket.host.as_bytes() == host && ticket.port == port);
-    let Ticket { addresses, shut, .. } = ticket.ok_or(ErrorKind::PermissionDenied)?;
+    let (host, port) = read_connect_request(&mut chromium).await?;
+    let allowed = lock(&slot).take_if(|allowed| allowed.host.as_bytes() == host && allowed.port == port);
+    let AllowedConnection { addresses, shut, .. } = allowed.ok_or(ErrorKind::PermissionDenied)?;
     let carry = async {
         let mut site = TcpStream::connect(&addresses[..]).await?;
         site.set_nodelay(true)?;
@@ -91,7 +92,7 @@ async fn admit(mut chromium: TcpStream, slot: Slot) -> io::Result<()> {
 }
 
 /// The host and port of an RFC 1928 CONNECT. Chromium always gives the host as a name.
-async fn read_wish(chromium: &mut TcpStream) -> io::Result<(Vec<u8>, u16)> {
+async fn read_connect_request(chromium: &mut TcpStream) -> io::Result<(Vec<u8>, u16)> {
     let _version = chromium.read_u8().await?;
     let _methods = read_counted(chromium).await?;
     chromium.write_all(&NO_AUTHENTICATION).await?;

@@ -21,7 +21,7 @@ use crate::devtools::{DevTools, gone};
 use crate::failed;
 use crate::paused::{Header, Paused};
 use crate::process::Process;
-use crate::socks_proxy::{Opening, SocksProxy};
+use crate::socks_proxy::{ConnectionGuard, SocksProxy};
 
 /// Added to every document: no WebSockets or workers, and no forms, pop-ups, dialogs or downloads.
 const LIMITS: &str = "sandbox allow-scripts allow-same-origin; connect-src http: https: data: blob:; \
@@ -46,7 +46,7 @@ pub(crate) struct ChromiumWindow {
     devtools: DevTools,
     paused: mpsc::Receiver<Paused>,
     tab: Option<Tab>,
-    _room: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
 struct Tab {
@@ -63,14 +63,14 @@ impl ChromiumWindow {
     pub(crate) async fn open(
         program: &Path,
         network: Network,
-        room: OwnedSemaphorePermit,
+        permit: OwnedSemaphorePermit,
     ) -> Result<Self, BrowserError> {
         let proxy = SocksProxy::new().await.map_err(failed)?;
         let (process, address) = Process::start(program, proxy.port).await?;
         let (devtools, paused) = DevTools::connect(&address).await?;
         // On the browser and not on a page, so that it covers every frame and process.
         devtools.call("Fetch.enable", json!({ "patterns": [{ "urlPattern": "*" }] })).await?;
-        Ok(Self { process, proxy, network, devtools, paused, tab: None, _room: room })
+        Ok(Self { process, proxy, network, devtools, paused, tab: None, _permit: permit })
     }
 
     fn tab(&mut self) -> Result<&mut Tab, BrowserError> {
@@ -87,8 +87,8 @@ impl ChromiumWindow {
         self.tell("Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }));
     }
 
-    /// Deals with a request that is not for the turn to decide, or else gives it back.
-    fn sift(&self, paused: Paused) -> Option<(Url, Paused)> {
+    /// Answers a request that the turn need not decide on. Returns any other.
+    fn triage(&self, paused: Paused) -> Option<(Url, Paused)> {
         if let Some(headers) = paused.preflight_answer() {
             let answer = json!({ "requestId": paused.request_id, "responseCode": 204, "responseHeaders": headers, "body": "" });
             self.tell("Fetch.fulfillRequest", answer);
@@ -111,13 +111,13 @@ impl ChromiumWindow {
             if paused.request_id == asked.id && paused.has_response() {
                 return Ok(paused);
             }
-            if let Some((_, other)) = self.sift(paused) {
+            if let Some((_, other)) = self.triage(paused) {
                 self.tab()?.queued.push_back(other);
             }
         }
     }
 
-    /// Runs in a world of its own, where the page's scripts cannot have replaced anything.
+    /// Runs in an isolated world, where the page's scripts cannot have replaced anything.
     async fn evaluate(&mut self, expression: &str) -> Result<Value, BrowserError> {
         let (devtools, Tab { target, session, .. }) = (self.devtools.clone(), self.tab()?);
         let world =
@@ -173,7 +173,7 @@ impl Window for ChromiumWindow {
                     }
                 }
             };
-            let Some((url, paused)) = self.sift(paused) else { continue };
+            let Some((url, paused)) = self.triage(paused) else { continue };
             let tab = self.tab()?;
             let is_page = paused.resource_type == "Document" && paused.frame_id == tab.target;
             if !is_page && !tab.has_asked {
@@ -188,7 +188,7 @@ impl Window for ChromiumWindow {
     }
 
     async fn send(&mut self, asked: &Asked, from: &str) -> Result<WebResponse, WebError> {
-        let opening = self.proxy.open_for(&asked.url, guarded_addresses(&self.network, &asked.url).await?);
+        let connection = self.proxy.open_for(&asked.url, guarded_addresses(&self.network, &asked.url).await?);
         let answered = self.let_go(asked, from).await.map_err(broke)?;
         let status = answered.response_status_code.and_then(|status| http::StatusCode::from_u16(status).ok());
         let status = status
@@ -197,7 +197,7 @@ impl Window for ChromiumWindow {
             devtools: self.devtools.clone(),
             request: asked.id.clone(),
             handle: None,
-            _opening: opening,
+            _connection: connection,
         };
         let mut response = WebResponse::new(stream::try_unfold(Some(body), Body::next_piece).boxed());
         (*response.status_mut(), *response.headers_mut()) = (status, answered.response_headers());
@@ -243,7 +243,7 @@ struct Body {
     devtools: DevTools,
     request: String,
     handle: Option<String>,
-    _opening: Opening,
+    _connection: ConnectionGuard,
 }
 
 impl Body {

@@ -12,7 +12,7 @@ use crate::{Bill, Rates, Usage};
 /// The default of template.yaml's `TurnSeconds`. It ends just before a tick, which sends its sites again.
 pub const TURN: Duration = Duration::from_secs(175);
 
-/// The values of its `Fleet`, and their fetchers.
+/// The values of the template's `Fleet` parameter, each with its number of fetchers.
 pub const FLEETS: [(&str, usize); 4] = [("small", 3), ("medium", 10), ("large", 40), ("huge", 450)];
 
 const FETCHER_GB: f64 = 0.5;
@@ -23,6 +23,7 @@ const DAY: f64 = 86_400.0;
 /// How long a site is taken to need for an answer, in seconds.
 const ANSWER: f64 = 0.3;
 
+/// The work that one site takes.
 #[derive(Debug, Clone, Copy)]
 pub struct SiteLoad {
     /// In each run.
@@ -31,6 +32,7 @@ pub struct SiteLoad {
     pub wait: Duration,
 }
 
+/// The predicted cost and duration of a crawl.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Estimate {
@@ -38,7 +40,9 @@ pub struct Estimate {
     pub runs_per_day: usize,
     /// The mean, without those that a site's pace leaves no time for before the next run.
     pub pages_per_run: u64,
+    /// Over all sites and runs.
     pub pages_per_month: u64,
+    /// The AWS bill for a month.
     pub month: Bill,
     /// From the start of one run to the next, which ends it.
     pub shortest_gap: Duration,
@@ -51,6 +55,7 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// Estimates crawling `sites` on the policy's schedule and at its pace.
     pub fn of(policy: &Policy, sites: &[SiteLoad]) -> Self {
         let (rates, gaps) = (Rates::of(policy.preset), gaps(policy));
         let runs_per_day = gaps.len();
@@ -106,7 +111,7 @@ fn gaps(policy: &Policy) -> Vec<f64> {
     if times.is_empty() { vec![DAY] } else { times.iter().copied().enumerate().map(to_next).collect() }
 }
 
-/// How long sites take that are worked `at_once` at a time.
+/// The total time for these sites, with `at_once` of them crawled at a time.
 fn side_by_side(seconds: &[f64], at_once: usize) -> Duration {
     Duration::try_from_secs_f64(longest(seconds).max(seconds.iter().sum::<f64>() / at_once as f64))
         .unwrap_or(Duration::MAX)

@@ -1,9 +1,11 @@
-//! What each part of a crawl uses, as `simulate rates` meters it. A test holds their sum to the simulation.
+//! What each part of a crawl uses, as `simulate rates` meters it. A test checks their sum against the
+//! simulation.
 
 use mannerly_rules::Preset;
 
 use crate::Usage;
 
+/// The AWS usage of each unit of a crawl.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Rates {
     /// A day of a stack that has no source.
@@ -17,6 +19,7 @@ pub struct Rates {
 }
 
 impl Rates {
+    /// The metered rates of a news bot or a price bot.
     pub fn of(preset: Preset) -> Self {
         let none = Usage::default();
         match preset {

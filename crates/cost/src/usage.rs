@@ -17,6 +17,7 @@ const BYTE_DAYS_PER_GB_MONTH: f64 = (1u64 << 30) as f64 * 30.0;
 
 macro_rules! usage {
     ($($(#[$note:meta])* $field:ident,)+) => {
+        /// Quantities that AWS bills for.
         #[derive(Debug, Clone, Copy, Default, PartialEq)]
         pub struct Usage {
             $($(#[$note])* pub $field: f64,)+
@@ -31,11 +32,15 @@ macro_rules! usage {
 }
 
 usage! {
+    /// DynamoDB's, on demand.
     write_units,
+    /// DynamoDB's, on demand.
     read_units,
     /// Of every function but the fetcher, whose time depends on the pace.
     gb_seconds,
+    /// Lambda invocations.
     function_calls,
+    /// SQS requests.
     queue_calls,
     /// Stored for `keep.unshown`.
     text_bytes,
@@ -47,19 +52,24 @@ usage! {
     backup_byte_days,
 }
 
-/// In dollars.
+/// A cost by kind of service, in US dollars.
 #[derive(Debug, Clone, Copy, Serialize)]
 #[non_exhaustive]
 pub struct Bill {
+    /// DynamoDB's write units.
     pub writes: f64,
+    /// DynamoDB's read units.
     pub reads: f64,
+    /// The tables and their backups.
     pub storage: f64,
-    /// With the queue.
+    /// Lambda and SQS.
     pub functions: f64,
+    /// The sum of the other four.
     pub total: f64,
 }
 
 impl Usage {
+    /// The cost at list prices, with text kept for `text_days` and the request log for `log_days`.
     pub fn bill(&self, text_days: f64, log_days: f64) -> Bill {
         let stored = self.byte_days + self.text_bytes * text_days + self.log_bytes * log_days;
         let (writes, reads) = (self.write_units * WRITE_UNIT, self.read_units * READ_UNIT);

@@ -1,5 +1,5 @@
-//! Working through a run on many machines: a scheduler's ticks send due sites over a queue to fetchers.
-//! The agenda holds the truth and a message is only a nudge, so one may be lost, late or repeated.
+//! Working through a run on many machines: a scheduler's ticks send due sites over a queue to fetchers. The
+//! agenda is the source of truth and a message is only a hint, so one may be lost, late or repeated.
 
 mod message;
 mod round;

@@ -1,4 +1,5 @@
-//! [`Store`], whose released methods lead to the handles. New code uses the handles themselves.
+//! [`Store`] and its released methods, which forward to the typed handles of the store, engine, news and
+//! prices crates. New code uses those handles directly.
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -128,6 +129,7 @@ impl Store {
         Catalog::new(self).search(text, after, limit).await
     }
 
+    /// A publisher's opt-out or takedown request, waiting or settled.
     pub async fn claim(&self, id: &ClaimId) -> Result<Option<Claim>> {
         Claims::new(self).get(id).await
     }
@@ -183,6 +185,7 @@ impl Store {
         OptOuts::new(self).remove(domain).await
     }
 
+    /// The domains that are opted out now.
     pub async fn opt_outs(&self) -> Result<Vec<OptOut>> {
         OptOuts::new(self).all().await
     }
@@ -214,6 +217,7 @@ impl Store {
         Prices::new(self).purge(domain).await
     }
 
+    /// The outcomes of `run`, summed over its sites.
     pub async fn report(&self, run: &Run) -> Result<Report> {
         Reports::new(self).of_run(run).await
     }
@@ -228,6 +232,7 @@ impl Store {
         Runs::new(self).latest().await
     }
 
+    /// Whether all crawling has been stopped with `set_paused`.
     pub async fn is_paused(&self) -> Result<bool> {
         Runs::new(self).is_paused().await
     }
@@ -252,6 +257,7 @@ impl Store {
         Sources::new(self).remove(source).await
     }
 
+    /// Leaves the source out of runs until `resume_source`.
     pub async fn pause_source(&self, source: &Source) -> Result<()> {
         Sources::new(self).pause(source).await
     }
@@ -266,17 +272,18 @@ impl Store {
         Sources::new(self).at(url).await
     }
 
-    /// Takes the lease for `period`, during the run numbered `run`.
+    /// Takes the summarizer's lease for `period`, during the run numbered `run`.
     pub async fn take_desk(&self, run: u64, period: Duration) -> Result<LeaseState> {
         SummarizerLeases::new(self).take(run, period).await
     }
 
-    /// Says whether the lease was still ours.
+    /// Extends the summarizer's lease by `period`. Says whether it was still ours.
     pub async fn renew_desk(&self, held: &SummarizerLease, period: Duration) -> Result<bool> {
         SummarizerLeases::new(self).renew(held, period).await
     }
 
-    /// Frees the lease: at once, or after `rest`, unless a run later than the one numbered `run` begins first.
+    /// Frees the summarizer's lease: at once, or after `rest`, unless a run later than the one numbered `run`
+    /// begins first.
     pub async fn leave_desk(&self, held: SummarizerLease, run: u64, rest: Option<Duration>) -> Result<()> {
         SummarizerLeases::new(self).release(held, run, rest).await
     }
@@ -286,11 +293,13 @@ impl Store {
         Removals::new(self).after(after, limit).await
     }
 
+    /// How much of today's model budget is used or reserved, by all processes.
     pub async fn tokens_spent_today(&self) -> Result<u64> {
         TokenUsage::new(self).spent_today().await
     }
 
-    /// `budget` is for each day. What it has drawn stays spent unless it is closed.
+    /// A handle for spending up to `budget` tokens a day. Tokens that it has reserved stay spent unless it is
+    /// closed.
     pub fn token_purse(&self, budget: u64) -> TokenBudget<'_> {
         TokenUsage::new(self).budget(budget)
     }
@@ -310,8 +319,9 @@ impl Store {
         Stories::new(self).held(limit, after, keep).await
     }
 
-    /// The first of the kept articles that were lately noted with any of `marks` and that `is_original`.
-    /// If there is none, `id` is noted with them. Only a hash of each mark is stored.
+    /// Finds the original of a duplicate: the first kept article that was recently indexed under any of
+    /// `marks` and passes `is_original`. If there is none, indexes `id` under them. Only a hash of each mark
+    /// is stored.
     pub async fn original_or_note(
         &self,
         id: &ArticleId,
@@ -365,6 +375,7 @@ impl Store {
 
     /// Up to `most` pages kept from the site of `url`, those whose addresses and titles are most like
     /// it first, and then the latest.
+    #[doc(hidden)]
     pub async fn nearest_kept(&self, url: &Url, most: usize) -> Result<Vec<KeptPage>> {
         self.takedowns().nearest_kept(url, most).await
     }

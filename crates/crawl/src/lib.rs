@@ -1,5 +1,6 @@
-//! Runs, site turns and the gate. The crawl exists once, here; a deployment gives it a database
-//! ([`items::Items`]), a way to websites ([`Web`]) and somewhere to read pages ([`Extractor`]).
+//! The crawler as one library: the store, the engine and the news and price jobs put together, with dispatch,
+//! status and audit on top. A deployment gives it a database ([`items::Items`]), an HTTP client ([`Web`]) and
+//! somewhere to parse pages ([`Extractor`]).
 
 #![warn(missing_docs)]
 

@@ -1,4 +1,4 @@
-//! The indexes that this format rebuilds.
+//! Rebuilding the indexes that an older release's data lacks.
 
 use std::time::Duration;
 

@@ -7,6 +7,7 @@ use crate::{ClaimError, ClaimService, Link, Submission, reasons};
 /// What a mail's sender wants done.
 #[derive(Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Choice {
     /// The submission's domains and links. Its address and note are not used.
     Ask(Submission),
@@ -24,10 +25,11 @@ impl Choice {
 impl ClaimService {
     /// Does as much of `choice` as the link gives the right to, and leaves the rest for review.
     /// Choosing again changes nothing, and is no error.
+    #[doc(hidden)]
     pub async fn choose(&self, id: &ClaimId, secret: &str, choice: &Choice) -> Result<Claim, ClaimError> {
         let domain = match self.read_link(id, secret).await? {
             Link::Choose { domain, .. } => domain,
-            Link::Spent => return self.see_through_quietly(id).await,
+            Link::Spent => return self.process_and_log(id).await,
             Link::Confirm(_) => return Err(ClaimError::DeadLink),
         };
         let (asks, reason) = match choice {

@@ -32,7 +32,7 @@ impl ClaimService {
         }
         let (latest, true) = self.amend(&claim.id, take).await? else { return Ok(None) };
         let sent = send(latest).await;
-        // If there has been more to tell since, the delivery is due again and stays so.
+        // If the claim changed while this was sent, the delivery is due again and stays so.
         let next = if sent.is_ok() { DeliveryState::Done } else { DeliveryState::Due };
         self.amend(&claim.id, |claim| std::mem::replace(delivery(claim), next) == ours).await?;
         match sent {

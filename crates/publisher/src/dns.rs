@@ -13,6 +13,7 @@ use crate::ServiceError;
 
 const TIMEOUT: Duration = Duration::from_secs(3);
 
+/// Looks up the TXT records by which publishers prove that they own a domain.
 #[async_trait]
 pub trait Dns: Send + Sync {
     /// Empty if the name does not exist.

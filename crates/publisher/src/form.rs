@@ -19,18 +19,26 @@ pub struct Submission {
     note: String,
 }
 
+/// The input of the form that a [`Mistake`] is in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Field {
+    /// The domains to opt out.
     Domains,
+    /// The pages to take down.
     Links,
+    /// The sender's address.
     Email,
+    /// Free text for the operator.
     Note,
 }
 
+/// A validation error in a submitted form.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mistake {
+    /// Where to show it.
     pub field: Field,
+    /// What to correct, worded for the sender.
     pub message: String,
 }
 
@@ -122,7 +130,7 @@ impl ClaimService {
         claim.message = submission.note;
         Claims::new(&self.store).change(&id, |old| old.is_none().then(|| claim.clone())).await?;
         self.mail_confirmation_link(&id).await?;
-        self.see_through_quietly(&id).await
+        self.process_and_log(&id).await
     }
 
     async fn id_for(&self, submission: &Submission, client: IpAddr) -> Result<ClaimId, ClaimError> {
@@ -138,7 +146,7 @@ impl ClaimService {
         let is_over =
             |first: &Claim| first.state != ClaimState::Waiting || !first.asks.iter().any(Ask::is_open);
         match seen {
-            // With no claim under it yet, the first tap is still being served, or was cut short.
+            // If no claim has this id yet, the first submission is still being served, or was cut short.
             Some(id) if !first.as_ref().is_some_and(is_over) => Ok(id),
             seen => {
                 let fresh = ClaimId::new(random()?);

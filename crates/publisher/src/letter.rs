@@ -15,12 +15,17 @@ const LINE_CHARS: usize = 900;
 /// How many digits of a claim's id are shown to the operator.
 pub const SHORT_ID: usize = 10;
 
+/// A plain-text mail from the bot.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Letter {
+    /// The bot's contact address.
     pub from: Mailbox,
+    /// The only recipient.
     pub to: Mailbox,
+    /// The Subject header.
     pub subject: String,
+    /// The body.
     pub text: String,
     /// The same each time that this letter is written.
     pub(crate) name: String,
@@ -28,11 +33,13 @@ pub struct Letter {
     in_reply_to: Option<String>,
 }
 
+/// A message that tells the operator of a request to review.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Notice {
     /// ASCII, and under 100 characters.
     pub subject: String,
+    /// The body, in plain text.
     pub text: String,
     name: String,
     date: Timestamp,
@@ -207,6 +214,7 @@ impl Notice {
         Self { subject, text, name, date: claim.received_at }
     }
 
+    /// The notice as a mail, for an operator who is notified that way.
     pub fn to_letter(&self, from: Mailbox, to: Mailbox) -> Letter {
         let Self { subject, text, name, date } = self.clone();
         Letter { from, to, subject, text, name, date, in_reply_to: None }

@@ -6,11 +6,11 @@
 #![warn(missing_docs)]
 
 mod allowance;
-mod carrying_out;
 mod choice;
 mod deliveries;
 mod dns;
 mod error;
+mod execution;
 mod form;
 mod letter;
 pub mod limits;
@@ -19,6 +19,7 @@ mod mail;
 mod mailbox;
 mod outlets;
 mod ownership;
+#[doc(hidden)]
 pub mod pasted;
 mod progress;
 mod providers;

@@ -14,12 +14,13 @@ pub const MAX_TARGETS: usize = 50;
 /// The note that a request by web may carry.
 pub const MAX_NOTE_CHARS: usize = 2000;
 
+/// How long a mailed link can be used.
 pub const LINK_LIFETIME: Duration = DAY;
 
 /// The same form from the same client within this time is a second tap on Send.
 pub(crate) const REPEAT_PERIOD: Duration = Duration::from_secs(10 * 60);
 
-/// After this, a message that a worker began to send is another's to send. Lambda retries after a minute.
+/// After this, another worker may take over a message that one began to send. Lambda retries after a minute.
 pub(crate) const SENDING_LEASE: Duration = Duration::from_secs(45);
 
 /// The kept pages that the operator is shown for a takedown that found nothing.
@@ -44,6 +45,7 @@ pub(crate) const LINKS_PER_INBOX: Rate = Rate { name: "links-inbox", limit: 3, p
 pub(crate) const LINKS_PER_SITE: Rate = Rate { name: "links-site", limit: 10, period: DAY };
 pub(crate) const LINKS_IN_ALL: Rate = Rate { name: "links", limit: 200, period: DAY };
 pub(crate) const REPLIES_PER_SITE: Rate = Rate { name: "replies", limit: 50, period: DAY };
-/// Replies that report nothing done. This ends a loop with a robot that does not say it is one.
+/// Replies that report nothing done. This ends a mail loop with an auto-responder that does not say it is
+/// one.
 pub(crate) const RECEIPTS_PER_INBOX: Rate = Rate { name: "receipts", limit: 5, period: DAY };
 pub(crate) const NOTICES_PER_CHANNEL: Rate = Rate { name: "notices", limit: 20, period: HOUR };

@@ -19,6 +19,7 @@ use crate::{ClaimError, ClaimService, Letter};
 /// What a mailed link offers.
 #[derive(Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Link {
     /// For a request by web: what [confirming](ClaimService::confirm_link) would do.
     Confirm(Vec<Ask>),
@@ -30,6 +31,7 @@ pub enum Link {
 
 impl ClaimService {
     /// What the link offers. It changes nothing, since mail filters open links.
+    #[doc(hidden)]
     pub async fn read_link(&self, id: &ClaimId, secret: &str) -> Result<Link, ClaimError> {
         let claim = Claims::new(&self.store).get(id).await?.ok_or(ClaimError::DeadLink)?;
         let link = claim.link.as_ref().filter(|link| link.digest == digest(secret));
@@ -48,7 +50,7 @@ impl ClaimService {
         })
     }
 
-    /// The opt-outs and takedowns that confirming the link would do. [`read_link`](Self::read_link) says more.
+    /// The opt-outs and takedowns that confirming the link would do. It changes nothing.
     pub async fn open_link(&self, id: &ClaimId, secret: &str) -> Result<Vec<Target>, ClaimError> {
         match self.read_link(id, secret).await? {
             Link::Confirm(asks) | Link::Choose { read_as: asks, .. } => {
@@ -64,11 +66,12 @@ impl ClaimService {
             Link::Confirm(owned) | Link::Choose { read_as: owned, .. } => {
                 self.use_link(id, &owned, |_| {}).await
             }
-            Link::Spent => self.see_through_quietly(id).await,
+            Link::Spent => self.process_and_log(id).await,
         }
     }
 
     /// Tries again to mail the link of a request by web, if we failed to.
+    #[doc(hidden)]
     pub async fn resend_link(&self, id: &ClaimId, client: IpAddr) -> Result<Claim, ClaimError> {
         self.admit(CHECKS_PER_CLIENT, client).await?;
         self.mail_confirmation_link(id).await?;
@@ -83,6 +86,7 @@ impl ClaimService {
     }
 
     /// Whether the claim should have had a link, and we could not send it or were cut short.
+    #[doc(hidden)]
     pub fn has_failed_link(&self, claim: &Claim) -> bool {
         awaits_link(claim)
             && match claim.link_state {
@@ -109,7 +113,7 @@ impl ClaimService {
             was_live
         };
         self.amend(id, record).await?;
-        self.see_through_quietly(id).await
+        self.process_and_log(id).await
     }
 
     /// A failure to send is left on the claim, for its status to show.

@@ -17,6 +17,7 @@ pub struct Mailbox {
     host: String,
 }
 
+/// The text is not one plain mail address.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("not a mail address; write one such as editor@example.com")]
 pub struct MailboxError;

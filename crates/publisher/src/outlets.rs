@@ -12,14 +12,17 @@ use crate::{Letter, Notice, ServiceError};
 
 const SENDMAIL_TIMEOUT: Duration = Duration::from_secs(20);
 
+/// Sends mail for the bot.
 #[async_trait]
 pub trait Mailer: Send + Sync {
+    /// Returns once the letter is accepted for delivery.
     async fn send(&self, letter: &Letter) -> Result<(), ServiceError>;
 }
 
 /// Tells the operator that a request waits.
 #[async_trait]
 pub trait Notifier: Send + Sync {
+    /// After an error the notice may be sent again.
     async fn notify(&self, notice: &Notice) -> Result<(), ServiceError>;
 }
 

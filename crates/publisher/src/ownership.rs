@@ -15,10 +15,13 @@ use crate::{ClaimError, ClaimService, ServiceError, reasons};
 /// The record is looked for at a target's own domain, and at this many parents, from the top.
 const PARENTS_TRIED: usize = 2;
 
+/// A DNS record that a publisher adds to prove that they own a domain.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TxtRecord {
+    /// The full DNS name to add it at.
     pub name: String,
+    /// The text that it must hold, which is good for one claim.
     pub value: String,
 }
 
@@ -82,7 +85,7 @@ impl ClaimService {
         }
         let owned = self.owned(&claim.asks, &shown).await?;
         self.amend(id, |claim| grant(claim, &owned, Proof::Dns)).await?;
-        self.see_through_quietly(id).await
+        self.process_and_log(id).await
     }
 
     /// The open ones among `asks` that the holder of `domains` has the right to.

@@ -1,4 +1,4 @@
-//! How a claim stands now. Letters, pages, the API and the operator's views all word this one account.
+//! The current state of a claim. Letters, pages, the API and the operator's views are all written from it.
 
 use std::fmt;
 
@@ -12,6 +12,7 @@ use crate::{ClaimError, ClaimService};
 /// A claim, and how each of its asks stands.
 #[derive(Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Progress {
     pub claim: Claim,
     standings: Vec<Standing>,
@@ -21,6 +22,7 @@ pub struct Progress {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Standing {
     /// For proof of ownership, or for a person.
     Waiting,
@@ -44,6 +46,7 @@ pub enum Standing {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Outcome {
     Waiting,
     /// It needs nobody, and is not finished.
@@ -76,6 +79,7 @@ impl Progress {
 
 impl ClaimService {
     /// It looks at the opt-out list only for opt-outs that the claim itself made, so it gives away no other.
+    #[doc(hidden)]
     pub async fn progress(&self, claim: Claim) -> Result<Progress, ClaimError> {
         let mut standings = Vec::new();
         for ask in &claim.asks {

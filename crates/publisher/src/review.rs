@@ -30,6 +30,7 @@ impl ClaimService {
     }
 
     /// What the sender of a takedown that found nothing may have meant. Empty for any other ask.
+    #[doc(hidden)]
     pub async fn nearest_kept(&self, ask: &Ask) -> Result<Vec<KeptPage>, ClaimError> {
         Ok(match &ask.target {
             Target::Takedown(url) if ask.is_unmatched() => {
@@ -51,6 +52,7 @@ impl ClaimService {
 
     /// Does `asks`, whether or not the claim has them, and declines its other open ones. The operator
     /// is taken to have read the claim, and to have seen which of its takedowns found nothing.
+    #[doc(hidden)]
     pub async fn approve_only(&self, id: &ClaimId, asks: &[Ask]) -> Result<Handled, ClaimError> {
         let mut refusal = None;
         let change = |claim: &mut Claim| {
@@ -60,7 +62,7 @@ impl ClaimService {
         self.amend(id, change).await?;
         match refusal {
             Some(refusal) => Err(refusal),
-            None => self.see_through(id).await,
+            None => self.process(id).await,
         }
     }
 
@@ -72,7 +74,7 @@ impl ClaimService {
             std::mem::replace(&mut claim.state, ClaimState::Dismissed) == ClaimState::Waiting
         };
         match self.amend(id, dismiss).await? {
-            (_, true) => self.see_through(id).await,
+            (_, true) => self.process(id).await,
             _ => Err(ClaimError::Settled),
         }
     }

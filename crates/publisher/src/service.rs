@@ -9,7 +9,7 @@ use mannerly_rules::{Bot, Domain, Policy, Preset};
 
 use crate::{ClaimError, Dns, Mailbox, Mailer, Notifier, ServiceError};
 
-/// Where publishers' requests are dealt with. With only a store, it acts and tells nobody.
+/// Files publishers' requests and acts on them. Without a mailer or a notifier, it tells nobody.
 #[derive(Clone)]
 pub struct ClaimService {
     pub(crate) store: Store,
@@ -31,9 +31,11 @@ pub(crate) struct Identity {
     pub(crate) domains: Vec<Domain>,
 }
 
+/// The result of acting on a claim.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Handled {
+    /// As it is stored afterwards.
     pub claim: Claim,
     /// The same mail had come before.
     pub is_repeat: bool,
@@ -42,6 +44,7 @@ pub struct Handled {
 }
 
 impl ClaimService {
+    /// A service with no mail, notices, DNS or time limit.
     pub fn new(store: Store) -> Self {
         Self {
             store,
@@ -82,14 +85,17 @@ impl ClaimService {
         Self { public_url: Some(url.trim_end_matches('/').to_owned()), ..self }
     }
 
+    /// Without one, no reply or link is sent.
     pub fn with_mailer(self, mailer: Arc<dyn Mailer>) -> Self {
         Self { mailer: Some(mailer), ..self }
     }
 
+    /// Without one, the operator is not told of requests that wait.
     pub fn with_notifier(self, notifier: Arc<dyn Notifier>) -> Self {
         Self { notifier: Some(notifier), ..self }
     }
 
+    /// Without one, ownership cannot be proved by a DNS record.
     pub fn with_dns(self, dns: Arc<dyn Dns>) -> Self {
         Self { dns: Some(dns), ..self }
     }
@@ -100,6 +106,7 @@ impl ClaimService {
     }
 
     /// What the bot keeps of a site: "article" or "product page", or "page" without a policy.
+    #[doc(hidden)]
     pub fn page_noun(&self) -> &'static str {
         match self.preset {
             Some(Preset::News) => "article",
@@ -109,6 +116,7 @@ impl ClaimService {
     }
 
     /// What is removed together with a page.
+    #[doc(hidden)]
     pub fn kept_with_page(&self) -> &'static str {
         match self.preset {
             Some(Preset::News) => "its summary",
@@ -122,6 +130,7 @@ impl ClaimService {
         self.public_url.as_deref()
     }
 
+    /// The stored claim, or [`ClaimError::Unknown`].
     pub async fn claim(&self, id: &ClaimId) -> Result<Claim, ClaimError> {
         Claims::new(&self.store).get(id).await?.ok_or(ClaimError::Unknown)
     }
@@ -146,15 +155,15 @@ impl ClaimService {
     }
 
     /// Does whatever the stored claim still calls for.
-    pub(crate) async fn see_through(&self, id: &ClaimId) -> Result<Handled, ClaimError> {
+    pub(crate) async fn process(&self, id: &ClaimId) -> Result<Handled, ClaimError> {
         let claim = self.carry_out(id).await?;
         let unsent = self.deliver_all(&claim).await?;
         Ok(Handled { claim: self.claim(id).await?, is_repeat: false, unsent })
     }
 
     /// A visitor can do nothing about a notice or a reply that failed, so it is only logged.
-    pub(crate) async fn see_through_quietly(&self, id: &ClaimId) -> Result<Claim, ClaimError> {
-        let handled = self.see_through(id).await?;
+    pub(crate) async fn process_and_log(&self, id: &ClaimId) -> Result<Claim, ClaimError> {
+        let handled = self.process(id).await?;
         handled.unsent.iter().for_each(|error| tracing::error!(%error, "a message was not sent"));
         Ok(handled.claim)
     }

@@ -18,6 +18,7 @@ use tokio::sync::Mutex;
 
 use self::wiping::Wiper;
 
+/// The store's database in one SQLite file, over one connection.
 pub struct Sqlite {
     connection: Arc<Mutex<Connection>>,
     wiper: Arc<Wiper>,
@@ -44,7 +45,8 @@ impl Sqlite {
         result.map_err(|error| StoreError::Failed(error.to_string()))?.map_err(explain)
     }
 
-    /// Work on one row takes less time than waking a thread would. It gets one only to wait for another process.
+    /// Runs inline, since work on one row takes less time than waking a thread. It moves to a thread only if
+    /// another process holds the lock.
     async fn at_once<T: Send + 'static>(
         &self,
         work: impl Fn(&Connection) -> rusqlite::Result<T> + Send + 'static,

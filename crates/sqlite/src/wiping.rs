@@ -17,7 +17,7 @@ const STEPS: u32 = 10;
 pub(crate) struct Wiper {
     /// The last try failed, and the operator has been told.
     is_held_up: AtomicBool,
-    /// How many of this connection's changes were last made proof against a power cut.
+    /// How many of this connection's changes had been synced to disk at the last sync.
     synced_changes: AtomicU64,
 }
 

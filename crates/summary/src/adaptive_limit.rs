@@ -16,7 +16,7 @@ struct Traffic {
 pub(crate) struct Permit<'a>(&'a AdaptiveLimit);
 
 impl Default for AdaptiveLimit {
-    /// Until a model throttles, only the number of articles in hand limits the calls.
+    /// Until a model throttles, only the number of articles in progress limits the calls.
     fn default() -> Self {
         Self(watch::Sender::new(Traffic { limit: usize::MAX, calls: 0, answers: 0 }))
     }
@@ -47,7 +47,7 @@ impl Permit<'_> {
         });
     }
 
-    /// Says whether other calls were in flight, which may be why.
+    /// Lowers the limit. Says whether other calls were in flight, which may be why the model throttled.
     pub(crate) fn throttled(self) -> bool {
         self.0.0.send_if_modified(|traffic| {
             let others = traffic.calls - 1;

@@ -30,7 +30,7 @@ pub(crate) struct Role {
 }
 
 /// Why there is no answer.
-pub(crate) enum Setback {
+pub(crate) enum CallError {
     /// The model or its provider's filter will not deal with this article.
     Declined(String),
     /// The article itself may be the cause. Another run may go better.
@@ -45,7 +45,7 @@ pub(crate) enum Setback {
     Store(StoreError),
 }
 
-impl From<StoreError> for Setback {
+impl From<StoreError> for CallError {
     fn from(error: StoreError) -> Self {
         Self::Store(error)
     }
@@ -55,7 +55,7 @@ pub(crate) struct Caller<'a> {
     pub(crate) store: &'a Store,
     pub(crate) budget: &'a TokenBudget<'a>,
     pub(crate) limit: AdaptiveLimit,
-    /// No call begins after this. One that has begun is paid for, so it is seen through.
+    /// No call begins after this. One that has begun is paid for, so its answer is awaited.
     pub(crate) stop: &'a CancellationToken,
 }
 
@@ -68,10 +68,10 @@ impl Caller<'_> {
         prompt: &Prompt,
         is_whole: impl Fn(&T) -> bool,
         tokens: &mut u64,
-    ) -> Result<T, Setback> {
+    ) -> Result<T, CallError> {
         let blame = |cause: &dyn std::fmt::Display| format!("the {} {}: {cause}", role.title, role.model);
         if prompt.estimate() > self.budget.budget() {
-            return Err(Setback::Failed(blame(&"one call would take more than summary.daily_tokens")));
+            return Err(CallError::Failed(blame(&"one call would take more than summary.daily_tokens")));
         }
         let (mut attempt, mut crowded) = (1, 0);
         loop {
@@ -86,21 +86,21 @@ impl Caller<'_> {
             let error = match reply {
                 Ok(Some(answer)) if is_whole(&answer) => return Ok(answer),
                 Ok(Some(_)) => ModelError::Malformed,
-                Ok(None) => return Err(Setback::Declined(blame(&"it declined this article"))),
+                Ok(None) => return Err(CallError::Declined(blame(&"it declined this article"))),
                 Err(error) => error,
             };
             let asked = match error {
-                ModelError::Unusable(_) => return Err(Setback::Unusable(blame(&error))),
-                ModelError::Rejected(_) => return Err(Setback::Failed(blame(&error))),
+                ModelError::Unusable(_) => return Err(CallError::Unusable(blame(&error))),
+                ModelError::Rejected(_) => return Err(CallError::Failed(blame(&error))),
                 ModelError::Busy { retry_after, .. } => retry_after.unwrap_or_default(),
                 ModelError::TimedOut | ModelError::Malformed => Duration::ZERO,
             };
             if asked > MAX_BACKOFF {
-                return Err(Setback::Unusable(blame(&format_args!("{error}, and asks for a long wait"))));
+                return Err(CallError::Unusable(blame(&format_args!("{error}, and asks for a long wait"))));
             } else if attempt == ATTEMPTS && !is_free {
                 return Err(match error {
-                    ModelError::Malformed => Setback::Failed(blame(&error)),
-                    _ => Setback::Unavailable(blame(&error)),
+                    ModelError::Malformed => CallError::Failed(blame(&error)),
+                    _ => CallError::Unavailable(blame(&error)),
                 });
             }
             self.stop.run_until_cancelled(tokio::time::sleep(asked.max(FIRST_BACKOFF * attempt))).await;
@@ -108,14 +108,14 @@ impl Caller<'_> {
         }
     }
 
-    async fn may_still_send(&self, id: &ArticleId) -> Result<(), Setback> {
+    async fn may_still_send(&self, id: &ArticleId) -> Result<(), CallError> {
         let Some(Fate::Kept(record)) = Articles::new(self.store).fate(id, None).await? else {
-            return Err(Setback::Withdrawn);
+            return Err(CallError::Withdrawn);
         };
         if OptOuts::new(self.store).covering(&record.article.url).await?.is_some() {
-            return Err(Setback::Withdrawn);
+            return Err(CallError::Withdrawn);
         }
-        if self.stop.is_cancelled() { Err(Setback::Stopped) } else { Ok(()) }
+        if self.stop.is_cancelled() { Err(CallError::Stopped) } else { Ok(()) }
     }
 
     async fn attempt<T: DeserializeOwned>(
@@ -124,16 +124,16 @@ impl Caller<'_> {
         role: &Role,
         prompt: &Prompt,
         tokens: &mut u64,
-    ) -> Result<Result<Option<T>, ModelError>, Setback> {
+    ) -> Result<Result<Option<T>, ModelError>, CallError> {
         if self.stop.is_cancelled() {
-            return Err(Setback::Stopped);
+            return Err(CallError::Stopped);
         }
         let estimate = prompt.estimate();
-        let reserved = self.budget.reserve(estimate).await?.ok_or(Setback::OverBudget)?;
+        let reserved = self.budget.reserve(estimate).await?.ok_or(CallError::OverBudget)?;
         // The wait for a permit and for tokens can be long.
-        if let Err(setback) = self.may_still_send(id).await {
+        if let Err(error) = self.may_still_send(id).await {
             self.budget.settle(reserved, 0).await?;
-            return Err(setback);
+            return Err(error);
         }
         let reply = role.client.ask(prompt).await;
         let used = match &reply {

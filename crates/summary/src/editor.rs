@@ -5,7 +5,7 @@ use mannerly_crawl::{ArticleId, Draft, Review, ReviewStanding, Store};
 use mannerly_news::Articles;
 use mannerly_rules::Summary;
 
-use crate::call::{Caller, Role, Setback};
+use crate::call::{CallError, Caller, Role};
 use crate::check::{Fault, check, claims, confirm};
 use crate::extract::{extract, has_keyword, headline};
 use crate::prompt::{self, Checked, Written};
@@ -35,7 +35,7 @@ impl Editor<'_> {
         id: &ArticleId,
         source: &Source,
         review: &mut Review,
-    ) -> Result<(), Setback> {
+    ) -> Result<(), CallError> {
         review.reason = None;
         if let Some(chars) = source.max_chars.filter(|_| source.text.is_empty()) {
             hold(review, format!("its first sentence is longer than its max-snippet of {chars} characters"));
@@ -47,7 +47,7 @@ impl Editor<'_> {
                 _ => self.write(id, source, review).await,
             };
             match step {
-                Err(Setback::Declined(reason)) => hold(review, reason),
+                Err(CallError::Declined(reason)) => hold(review, reason),
                 other => other?,
             }
             if !Articles::new(self.caller.store).save_review(id, review).await? {
@@ -57,7 +57,7 @@ impl Editor<'_> {
         Ok(())
     }
 
-    async fn write(&self, id: &ArticleId, source: &Source, review: &mut Review) -> Result<(), Setback> {
+    async fn write(&self, id: &ArticleId, source: &Source, review: &mut Review) -> Result<(), CallError> {
         let prompt = prompt::for_writer(source, self.policy, review.drafts.last());
         let written: Written =
             self.caller.ask(id, &self.writer, &prompt, |_| true, &mut review.tokens).await?;
@@ -80,7 +80,7 @@ impl Editor<'_> {
         Ok(())
     }
 
-    async fn check(&self, id: &ArticleId, source: &Source, review: &mut Review) -> Result<(), Setback> {
+    async fn check(&self, id: &ArticleId, source: &Source, review: &mut Review) -> Result<(), CallError> {
         let Some(draft) = review.drafts.last_mut() else { return Ok(()) };
         // The policy may have changed since the draft was written.
         let mut faults = check(&draft.headline, &draft.summary, source, self.policy.max_words);

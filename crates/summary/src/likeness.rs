@@ -38,7 +38,8 @@ impl<'a> Likeness<'a> {
         Self { article, title, phrases: phrases.collect(), text }
     }
 
-    /// Copies nearly always share one: the title, or one of the phrases that hash lowest.
+    /// Keys for finding copies, which nearly always share one: the title, or one of the phrases that hash
+    /// lowest.
     pub(crate) fn marks(&self) -> Vec<String> {
         let phrases = self.phrases.iter().take(PHRASE_MARKS).map(|phrase| format!("phrase {phrase}"));
         phrases.chain((!self.title.is_empty()).then(|| format!("title {}", self.title))).collect()
@@ -68,7 +69,7 @@ impl<'a> Likeness<'a> {
     }
 }
 
-/// Lets articles be compared side by side, except those that share a mark.
+/// Lets articles be compared concurrently, except those that share a mark.
 pub(crate) struct MarkLocks(Vec<Mutex<()>>);
 
 impl Default for MarkLocks {

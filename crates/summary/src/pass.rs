@@ -1,4 +1,4 @@
-//! One pass down the line of waiting articles, newest first.
+//! One pass over the articles that wait for a summary, newest first.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::Summarizer;
 use crate::adaptive_limit::AdaptiveLimit;
-use crate::call::{Caller, Role, Setback};
+use crate::call::{CallError, Caller, Role};
 use crate::editor::{Editor, review_without_model};
 use crate::likeness::{Likeness, MarkLocks};
 use crate::model::is_local;
@@ -23,7 +23,7 @@ use crate::tally::{Halt, Tally};
 /// Unless `summary.at_once` says otherwise.
 const ARTICLES_AT_ONCE: usize = 4;
 
-/// When this many articles fail in a row, the fault is not theirs.
+/// When this many articles fail in a row, the models are taken to be down.
 const FAILURES_IN_A_ROW: u32 = 5;
 
 pub(crate) struct Pass<'a> {
@@ -125,7 +125,7 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// If it is, that is its verdict.
+    /// Says whether the article duplicates another, and if so stores that as its verdict.
     async fn is_a_copy(&self, record: &ArticleRecord) -> Result<bool, StoreError> {
         let Summarizer { store, policy, .. } = self.summarizer;
         let likeness = Likeness::of(&record.article);
@@ -133,7 +133,7 @@ impl<'a> Pass<'a> {
         let is_original = |other: &ArticleRecord| {
             can_stand_for(other, record) && likeness.is_copy_of(&Likeness::of(&other.article))
         };
-        // Or two copies of a story could each pass for the first.
+        // Without the lock, two copies of a story could each pass for the original.
         let _locked = self.marks.lock(&marks).await;
         let found =
             Stories::new(store).original_or_note(&record.id, &marks, Some(policy.keep.unshown), is_original);
@@ -159,26 +159,32 @@ impl<'a> Pass<'a> {
             }
             None => {
                 review_without_model(store, &Source::of(&record.article), &policy.summary, &mut review);
-                Articles::new(store).save_review(&record.id, &review).await.map(drop).map_err(Setback::Store)
+                Articles::new(store)
+                    .save_review(&record.id, &review)
+                    .await
+                    .map(drop)
+                    .map_err(CallError::Store)
             }
         };
         self.tally().tokens += review.tokens - paid_before;
         // An article that fails again says nothing of the models.
-        let is_its_own_fault = failed_before && matches!(ended, Err(Setback::Failed(_)));
+        let is_its_own_fault = failed_before && matches!(ended, Err(CallError::Failed(_)));
         match ended {
             Ok(()) => {
                 self.failures.store(0, Relaxed);
                 self.tally().count(&review.standing);
             }
-            Err(Setback::Store(error)) => return Err(error),
-            Err(Setback::Withdrawn) => Stories::new(store).put_off(&record.article, self.run).await?,
-            Err(Setback::OverBudget) => self.halt(Halt::OverBudget),
-            Err(Setback::Stopped) => self.halt(Halt::Stopped),
-            Err(Setback::Unusable(trouble)) => {
+            Err(CallError::Store(error)) => return Err(error),
+            Err(CallError::Withdrawn) => Stories::new(store).put_off(&record.article, self.run).await?,
+            Err(CallError::OverBudget) => self.halt(Halt::OverBudget),
+            Err(CallError::Stopped) => self.halt(Halt::Stopped),
+            Err(CallError::Unusable(trouble)) => {
                 review.reason = Some(trouble);
                 self.halt(Halt::ModelsDown);
             }
-            Err(Setback::Failed(trouble) | Setback::Unavailable(trouble) | Setback::Declined(trouble)) => {
+            Err(
+                CallError::Failed(trouble) | CallError::Unavailable(trouble) | CallError::Declined(trouble),
+            ) => {
                 review.reason = Some(trouble);
                 Stories::new(store).put_off(&record.article, self.run).await?;
                 self.tally().put_off += 1;

@@ -21,6 +21,7 @@ const RENEWAL: Duration = Duration::from_secs(4);
 /// How long models that are down are left alone, unless a new run starts first.
 const REST: Duration = Duration::from_secs(15 * 60);
 
+/// Writes and checks summaries. A lease in the store lets only one process work at a time.
 pub struct Summarizer {
     pub(crate) store: Store,
     pub(crate) policy: Arc<Policy>,
@@ -28,6 +29,7 @@ pub struct Summarizer {
 }
 
 impl Summarizer {
+    /// A summarizer for the models that `policy` names, or for extracts if it names none.
     pub fn new(store: Store, policy: Arc<Policy>) -> Self {
         Self { store, policy, connector: Connector::default() }
     }
@@ -38,8 +40,8 @@ impl Summarizer {
         Self { connector: Connector { aws: config.into() }, ..self }
     }
 
-    /// Deals with the articles that are waiting now. After `stop`, no further call to a model begins.
-    /// It is safe to drop this future, at the price of the calls in flight and of the tokens drawn ahead.
+    /// Deals with the articles that are waiting now. After `stop`, no further call to a model begins. It is
+    /// safe to drop this future, at the price of the calls in flight and of the tokens reserved.
     pub async fn work(&self, stop: &CancellationToken) -> Result<Tally, StoreError> {
         let run = Runs::new(&self.store).latest().await?.map_or(0, |run| run.number);
         if Stories::new(&self.store).waiting(run, Some(self.policy.keep.unshown)).try_next().await?.is_none()

@@ -22,19 +22,25 @@ use self::guard::Guard;
 /// Each table's one secondary index, as template.yaml names it.
 const INDEX: &str = "places";
 
+/// The DynamoDB tables of one stack.
 #[derive(Debug, Clone)]
 pub struct TableNames {
+    /// Lasting data, which is backed up.
     pub records: String,
+    /// The text of unshown articles, which is never backed up.
     pub texts: String,
+    /// Gates, frontiers, caches and the request log.
     pub work: String,
 }
 
+/// The store's database on DynamoDB.
 pub struct Dynamo {
     client: Client,
     names: TableNames,
 }
 
 impl Dynamo {
+    /// Makes no call. The tables must exist already.
     pub fn new(config: &SdkConfig, names: TableNames) -> Self {
         // The store retries, and retries within its retries would multiply the load on a throttled table.
         let config = aws_sdk_dynamodb::config::Builder::from(config).retry_config(RetryConfig::disabled());

@@ -22,6 +22,7 @@ const LONGEST_CALL: Duration = Duration::from_secs(35);
 const BAD_PAGE: &str = "BadPage";
 const BROKEN: &str = "Broken";
 
+/// Has another Lambda function parse and record pages, one at a time.
 pub struct LambdaExtractor {
     client: Client,
     function: String,
@@ -30,6 +31,7 @@ pub struct LambdaExtractor {
 }
 
 impl LambdaExtractor {
+    /// `function` is the name or ARN of the extractor function.
     pub fn new(config: &SdkConfig, function: String) -> Self {
         // The turn retries, with pauses that let other sites' pages through.
         let client = invoking_client(config, LONGEST_CALL, RetryConfig::disabled());
@@ -62,7 +64,7 @@ fn classify(InvokeError { code, error }: InvokeError) -> ExtractFailure {
     }
 }
 
-/// What the function calls its error, which tells its caller whether to try again.
+/// The Lambda error type for `failure`, which tells the caller whether to try again.
 #[doc(hidden)]
 pub fn extractor_error_type(failure: &ExtractFailure) -> &'static str {
     match failure {

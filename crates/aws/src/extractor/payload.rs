@@ -15,8 +15,8 @@ use serde_json::Value;
 /// Well over the largest page that a policy allows. It keeps a stray payload from filling the memory.
 const MOST_BYTES: u64 = 16 << 20;
 
-/// Only `format` has a fixed shape, so that a newer payload is refused for what it is.
-/// It is not `Debug`, which keeps its page out of the logs.
+/// A page as it is sent to the extractor function. Only `format` has a fixed shape, so that a newer payload
+/// is refused as newer and not as malformed. It is not `Debug`, which keeps its page out of the logs.
 #[derive(Serialize, Deserialize)]
 pub struct ExtractorPayload {
     format: u32,
@@ -27,13 +27,20 @@ pub struct ExtractorPayload {
     body: Value,
 }
 
+/// Why a page could not be packed or unpacked.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum PayloadError {
+    /// A newer release wrote it.
     #[error("the page has format {found}, and this Mannerly reads up to format {FORMAT}")]
-    Newer { found: u32 },
+    Newer {
+        /// The format number that it has.
+        found: u32,
+    },
+    /// The page's metadata is not the expected JSON.
     #[error("the page's description cannot be read: {0}")]
     Description(#[from] serde_json::Error),
+    /// The body could not be encoded or decoded.
     #[error("the page's body cannot be read: {0}")]
     Body(#[from] io::Error),
 }
@@ -46,6 +53,7 @@ impl ExtractorPayload {
         Ok(serde_json::to_vec(&Self { format: FORMAT, page: serde_json::to_value(page)?, body })?)
     }
 
+    /// The page, with its body decompressed.
     pub fn unpack(self) -> Result<Page, PayloadError> {
         if self.format > FORMAT {
             return Err(PayloadError::Newer { found: self.format });

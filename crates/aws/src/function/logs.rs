@@ -5,8 +5,8 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 pub(super) fn start(function: &'static str) {
-    // Parsers and the SDK quote what they handle, so only these are heard.
-    let heard = [
+    // Parsers and the SDK log the text that they handle, so only these targets are let through.
+    let logged = [
         function,
         "mannerly_aws",
         "mannerly_crawl",
@@ -16,7 +16,7 @@ pub(super) fn start(function: &'static str) {
         "lambda_runtime",
     ];
     let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_span_list(false);
-    let filter = Targets::new().with_targets(heard.map(|target| (target, Level::INFO)));
+    let filter = Targets::new().with_targets(logged.map(|target| (target, Level::INFO)));
     tracing_subscriber::registry().with(lines).with(filter).init();
 
     // A panic's message may quote the page that caused it.

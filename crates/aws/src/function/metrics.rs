@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 /// The dashboard and the alarms in template.yaml read this namespace, by stack.
 const NAMESPACE: &str = "Mannerly";
 
+/// Publishes a stack's CloudWatch metrics through the function's log.
 pub struct Metrics {
     stack: String,
 }
@@ -16,6 +17,7 @@ impl Metrics {
         Self { stack }
     }
 
+    /// Prints one log line with each named count.
     pub fn emit(&self, counts: &[(&str, u64)]) {
         println!("{}", self.document(Clock::system().now(), counts));
     }

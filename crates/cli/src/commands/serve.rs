@@ -1,8 +1,8 @@
 //! `mannerly serve`
 
-mod duties;
 mod reload;
 mod settings;
+mod tasks;
 mod token;
 
 use std::net::SocketAddr;
@@ -20,7 +20,7 @@ use mannerly_web::console::Console;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use self::reload::{Front, Reloader};
+use self::reload::{Endpoints, Reloader};
 use self::settings::Settings;
 use super::crawl::stop_on_signal;
 use super::optout;
@@ -51,7 +51,7 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
         .with_context(|| format!("cannot listen on {}; --listen names another address", arguments.listen))?;
     let (address, stop) = (listener.local_addr()?, stop_on_signal());
     let publishers = &arguments.publishers;
-    let front_for = |Settings { policy, key }: &Settings| {
+    let endpoints_for = |Settings { policy, key }: &Settings| {
         let review = publishers.review_service(store.clone(), policy);
         let console = Console::new(store.clone(), policy.clone(), review, token.clone(), address.ip());
         let service = publishers.public_service(store.clone(), policy);
@@ -59,9 +59,9 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
             .routes(service.clone())
             .merge(bot_page::router(policy.clone(), key.clone()))
             .merge(console.with_hosts(arguments.console_host.clone()).router());
-        Front { routes: with_api(store.clone(), policy, token.clone(), open_routes), service }
+        Endpoints { routes: with_api(store.clone(), policy, token.clone(), open_routes), service }
     };
-    let reloader = Reloader::new(deployment, &store, settings, &front_for).await?;
+    let reloader = Reloader::new(deployment, &store, settings, &endpoints_for).await?;
     publishers.note_missing_mail();
     say!("Listening on http://{address}")?;
     eprintln!("The token is {whereabouts}");
@@ -70,7 +70,7 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
     }
     let routes = reloader.routes();
     let answering = async {
-        let _stop_the_duties_too = stop.drop_guard_ref();
+        let _stop_the_tasks_too = stop.drop_guard_ref();
         listen(listener, routes, &stop).await
     };
     tokio::join!(answering, reloader.work(&stop)).0

@@ -1,4 +1,4 @@
-//! The shops behind `demo --serve`, each product with a made-up past that leads to its page of today.
+//! The shops behind `demo --serve`. Each product has a made-up price history that ends at its current page.
 
 use std::time::Duration;
 
@@ -93,11 +93,11 @@ pub(super) async fn open(server: &Server, store: &Store) -> Result<Vec<Url>> {
     for (at, url, offer) in looks {
         Prices::new(store).import(&url, at, &[offer]).await?;
     }
-    [OUTFITTERS, TRAIL_STORE, SUMMIT, MARINE].into_iter().map(|shop| open_doors(server, shop)).collect()
+    [OUTFITTERS, TRAIL_STORE, SUMMIT, MARINE].into_iter().map(|shop| serve_shop(server, shop)).collect()
 }
 
 /// A drop, a slip of the decimal point, a page that goes, and a redesign that loses its product data.
-pub(super) fn let_time_pass(server: &Server) -> Result<()> {
+pub(super) fn change_pages(server: &Server) -> Result<()> {
     server.serve(TRAIL_STORE, JUMPER.path, HTML, page(&JUMPER, Price(949)).unwrap_or_default())?;
     server.serve(OUTFITTERS, LAMP.path, HTML, page(&LAMP, Price(69)).unwrap_or_default())?;
     server.withdraw(SUMMIT, KETTLE.path);
@@ -106,7 +106,7 @@ pub(super) fn let_time_pass(server: &Server) -> Result<()> {
         .map(drop)
 }
 
-fn open_doors(server: &Server, shop: &str) -> Result<Url> {
+fn serve_shop(server: &Server, shop: &str) -> Result<Url> {
     let mut paths: Vec<&str> =
         PASTS.iter().filter(|(own, ..)| *own == shop).map(|(_, it, _)| it.path).collect();
     if shop == OUTFITTERS {

@@ -1,11 +1,11 @@
 //! `mannerly demo`: the real crawler, on fictional sites that this process serves on loopback.
 
 mod catalogue;
+mod console;
 mod publications;
 mod samples;
 mod server;
 mod shops;
-mod showroom;
 
 use std::net::SocketAddr;
 use std::path::Path;
@@ -51,7 +51,7 @@ pub(crate) async fn run(arguments: Arguments) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let demo = Demo { server: Server::start().await?, stop: stop_on_signal(), declined: Arc::default() };
     if arguments.serve {
-        return showroom::open(&demo.server, folder.path(), arguments.listen, &demo.stop).await;
+        return console::open(&demo.server, folder.path(), arguments.listen, &demo.stop).await;
     }
     say!("Mannerly is crawling fictional sites on {}. Nothing leaves this machine.", demo.server.address())?;
     demo.news(&folder.path().join("news")).await?;

@@ -1,4 +1,4 @@
-//! Seeing a run's articles through the stack's summarizer.
+//! Having the stack's summarizer deal with a run's articles.
 
 use std::time::Duration;
 

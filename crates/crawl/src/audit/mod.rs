@@ -1,5 +1,5 @@
-//! Answering for what the crawler did: who sent a request, whether it kept to the rules, and why an
-//! address was or was not fetched.
+//! Accounting for the crawl: whether its requests kept to the rules, and why an address was or was not
+//! fetched.
 
 mod check;
 mod explain;

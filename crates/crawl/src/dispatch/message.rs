@@ -7,23 +7,32 @@ use serde::{Deserialize, Serialize};
 /// Names some sites that are due for a turn.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
+    /// A site may no longer be due when the message arrives.
     pub sites: Vec<Site>,
 }
 
+/// Why a queue message was refused.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum MessageError {
+    /// A newer release wrote it.
     #[error("the message has format {found}, and this Mannerly reads up to format {FORMAT}")]
-    Newer { found: u32 },
+    Newer {
+        /// The format number that it has.
+        found: u32,
+    },
+    /// It is not JSON of the expected shape.
     #[error("the message cannot be read: {0}")]
     Unreadable(#[from] serde_json::Error),
 }
 
 impl Message {
+    /// The JSON body to put on the queue.
     pub fn encode(&self) -> String {
         serde_json::json!({ "format": FORMAT, "sites": self.sites }).to_string()
     }
 
+    /// Reads a body made by [`encode`](Self::encode), and refuses a newer format.
     pub fn decode(text: &str) -> Result<Self, MessageError> {
         /// Read on its own first, since the rest of a newer message may have any shape.
         #[derive(Deserialize)]

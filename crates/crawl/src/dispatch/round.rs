@@ -14,23 +14,26 @@ use tokio_util::sync::CancellationToken;
 
 use crate::jobs::Fetcher;
 
-/// The time that turns get after their deadline, to give their gates back.
-const LEAVING: Duration = Duration::from_secs(10);
+/// The time that turns get after their deadline, to release their gates.
+const GATE_RELEASE: Duration = Duration::from_secs(10);
 
+/// A turn that failed, panicked or ran out of time.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct FailedTurn {
+    /// Whose turn it was.
     pub site: Site,
+    /// The error, for the log.
     pub cause: String,
 }
 
 /// The longest that [`take_turns`] runs.
 pub(super) fn longest(turn: Duration, policy: &Policy) -> Duration {
-    turn + policy.fetch.timeout + RECORDING + LEAVING
+    turn + policy.fetch.timeout + RECORDING + GATE_RELEASE
 }
 
-/// Takes the sites' turns side by side, starting requests for as long as `turn`.
-/// It returns by `limit`, and since it spawns nothing, it leaves nothing running.
+/// Takes the sites' turns concurrently, starting requests for as long as `turn`. It returns by `limit`, and
+/// since it spawns nothing, it leaves nothing running.
 pub async fn take_turns(
     fetcher: &Fetcher,
     sites: impl IntoIterator<Item = Site>,
@@ -39,7 +42,7 @@ pub async fn take_turns(
 ) -> Vec<FailedTurn> {
     let now = Instant::now();
     let end = limit.min(now + longest(turn, &fetcher.0.policy));
-    let deadline = end.checked_sub(LEAVING).unwrap_or(now);
+    let deadline = end.checked_sub(GATE_RELEASE).unwrap_or(now);
     let turns = BTreeSet::from_iter(sites).into_iter().map(|site| async move {
         let turn = AssertUnwindSafe(take_turn(fetcher, &site, deadline)).catch_unwind();
         let cause = match timeout_at(end, turn).await {

@@ -16,7 +16,7 @@ use super::round;
 use crate::forwarding::Store;
 use crate::jobs::Scheduler;
 
-/// A fetcher has one page at the extractor at a time, and this many sites about keep it busy.
+/// A fetcher has one page at the extractor at a time, and about this many sites keep it busy.
 pub const SITES_PER_MESSAGE: usize = 48;
 
 /// Seven million a day. More might not fit in the minute between two ticks.
@@ -35,15 +35,18 @@ const OLD_FUNCTIONS_END: Duration = Duration::from_secs(20 * 60);
 const BROWSER_SITES_PER_MESSAGE: usize = 4;
 const BROWSER_FETCHERS: usize = 2;
 
+/// A failed call to the queue, with its cause.
 #[derive(Debug, thiserror::Error)]
 #[error("the queue is not answering: {0}")]
 pub struct QueueError(pub String);
 
+/// Carries [`Message`]s from the scheduler to the fetchers.
 #[async_trait]
 pub trait Queue: Send + Sync {
     /// Whether any message is waiting for a fetcher to come free. The answer may be out of date.
     async fn has_backlog(&self) -> Result<bool, QueueError>;
 
+    /// Enqueues one message. It may be delivered more than once.
     async fn send(&self, message: &Message) -> Result<(), QueueError>;
 }
 
@@ -56,37 +59,49 @@ pub struct Fleet {
     pub turn: Duration,
 }
 
+/// A policy, and when it took effect.
 #[derive(Debug, Clone)]
 pub struct PolicyInForce {
+    /// What runs are scheduled and crawled by.
     pub policy: Arc<Policy>,
+    /// When it was deployed.
     pub since: Timestamp,
 }
 
-/// What one tick did. Its steps fail apart, so that a fault in one holds up no other.
+/// What one tick did. Its steps fail independently, so an error in one holds up no other.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Tick {
     /// Every run whose time has come has been started, or passed over for a pause.
     pub on_schedule: bool,
+    /// The run that this tick began.
     pub started: Option<Run>,
+    /// How many due sites were put on a queue.
     pub sites_sent: usize,
     /// The run that this tick found to be over.
     pub finished: Option<Run>,
+    /// How many articles had their expired text deleted.
     pub texts_swept: usize,
+    /// One for each step that failed.
     pub errors: Vec<TickError>,
 }
 
+/// Why one step of a tick failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum TickError {
+    /// A run could not be started, or the policy does not suit the store.
     #[error(transparent)]
     Run(#[from] RunError),
+    /// The store could not be read or written.
     #[error(transparent)]
     Store(#[from] StoreError),
+    /// Due sites could not be sent.
     #[error(transparent)]
     Queue(#[from] QueueError),
 }
 
+/// The scheduler of a crawl on many machines. Call [`tick`](Self::tick) about once a minute.
 pub struct Dispatcher {
     store: Store,
     queue: Arc<dyn Queue>,
@@ -104,6 +119,7 @@ struct Route<'a> {
 }
 
 impl Dispatcher {
+    /// A dispatcher that sends every site to `queue`, which `fleet` serves.
     pub fn new(store: Store, queue: Arc<dyn Queue>, fleet: Fleet) -> Self {
         Self { store, queue, browser_queue: None, fleet }
     }
@@ -137,12 +153,12 @@ impl Dispatcher {
         (tick.on_schedule, tick.started) = (started.is_some(), started.flatten());
 
         let run = tick.note(Runs::new(&self.store).latest().await).flatten();
-        // Sites can fall due after their run has ended, when a worker that stalled hands on work.
+        // Sites can fall due after their run has ended, when a stalled worker hands work over late.
         for route in self.routes(&in_force.policy) {
             let sent = self.send_due(&route, &in_force.policy, tick).await;
             tick.note(sent);
         }
-        // Ending a run lists all of its price changes, which must then be little enough for one tick.
+        // Ending a run lists its remaining price changes, so it waits until they fit in one tick.
         let is_listed = tick.note(scheduler.runs.work_off_backlog(LISTING).await) == Some(true);
         if let Some(run) = run.filter(|run| run.finished_at.is_none() && is_listed)
             && tick.note(scheduler.finish_if_done(&run).await) == Some(true)

@@ -14,8 +14,8 @@ use mannerly_rules::{Policy, Robots, Site};
 use mannerly_store::{DAY, Result};
 use url::Url;
 
+use super::context::StatusContext;
 use super::facts::Facts;
-use super::setting::Setting;
 use super::site::SiteStatus;
 use super::warning::Warning;
 use crate::forwarding::Store;
@@ -26,31 +26,42 @@ const ORIGINS: usize = 5;
 /// A stretch of the log with more requests than this is not read to its end.
 const MAX_WINDOW_REQUESTS: usize = 1000;
 
+/// A site's status, with the sources, rules and requests behind it.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct SiteDetail {
+    /// The site's row in the overall status.
     pub status: SiteStatus,
+    /// Those about this site alone.
     pub warnings: Vec<Warning>,
+    /// Those registered on this site, in any state.
     pub sources: Vec<Source>,
     /// One address for each outcome of its latest run.
     pub examples: BTreeMap<Outcome, Example>,
+    /// The wait between requests that its robots.txt asks for.
     pub crawl_delay: Option<Duration>,
     /// No request will be made before then.
     pub held_until: Option<Timestamp>,
+    /// The stored robots.txt of the site's origins.
     pub robots: Vec<RobotsReading>,
     /// The latest few, newest first.
     pub requests: Vec<LoggedRequest>,
 }
 
+/// The last attempt to read one origin's robots.txt.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct RobotsReading {
+    /// The address of the file.
     pub url: Url,
+    /// When it was read.
     pub at: Timestamp,
+    /// The parsed file, or why there is none.
     pub rules: std::result::Result<Arc<Robots>, Finding>,
 }
 
 impl SiteDetail {
+    /// Reads the store, and makes no request.
     pub async fn read(store: &Store, policy: &Policy, site: &Site) -> Result<Self> {
         let (control, sources, record, state, token, opt_outs) = tokio::try_join!(
             Runs::new(store).control(),
@@ -85,8 +96,9 @@ impl SiteDetail {
         let origins = known.map(|url| at_origin(url, "/robots.txt")).collect();
         let robots = read_robots(store, origins, &policy.bot.name).await?;
         let crawl_delay = facts.crawl_delay();
-        let setting = Setting { store, policy: Some(policy), control: &control, opt_outs: &opt_outs, now };
-        let (status, warnings) = facts.judge(site, &setting).await?;
+        let context =
+            StatusContext { store, policy: Some(policy), control: &control, opt_outs: &opt_outs, now };
+        let (status, warnings) = facts.judge(site, &context).await?;
         Ok(Self { status, warnings, sources, examples, crawl_delay, held_until, robots, requests })
     }
 }

@@ -1,4 +1,4 @@
-//! What the store holds about one site, gathered and put before the verdict.
+//! What the store holds about one site, gathered for judging its health.
 
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
@@ -8,14 +8,14 @@ use mannerly_engine::{OptOut, Outcome, RunYield, SiteRecord, SiteState, Source, 
 use mannerly_rules::Site;
 use mannerly_store::{DAY, Result};
 
-use super::retry::Timetable;
-use super::setting::Setting;
+use super::context::StatusContext;
+use super::retry::RetrySchedule;
 use super::site::{Health, SiteStatus};
 use super::trouble::Reporter;
 use super::verdict::{Evidence, FIRST_QUIET_DAYS, Referral, Verdict, judge};
 use super::warning::{self, Warning};
 
-/// When all of a site's sources fail, this many are told of. The cause is mostly the same.
+/// When all of a site's sources fail, only this many are reported, since the cause is mostly the same.
 const FAILING_SOURCES_TOLD: usize = 3;
 
 #[derive(Default)]
@@ -60,24 +60,24 @@ impl<'a> Facts<'a> {
     pub(super) async fn judge(
         &self,
         site: &Site,
-        setting: &Setting<'_>,
+        context: &StatusContext<'_>,
     ) -> Result<(SiteStatus, Vec<Warning>)> {
-        let Setting { store, policy, control, now, .. } = *setting;
+        let StatusContext { store, policy, control, now, .. } = *context;
         let record = self.record.as_ref();
         let harvest = record.and_then(|record| record.harvest);
-        let timetable = Timetable { policy, control, now, has_work: self.has_work, free_at: None };
-        let reporter = Reporter { store, site, harvest, timetable: timetable.with_gate(self.gate.as_ref()) };
-        let wanted = self.sources.iter().copied().filter(|source| !setting.is_opted_out(&source.url));
+        let retries = RetrySchedule { policy, control, now, has_work: self.has_work, free_at: None };
+        let reporter = Reporter { store, site, harvest, retries: retries.with_gate(self.gate.as_ref()) };
+        let wanted = self.sources.iter().copied().filter(|source| !context.is_opted_out(&source.url));
         let (mut crawled, left_alone): (Vec<&Source>, Vec<_>) = wanted.partition(|it| it.is_crawled());
 
-        let idle = self.why_idle(site, &left_alone, setting).filter(|_| crawled.is_empty());
+        let idle = self.why_idle(site, &left_alone, context).filter(|_| crawled.is_empty());
         let (mut health, mut warnings) = (Health::New, Vec::new());
         if let (None, Some(record)) = (idle, record) {
             let history = record.history();
             let verdict = judge(&Evidence {
                 is_down: !crawled.is_empty() && crawled.iter().all(|source| source.is_down()),
-                referral: self.referrals(site, setting).into_iter().max_by_key(|referral| referral.health),
-                ..setting.evidence(record, &history, self.has_work, !crawled.is_empty())
+                referral: self.referrals(site, context).into_iter().max_by_key(|referral| referral.health),
+                ..context.evidence(record, &history, self.has_work, !crawled.is_empty())
             });
             health = verdict.health(harvest.is_some());
             warnings.extend(reporter.of_verdict(&verdict, &crawled).await?);
@@ -111,15 +111,15 @@ impl<'a> Facts<'a> {
         Ok((status, warnings))
     }
 
-    /// How the sites are doing to which its sources have led since it last gave anything itself.
-    pub(super) fn referrals(&self, site: &Site, setting: &Setting) -> Vec<Referral<'a>> {
+    /// The health of the other sites that its sources have listed pages on since it last yielded any itself.
+    pub(super) fn referrals(&self, site: &Site, context: &StatusContext) -> Vec<Referral<'a>> {
         let harvest = self.record.as_ref().and_then(|record| record.harvest);
-        let since = harvest.map(|harvest| harvest.last_at.max(setting.now - FIRST_QUIET_DAYS * DAY));
+        let since = harvest.map(|harvest| harvest.last_at.max(context.now - FIRST_QUIET_DAYS * DAY));
         let referral = |other: &&'a SiteRecord| {
             let referrer = other.referrer(site).filter(|it| since.is_none_or(|at| it.run.began_after(at)))?;
             let history = other.history();
             let health = match referrer.has_gained {
-                true => judge(&setting.evidence(other, &history, false, false)).health(true),
+                true => judge(&context.evidence(other, &history, false, false)).health(true),
                 false => Health::Failing,
             };
             Some(Referral { site: &other.site, health })
@@ -129,7 +129,7 @@ impl<'a> Facts<'a> {
     }
 
     /// Why nothing is expected of a site that has no source to crawl.
-    fn why_idle(&self, site: &Site, left_alone: &[&Source], setting: &Setting) -> Option<Health> {
+    fn why_idle(&self, site: &Site, left_alone: &[&Source], context: &StatusContext) -> Option<Health> {
         if left_alone.iter().any(|source| source.state() == SourceState::Paused) {
             return Some(Health::Paused);
         }
@@ -140,7 +140,7 @@ impl<'a> Facts<'a> {
             record.tally.requests == 0 && record.tally.outcomes.contains_key(&Outcome::OptedOut)
         });
         let covers_it = |opt_out: &&OptOut| was_passed_over || opt_out.domain.as_str() == site.as_str();
-        let is_opted_out = setting.opt_outs.iter().filter(covers_it).any(|it| it.domain.site() == *site);
+        let is_opted_out = context.opt_outs.iter().filter(covers_it).any(|it| it.domain.site() == *site);
         (is_opted_out || !self.sources.is_empty()).then_some(Health::OptedOut)
     }
 }

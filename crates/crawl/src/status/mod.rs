@@ -1,10 +1,10 @@
 //! How the crawl is doing: the runs, each site's health, and what needs a person.
 
 mod advice;
+mod context;
 mod detail;
 mod facts;
 pub(crate) mod retry;
-mod setting;
 mod site;
 mod size;
 mod trouble;
@@ -22,9 +22,9 @@ use mannerly_rules::{Policy, Site};
 use mannerly_store::{Migration, Migrations, StoreError};
 use serde::Serialize;
 
+use self::context::StatusContext;
 pub use self::detail::{RobotsReading, SiteDetail};
 use self::facts::Facts;
-use self::setting::Setting;
 pub use self::site::{Health, SiteStatus};
 pub use self::size::{SiteSize, site_sizes};
 pub use self::warning::{Concern, Warning};
@@ -42,32 +42,44 @@ const BIG_SHOP_PAGES: u64 = 100;
 /// Held summaries are counted up to here.
 const MAX_HELD: usize = 100;
 
+/// A snapshot of the whole crawl, as `mannerly status` shows it.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Status {
+    /// When it was taken.
     pub at: Timestamp,
+    /// The operator has stopped all crawling.
     pub paused: bool,
     /// The run that is going, or else the last one.
     pub run: Option<RunStatus>,
+    /// The one before `run`.
     pub previous_run: Option<RunStatus>,
+    /// The next start in the policy's schedule, if there is one.
     pub next_run_at: Option<Timestamp>,
     /// The indexes that are being rebuilt after an upgrade. Everything works meanwhile.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub migrations: Vec<Migration>,
+    /// What needs the operator's attention.
     pub warnings: Vec<Warning>,
     /// The worst off first.
     pub sites: Vec<SiteStatus>,
 }
 
+/// How far one run has come.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct RunStatus {
+    /// Each run's is higher than the last one's.
     pub number: u64,
+    /// When the run began.
     pub started_at: Timestamp,
     /// `None` while it is going, and for one that the next run cut short.
     pub finished_at: Option<Timestamp>,
+    /// How many sites have finished their part.
     pub sites_done: u64,
+    /// How many sites still have work.
     pub sites_left: u64,
+    /// The outcomes so far, summed over its sites.
     #[serde(flatten)]
     pub tally: Tally,
 }
@@ -90,8 +102,8 @@ impl Status {
             OptOuts::new(store).all()
         )?;
         let (now, latest) = (store.now(), control.run_id());
-        let setting = Setting { store, policy, control: &control, opt_outs: &opt_outs, now };
-        let mut facts = gather(&sources, &records, &agenda, &setting);
+        let context = StatusContext { store, policy, control: &control, opt_outs: &opt_outs, now };
+        let mut facts = gather(&sources, &records, &agenda, &context);
         read_gates(store, &agenda, &mut facts).await?;
 
         let (mut tally, mut sites_done) = (Tally::default(), 0);
@@ -118,7 +130,7 @@ impl Status {
         let mut sites = Vec::new();
         let with_sources: HashSet<&Site> = sources.iter().map(|source| &source.site).collect();
         for (site, facts) in facts {
-            let (status, concerns) = facts.judge(&site, &setting).await?;
+            let (status, concerns) = facts.judge(&site, &context).await?;
             if concerns.is_empty() || !facts.is_removed(&with_sources) {
                 sites.push(status);
                 warnings.extend(concerns);
@@ -144,7 +156,7 @@ fn gather<'a>(
     sources: &'a [Source],
     records: &'a [SiteRecord],
     agenda: &[Site],
-    setting: &Setting,
+    context: &StatusContext,
 ) -> BTreeMap<Site, Facts<'a>> {
     let mut facts: BTreeMap<Site, Facts> = BTreeMap::new();
     for source in sources {
@@ -157,14 +169,14 @@ fn gather<'a>(
         facts.entry(site.clone()).or_default().has_work = true;
     }
     for record in records {
-        if Some(record.run) == setting.control.run_id() || facts.contains_key(&record.site) {
+        if Some(record.run) == context.control.run_id() || facts.contains_key(&record.site) {
             facts.entry(record.site.clone()).or_default().record = Some(record.clone());
         }
         for referrer in &record.referrers {
             facts.entry(referrer.site.clone()).and_modify(|facts| facts.leads_to.push(record));
         }
     }
-    let referrals = facts.iter().flat_map(|(site, facts)| facts.referrals(site, setting));
+    let referrals = facts.iter().flat_map(|(site, facts)| facts.referrals(site, context));
     let led_to: HashSet<&Site> = referrals.map(|referral| referral.site).collect();
     for record in records.iter().filter(|record| led_to.contains(&record.site)) {
         facts.entry(record.site.clone()).or_default().record.get_or_insert_with(|| record.clone());

@@ -8,7 +8,7 @@ use mannerly_rules::{Policy, Site};
 
 /// What decides when a site is next asked for anything.
 #[derive(Clone, Copy)]
-pub(crate) struct Timetable<'a> {
+pub(crate) struct RetrySchedule<'a> {
     pub(crate) policy: Option<&'a Policy>,
     pub(crate) control: &'a Control,
     pub(crate) now: Timestamp,
@@ -18,21 +18,21 @@ pub(crate) struct Timetable<'a> {
     pub(crate) free_at: Option<Timestamp>,
 }
 
-/// Written, it goes on from "It is tried again".
+/// Its text continues the sentence "It is tried again".
 pub(crate) struct NextTry {
     /// The start of the scheduled run that makes it, or the end of a hold within that run.
     pub(crate) at: Option<Timestamp>,
     words: String,
 }
 
-impl Timetable<'_> {
+impl RetrySchedule<'_> {
     pub(crate) fn with_gate(self, gate: Option<&SiteState>) -> Self {
-        // With a request in flight, the gate holds a worst case.
+        // With a request in flight, the gate's time is only a worst case.
         let free_at = gate.filter(|gate| gate.sending.is_none()).and_then(|gate| gate.times.free_at);
         Self { free_at, ..self }
     }
 
-    /// For an address on `site` that rests until `rest`, if it does.
+    /// For an address on `site`. `rest` is the end of the address's own cooldown, if it has one.
     pub(crate) fn next_try(&self, site: &Site, rest: Option<Timestamp>) -> NextTry {
         self.next_try_after(site, rest, "its rest ends")
     }

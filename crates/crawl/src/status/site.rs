@@ -5,23 +5,28 @@ use mannerly_engine::{Outcome, Tally};
 use mannerly_rules::Site;
 use serde::Serialize;
 
-/// From worst to least in need of a look.
+/// A site's condition, the worst first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Health {
-    /// It used to give articles or prices.
+    /// It used to yield articles or prices, and no longer does.
     Stopped,
-    /// It has never given any, and what was tried came to nothing. Or its refusals ended its last run.
+    /// It has never yielded any, though it was tried. Or its refusals ended its last run.
     Failing,
     /// More than a tenth of its pages fail, or something about it needs a person.
     Troubled,
+    /// It has work left in the current run.
     Crawling,
+    /// It yields pages, and nothing needs attention.
     Healthy,
-    /// No run has yet shown whether it gives anything.
+    /// No run has yet shown whether it yields anything.
     New,
+    /// It is not crawled, because its sources were found unusable.
     Rejected,
+    /// It is not crawled, because the operator paused its sources.
     Paused,
+    /// It is not crawled, because it is on the opt-out list.
     OptedOut,
 }
 
@@ -41,17 +46,22 @@ impl std::fmt::Display for Health {
     }
 }
 
+/// One site's row in the status.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct SiteStatus {
+    /// The site that the row is about.
     pub site: Site,
+    /// Judged from its recent runs.
     pub health: Health,
     /// Of its latest run.
     #[serde(flatten)]
     pub tally: Tally,
     /// The cause of its first warning, or else the commonest reason that an address gave nothing in that run.
     pub trouble: Option<Outcome>,
+    /// `None` if it has never had a turn.
     pub last_turn_at: Option<Timestamp>,
+    /// When it last yielded an article or a price.
     pub last_kept_at: Option<Timestamp>,
     /// How many of a shop's listed pages want a visit.
     pub pages: Option<u64>,

@@ -11,6 +11,7 @@ use mannerly_store::StoreError;
 use super::READS_AT_ONCE;
 use crate::forwarding::Store;
 
+/// One site's workload, as input to a cost estimate.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct SiteSize {

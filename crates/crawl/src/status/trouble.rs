@@ -10,18 +10,18 @@ use mannerly_store::{Result, between};
 use url::Url;
 
 use super::advice::advice;
-use super::retry::Timetable;
+use super::retry::RetrySchedule;
 use super::site::Health;
 use super::verdict::{Losses, Verdict};
 use super::warning::{Concern, Warning, roughly};
 use crate::forwarding::Store;
 
-/// Words one site's warnings.
+/// Writes one site's warnings.
 pub(super) struct Reporter<'a> {
     pub(super) store: &'a Store,
     pub(super) site: &'a Site,
     pub(super) harvest: Option<Harvest>,
-    pub(super) timetable: Timetable<'a>,
+    pub(super) retries: RetrySchedule<'a>,
 }
 
 impl Reporter<'_> {
@@ -85,7 +85,7 @@ impl Reporter<'_> {
     /// For a site whose sources list only pages of `other`.
     async fn of_referral(&self, concern: Concern, source: &Source, other: &Site) -> Result<Warning> {
         let (next, theirs) =
-            (self.timetable.next_try(self.site, None), Sources::new(self.store).of(other).await?);
+            (self.retries.next_try(self.site, None), Sources::new(self.store).of(other).await?);
         let (which, advice) = if Source::pause_their_site(&theirs) {
             ("is paused".to_owned(), format!("`sources resume` {other}"))
         } else {
@@ -103,8 +103,7 @@ impl Reporter<'_> {
 
     fn of_silence(&self, source: Option<&Source>) -> Warning {
         let url = source.map(|source| source.feed.as_ref().unwrap_or(&source.url));
-        let (listing, next) =
-            (url.map_or("Its source", Url::as_str), self.timetable.next_try(self.site, None));
+        let (listing, next) = (url.map_or("Its source", Url::as_str), self.retries.next_try(self.site, None));
         let message = format!(
             "{} {listing} has listed nothing new to keep since. It is read again {next}. \
              If the site publishes elsewhere now, register that address.",
@@ -116,7 +115,7 @@ impl Reporter<'_> {
     async fn about_source(&self, concern: Concern, lead: &str, source: &Source) -> Result<Warning> {
         let trouble = source.trouble.as_ref();
         let (url, cause) = (trouble.map_or(&source.url, |it| &it.url), trouble.map(|it| it.cause));
-        let next = self.timetable.next_try(self.site, self.rest(Some(url), cause).await?);
+        let next = self.retries.next_try(self.site, self.rest(Some(url), cause).await?);
         let rest = match trouble {
             Some(trouble) if trouble.is_partial && self.is_shop() => " Its other sitemaps are still read.",
             Some(trouble) if trouble.is_partial => " The bot falls back on the home page.",
@@ -144,8 +143,8 @@ impl Reporter<'_> {
             None => String::new(),
         };
         let next = match self.rules_expire(url, loss.cause).await? {
-            Some(at) => self.timetable.next_try_after(self.site, Some(at), "our copy of the rules expires"),
-            None => self.timetable.next_try(self.site, self.rest(url, Some(loss.cause)).await?),
+            Some(at) => self.retries.next_try_after(self.site, Some(at), "our copy of the rules expires"),
+            None => self.retries.next_try(self.site, self.rest(url, Some(loss.cause)).await?),
         };
         let is_final = (loss.is_final && !self.is_shop()) || loss.cause == Outcome::TakenDown;
         let retry = match loss.cause {
@@ -165,7 +164,7 @@ impl Reporter<'_> {
 
     /// When the robots.txt or tdmrep.json that bars `url` is due to be read again, if not in every run.
     async fn rules_expire(&self, url: Option<&Url>, cause: Outcome) -> Result<Option<Timestamp>> {
-        let Some((url, policy)) = url.zip(self.timetable.policy) else { return Ok(None) };
+        let Some((url, policy)) = url.zip(self.retries.policy) else { return Ok(None) };
         let MaxAge::For(age) = policy.robots.max_age else { return Ok(None) };
         let read_at = match cause {
             Outcome::Disallowed | Outcome::ContentSignal => RobotsCopies::new(self.store)
@@ -189,7 +188,7 @@ impl Reporter<'_> {
 
     fn stop(&self) -> String {
         let product = self.product();
-        match self.harvest.map(|harvest| roughly(between(harvest.last_at, self.timetable.now))) {
+        match self.harvest.map(|harvest| roughly(between(harvest.last_at, self.retries.now))) {
             Some(ago) => format!("It has stopped giving {product}; the last came {ago} ago."),
             None => format!("It has given no {product} so far."),
         }
@@ -205,7 +204,7 @@ impl Reporter<'_> {
     }
 
     fn is_shop(&self) -> bool {
-        self.timetable.control.preset == Some(Preset::Prices)
+        self.retries.control.preset == Some(Preset::Prices)
     }
 
     pub(super) fn warning(&self, concern: Concern, message: String) -> Warning {

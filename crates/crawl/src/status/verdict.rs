@@ -19,7 +19,8 @@ pub(super) const FIRST_QUIET_DAYS: u32 = 30;
 /// One lost page is chance.
 const LOST_PAGES: u64 = 2;
 
-/// A streak of withheld pages is a stop once the site's usual share of them makes it less likely than this.
+/// A streak of withheld pages means that the site has stopped once, at its usual share of them, the streak is
+/// less likely than this.
 const CHANCE: f64 = 0.05;
 
 /// All that a site is judged by.
@@ -28,17 +29,17 @@ pub(super) struct Evidence<'a> {
     /// The runs that are over for the site, oldest first.
     pub(super) runs: &'a [RunYield],
     pub(super) harvest: Option<Harvest>,
-    /// When its listings were last looked at. Time in which nobody looked is no silence.
+    /// When its listings were last read. Time since then does not count as silence.
     pub(super) looked_at: Timestamp,
     /// It has kept a page in a run that is not over.
-    pub(super) is_giving_now: bool,
+    pub(super) is_yielding_now: bool,
     /// A shop's pages are all visited again and again, and a publication's only once.
     pub(super) is_shop: bool,
     /// It has a source of its own to crawl.
     pub(super) has_sources: bool,
     /// None of those could be read.
     pub(super) is_down: bool,
-    /// The best off of the sites to which they have led since it last gave anything itself.
+    /// The healthiest other site that its sources have listed pages on since it last yielded any itself.
     pub(super) referral: Option<Referral<'a>>,
     /// Since the last page kept, some were lost whose cause is not on record.
     pub(super) unexplained_losses: u64,
@@ -53,7 +54,7 @@ pub(super) struct Referral<'a> {
 #[derive(Debug)]
 pub(super) enum Verdict<'a> {
     Giving,
-    /// It gives, but over a tenth of its pages fail, or most of those that gave have lapsed.
+    /// It yields pages, but over a tenth fail, or most of those that used to yield no longer do.
     Faltering(Losses<'a>),
     /// Its refusals, or a long wait, ended its last run.
     CutOff(Losses<'a>),
@@ -65,7 +66,7 @@ pub(super) enum Verdict<'a> {
     Silent,
     /// Its pages are on another site, as with a feed service.
     Referred(Referral<'a>),
-    /// Nothing shows whether it gives.
+    /// Nothing shows whether it yields pages.
     Unproven,
 }
 
@@ -100,7 +101,7 @@ pub(super) fn judge<'a>(evidence: &Evidence<'a>) -> Verdict<'a> {
         losing(evidence, earlier, since).map(Verdict::Losing)
     };
     if let Some(stop) = stop {
-        return if evidence.is_giving_now { Verdict::Giving } else { stop };
+        return if evidence.is_yielding_now { Verdict::Giving } else { stop };
     }
     if let Some(losses) = runs.last().and_then(cut_off) {
         return Verdict::CutOff(losses);
@@ -120,7 +121,7 @@ pub(super) fn judge<'a>(evidence: &Evidence<'a>) -> Verdict<'a> {
     evidence.referral.filter(|_| has_moved).map_or(own, Verdict::Referred)
 }
 
-/// The pages lost in the runs `since` the last that kept any, if they show that the site does not give.
+/// The pages lost in the runs `since` the last that kept any, if they show that the site yields nothing.
 fn losing<'a>(evidence: &Evidence, earlier: &[RunYield], since: &'a [RunYield]) -> Option<Losses<'a>> {
     let latest = since.iter().rfind(|run| run.reached_pages() || evidence.referral.is_some())?;
     // A page that is not final comes up in every run, so only the latest says whether it is still lost.
@@ -133,7 +134,7 @@ fn losing<'a>(evidence: &Evidence, earlier: &[RunYield], since: &'a [RunYield]) 
         let is_barren = lost_all && (evidence.is_shop || evidence.harvest.is_none());
         return Losses::of(&unwanted, &[]).filter(|_| is_barren && evidence.has_sources);
     }
-    // Those that were being lost while the site still gave are no sign that it has stopped.
+    // Pages that already failed while the site still yielded others are no sign that it has stopped.
     let is_old = |loss: &&Loss| !loss.is_final && !loss.cause.is_postponement();
     let old: Vec<&Loss> = earlier.last().iter().flat_map(|run| &run.lost).filter(is_old).collect();
     let [failed, withheld] = [Miss::Failed, Miss::Withheld]
@@ -198,7 +199,7 @@ impl<'a> Losses<'a> {
         let typical = lost.iter().max_by_key(|loss| {
             let is_alike = |other: &Loss| other.cause == loss.cause;
             let growth = pages(lost, is_alike).saturating_sub(pages(old, is_alike));
-            // Pages that were put aside only echo the ones that were refused.
+            // Pages that were deferred are a consequence of the refused ones, and not a cause.
             let is_echo = matches!(loss.cause, Outcome::BreakerOpen | Outcome::LongWait);
             (growth > 0, !is_echo, growth, loss.example.is_some())
         })?;

@@ -11,34 +11,50 @@ use url::Url;
 
 const LATE_START: Duration = Duration::from_mins(10);
 
-/// The most pressing first.
+/// What a warning is about, the most pressing first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Concern {
+    /// A publisher's opt-out or takedown waits for the operator.
     ReviewWaiting,
+    /// All crawling is paused.
     Paused,
+    /// A scheduled run has not begun.
     Overdue,
+    /// A site that used to yield pages no longer does.
     Stopped,
+    /// A site yields nothing, or its refusals ended its run.
     Failing,
+    /// A shop has more pages than one run can visit.
     TooBig,
+    /// A run was unfinished when the next began.
     RunCutShort,
+    /// A source was found unusable.
     Rejected,
+    /// A source is not working as it should.
     SourceTrouble,
+    /// Articles wait because a model fails.
     SummariesFailing,
+    /// Summaries were held back from the app.
     SummariesHeld,
+    /// Many of a site's pages fail.
     PagesFailing,
 }
 
+/// Something that needs the operator's attention.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Warning {
+    /// Its kind, which also ranks it.
     pub concern: Concern,
+    /// `None` if it is about the whole crawl.
     pub site: Option<Site>,
     /// What was seen, when the bot tries again, and what to do. It may quote a site.
     pub message: String,
     /// The address that it names.
     pub url: Option<Url>,
+    /// The outcome behind it, if it comes from one.
     pub cause: Option<Outcome>,
     /// When the schedule next has that address tried. `None` if it never is, or no such run is scheduled.
     pub next_try_at: Option<Timestamp>,

@@ -19,7 +19,9 @@ use crate::{ClaimError, Mailbox};
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Provenance<'a> {
+    /// Nothing shows who sent it.
     Unknown,
+    /// SES received it, and gave these verdicts on its sender.
     Ses(&'a SesReceipt),
     /// The operator has checked that it came from the address in its From header.
     Vouched,
@@ -58,7 +60,7 @@ impl ClaimService {
         let filed = Claims::new(&self.store)
             .change(&claim.id, |old| old.as_ref().is_none_or(supersedes).then(|| claim.clone()));
         let is_repeat = filed.await?.is_none();
-        Ok(Handled { is_repeat, ..self.see_through(&claim.id).await? })
+        Ok(Handled { is_repeat, ..self.process(&claim.id).await? })
     }
 
     async fn claim_in(&self, message: &Message, provenance: Provenance<'_>) -> Result<Claim, ClaimError> {

@@ -7,6 +7,7 @@ use crate::Mailbox;
 
 const MISSING: &str = "missing";
 
+/// The event is not one that SES makes for received mail.
 #[derive(Debug, thiserror::Error)]
 #[error("not an SES event for a received mail: {0}")]
 pub struct SesEventError(String);
@@ -59,11 +60,13 @@ struct Record {
 }
 
 impl SesReceipt {
+    /// Every mail in a Lambda event from SES.
     pub fn all_in(event: serde_json::Value) -> Result<Vec<Self>, SesEventError> {
         let event: Event = serde_json::from_value(event).map_err(|cause| SesEventError(cause.to_string()))?;
         Ok(event.records.into_iter().map(|record| record.ses).collect())
     }
 
+    /// SES's own id for the mail, not its Message-ID header.
     pub fn message_id(&self) -> &str {
         &self.mail.message_id
     }

@@ -1,4 +1,4 @@
-//! The checker's word is not taken: its passages must be in the article, and about the claim.
+//! Verifying the checker model: the passages that it cites must be in the article, and about the claim.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,8 @@ use crate::text::{Word, Words};
 pub(crate) const MAX_PASSAGES: usize = 3;
 const MIN_PASSAGE_WORDS: usize = 3;
 
-/// For one claim. The whole article is no passage, and a review must fit its item beside the text.
+/// For one claim. It stops the whole article being cited, and lets the review fit in one stored item with the
+/// text.
 const MAX_PASSAGE_BYTES: usize = 1800;
 
 /// The least share of a claim's longer words that its passages must have.

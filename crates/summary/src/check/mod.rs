@@ -62,7 +62,7 @@ pub(crate) fn check(headline: &str, summary: &str, source: &Source, max_words: u
         faults.extend(check_form(part, text, limit));
         let invented = numbers(&Words::of(text)).into_iter().filter(|number| !number.is_among(&stated));
         faults.extend(invented.map(|number| Fault::Number(number.written)));
-        faults.extend(sentences(text).into_iter().flat_map(|one| known.strangers(one)).map(Fault::Name));
+        faults.extend(sentences(text).into_iter().flat_map(|one| known.unknown_names(one)).map(Fault::Name));
         faults.extend(quotations::missing(text, &article).map(Fault::Quotation));
     }
     if sentences(summary).len() > MAX_SENTENCES {

@@ -42,14 +42,14 @@ impl<'a> Known<'a> {
     }
 
     /// The names in one sentence that the article does not have.
-    pub(super) fn strangers(&self, sentence: &str) -> Vec<String> {
+    pub(super) fn unknown_names(&self, sentence: &str) -> Vec<String> {
         let words = Words::of(sentence);
         let is_title_case = words.all.len() > 3
             && words
                 .all
                 .iter()
                 .all(|word| word.written.len() < 4 || !word.written.starts_with(char::is_lowercase));
-        let mut strangers = Vec::new();
+        let mut unknown_names = Vec::new();
         for (index, word) in words.all.iter().enumerate() {
             let has_inner_capital = word.written.chars().skip(1).any(char::is_uppercase);
             let opens = index == 0 || words.gap_before(index).contains([':', '“', '"']);
@@ -62,16 +62,16 @@ impl<'a> Known<'a> {
                     is_grammar(&word.folded) && word.folded.len() <= 3
                 };
                 if (word.is_capitalised() || has_inner_capital) && !is_allowed {
-                    strangers.push(word.written.to_owned());
+                    unknown_names.push(word.written.to_owned());
                 }
             } else if !is_title_case
                 && follows_a_capital(&words, index)
                 && self.is_mix(&words.all[index - 1], word)
             {
-                strangers.push(format!("{} {}", words.all[index - 1].written, word.written));
+                unknown_names.push(format!("{} {}", words.all[index - 1].written, word.written));
             }
         }
-        strangers
+        unknown_names
     }
 
     /// For a place where any word would have a capital.
@@ -124,11 +124,11 @@ fn follows_a_capital(words: &Words<'_>, index: usize) -> bool {
 mod tests {
     use super::*;
 
-    fn strangers(sentence: &str) -> Vec<String> {
+    fn unknown_names(sentence: &str) -> Vec<String> {
         let article = Words::of(
             "Owners in Australia and the U.S. pay a higher price from 30 June, said chief executive Mara Johnston.",
         );
-        Known::in_article(&article, "The Ledger").strangers(sentence)
+        Known::in_article(&article, "The Ledger").unknown_names(sentence)
     }
 
     #[test]
@@ -144,7 +144,7 @@ mod tests {
             "Austria pays more.",
             "UK owners pay more.",
         ] {
-            assert_eq!(strangers(sentence).len(), 1, "{sentence}");
+            assert_eq!(unknown_names(sentence).len(), 1, "{sentence}");
         }
     }
 
@@ -159,7 +159,7 @@ mod tests {
             "Owner costs rise in the US on Jun. 30, the CEO said.",
             "Owners Are Paying Higher Prices",
         ] {
-            assert_eq!(strangers(sentence), [""; 0], "{sentence}");
+            assert_eq!(unknown_names(sentence), [""; 0], "{sentence}");
         }
     }
 }

@@ -22,6 +22,7 @@ use super::{Problem, atom, record, removals, stories};
 )]
 struct Document;
 
+/// The OpenAPI description of the data API, as JSON.
 pub fn openapi() -> Value {
     let document = Document::openapi().merge_from(super::prices::Document::openapi());
     let mut document = json!(document);

@@ -1,4 +1,4 @@
-//! Page sizes, and cursors that callers cannot come to depend on the inside of.
+//! Page sizes, and opaque cursors.
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;

@@ -18,6 +18,7 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// The title is the status's standard reason. `detail` is shown to the caller.
     pub fn new(status: StatusCode, detail: impl ToString) -> Self {
         let title = status.canonical_reason().unwrap_or("Error");
         Self { r#type: "about:blank", title, status: status.as_u16(), detail: detail.to_string() }

@@ -16,19 +16,24 @@ use super::Problem;
 const MIN_CHARS: usize = 16;
 const MAX_CHARS: usize = 512;
 
+/// The secret that opens the API and the console.
 #[derive(Clone)]
 pub struct Token(String);
 
+/// Why there is no token.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum TokenError {
+    /// The text is too short or too long, or is not printable ASCII without spaces.
     #[error("a token has {MIN_CHARS} to {MAX_CHARS} ASCII letters, digits or signs, and no space")]
     Malformed,
+    /// The system's random number generator failed.
     #[error("the system gave no random numbers: {0}")]
     NoRandomness(String),
 }
 
 impl Token {
+    /// A new token of 256 random bits.
     pub fn random() -> Result<Self, TokenError> {
         let mut bytes = [0; 32];
         getrandom::fill(&mut bytes).map_err(|error| TokenError::NoRandomness(error.to_string()))?;
@@ -49,6 +54,7 @@ impl Token {
         })
     }
 
+    /// The secret itself. Keep it out of logs.
     pub fn reveal(&self) -> &str {
         &self.0
     }

@@ -49,6 +49,7 @@ impl BotPage {
         html::write(&self.0)
     }
 
+    /// The same page as CommonMark, to publish elsewhere.
     pub fn markdown(&self) -> String {
         markdown::write(&self.0)
     }

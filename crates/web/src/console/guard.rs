@@ -81,7 +81,7 @@ fn is_cross_site(headers: &HeaderMap, host: &str) -> bool {
 }
 
 impl Console {
-    /// Any other name may be a stranger's that has been pointed at this machine.
+    /// Guards against DNS rebinding: any other name may be a stranger's, pointed at this machine.
     fn answers_to(&self, host: &str) -> bool {
         let Some(authority) = host.parse::<Authority>().ok().filter(|_| !host.contains('@')) else {
             return false;

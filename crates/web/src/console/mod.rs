@@ -28,6 +28,7 @@ use crate::api::Token;
 /// Of any form but the import.
 const MAX_FORM_BYTES: usize = 256 * 1024;
 
+/// The operator's web interface to one or more bots, behind a token.
 pub struct Console {
     token: Token,
     listening_on: IpAddr,
@@ -95,7 +96,7 @@ impl Console {
             .route("/", get(overview::show))
             .route("/console", get(async || Redirect::to("/")))
             .route("/console/", get(async || Redirect::to("/")))
-            .route("/console/crawl", post(overview::steer))
+            .route("/console/crawl", post(overview::control_crawl))
             .route("/console/bots/{number}", get(view::switch_bot))
             .route("/console/sources", get(sources::list).post(sources::add))
             .route("/console/sources/import", post(sources::import))

@@ -29,7 +29,7 @@ impl View {
         &self.console.bots[self.number]
     }
 
-    /// Turns to a bot that has this job, if this one has not and another has.
+    /// Switches to a bot with this preset, if the current one has another.
     pub(super) fn of_job(self, preset: Preset) -> Self {
         let suits = |number: &usize| self.console.bots[*number].policy.preset == preset;
         let number = [self.number].into_iter().chain(0..self.console.bots.len()).find(suits);

@@ -95,7 +95,7 @@ impl Chosen {
         let submission = match self.choice {
             None => return Err(vec!["choose one of the four".to_owned()]),
             Some(Kind::Person) => return Ok(Choice::LeaveForAPerson),
-            // This takes effect at once, and is of more than such a link shows.
+            // A choice takes effect at once, so a link to one page must not opt out its whole domain.
             Some(Kind::OptOut | Kind::Purge) if pasted::split(&self.domains).any(has_path) => {
                 return Err(vec![
                     "an opt-out is of a whole domain, so give the domain without a path".to_owned(),

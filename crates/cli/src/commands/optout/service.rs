@@ -114,7 +114,7 @@ impl MailArguments {
     }
 }
 
-/// Is told on stderr, and by mail if there is a mailer, a sender and a recipient.
+/// Notifies the operator on stderr, and by mail if there is a mailer, a sender and a recipient.
 struct Operator {
     by_mail: Option<(Arc<dyn Mailer>, (Mailbox, Mailbox))>,
 }

@@ -1,7 +1,7 @@
-//! Taking up a new policy or signing key while the server runs.
+//! Reloading the policy or signing key while the server runs.
 //!
-//! The routes and the duties are made from the same settings and replaced together. The routes change
-//! after the old crawl's last request and before the new one's first, so the bot page is never untrue.
+//! The routes and the background tasks are made from the same settings and replaced together. The routes
+//! change after the old crawl's last request and before the new one's first, so the bot page is never untrue.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,8 +17,8 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tower::ServiceExt;
 
-use super::duties::Duties;
 use super::settings::Settings;
+use super::tasks::BackgroundTasks;
 use crate::deployment::Deployment;
 
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
@@ -28,11 +28,11 @@ const BETWEEN_LOOKS_AT_A_STACK: Duration = Duration::from_secs(15);
 /// A change must last this long, since a file that is half saved can be a valid and laxer policy.
 const SETTLING: Duration = Duration::from_millis(200);
 
-/// How long the bot page waits for a change to be taken up. After that it describes the old settings.
+/// How long the bot page waits for a change to be applied. After that it describes the old settings.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// What meets the public: the routes, and the service behind the publishers' form.
-pub(super) struct Front {
+/// The routes, and the service behind the publishers' form.
+pub(super) struct Endpoints {
     pub(super) routes: Router,
     pub(super) service: ClaimService,
 }
@@ -42,13 +42,13 @@ struct Setup {
     settings: Settings,
     routes: Router,
     /// `None` for a stack, which runs itself.
-    duties: Option<Duties>,
+    tasks: Option<BackgroundTasks>,
 }
 
 pub(super) struct Reloader<'a> {
     deployment: &'a Deployment,
     store: &'a Store,
-    front_for: &'a dyn Fn(&Settings) -> Front,
+    endpoints_for: &'a dyn Fn(&Settings) -> Endpoints,
     wanted: watch::Sender<Arc<Setup>>,
     shared: Arc<Shared>,
 }
@@ -66,14 +66,16 @@ impl Setup {
         deployment: &Deployment,
         store: &Store,
         settings: Settings,
-        front_for: &dyn Fn(&Settings) -> Front,
+        endpoints_for: &dyn Fn(&Settings) -> Endpoints,
     ) -> Result<Arc<Self>> {
-        let Front { routes, service } = front_for(&settings);
-        let duties = match deployment.data_folder() {
-            Some(_) => Some(Duties::new(store, &settings.policy, settings.key.clone(), service).await?),
+        let Endpoints { routes, service } = endpoints_for(&settings);
+        let tasks = match deployment.data_folder() {
+            Some(_) => {
+                Some(BackgroundTasks::new(store, &settings.policy, settings.key.clone(), service).await?)
+            }
             None => None,
         };
-        Ok(Arc::new(Self { routes, settings, duties }))
+        Ok(Arc::new(Self { routes, settings, tasks }))
     }
 }
 
@@ -83,12 +85,12 @@ impl<'a> Reloader<'a> {
         deployment: &'a Deployment,
         store: &'a Store,
         settings: Settings,
-        front_for: &'a dyn Fn(&Settings) -> Front,
+        endpoints_for: &'a dyn Fn(&Settings) -> Endpoints,
     ) -> Result<Self> {
-        let setup = Setup::new(deployment, store, settings, front_for).await?;
+        let setup = Setup::new(deployment, store, settings, endpoints_for).await?;
         let routes = watch::Sender::new(setup.routes.clone());
         let shared = Arc::new(Shared { routes, look_now: Notify::new(), looks: watch::Sender::default() });
-        Ok(Self { deployment, store, front_for, wanted: watch::Sender::new(setup), shared })
+        Ok(Self { deployment, store, endpoints_for, wanted: watch::Sender::new(setup), shared })
     }
 
     /// Passes each request to the routes of the settings in force.
@@ -104,18 +106,18 @@ impl<'a> Reloader<'a> {
         })
     }
 
-    /// Performs the duties, under the newest usable settings, until `stop`.
+    /// Runs the background tasks, under the newest usable settings, until `stop`.
     pub(super) async fn work(&self, stop: &CancellationToken) {
         let crawling = self.under_newest(stop, async |setup, until| {
             drop(self.shared.routes.send_replace(setup.routes.clone()));
-            if let Some(duties) = &setup.duties {
-                duties.keep_crawling(until).await;
+            if let Some(tasks) = &setup.tasks {
+                tasks.keep_crawling(until).await;
             }
         });
         // Apart from the crawl, which must not wait for a model's last answer.
         let summarizing = self.under_newest(stop, async |setup, until| {
-            if let Some(duties) = &setup.duties {
-                duties.keep_summarizing(until).await;
+            if let Some(tasks) = &setup.tasks {
+                tasks.keep_summarizing(until).await;
             }
         });
         tokio::join!(crawling, summarizing, stop.run_until_cancelled(self.watch_settings()));
@@ -151,19 +153,19 @@ impl<'a> Reloader<'a> {
     }
 
     async fn look(&self) -> Result<()> {
-        let looked = self.take_up(async || Settings::read(self.deployment).await).await;
+        let looked = self.apply(async || Settings::read(self.deployment).await).await;
         if looked.is_err() {
-            // A mistake in the policy must not keep a replaced key in use. If the key is at fault, it has been said.
+            // A mistake in the policy must not keep a replaced key in use. A fault in the key has already
+            // been reported.
             let policy = self.wanted.borrow().settings.policy.clone();
-            let _ = self
-                .take_up(async || Settings::with_present_key(policy.clone(), self.deployment).await)
-                .await;
+            let _ =
+                self.apply(async || Settings::with_present_key(policy.clone(), self.deployment).await).await;
         }
         looked
     }
 
     /// Returns once what `read` gives is in force, or has turned out to be still changing.
-    async fn take_up(&self, read: impl AsyncFn() -> Result<Settings>) -> Result<()> {
+    async fn apply(&self, read: impl AsyncFn() -> Result<Settings>) -> Result<()> {
         let settings = read().await?;
         if settings == self.wanted.borrow().settings {
             return Ok(());
@@ -172,7 +174,7 @@ impl<'a> Reloader<'a> {
         if settings != read().await? {
             return Ok(());
         }
-        let setup = Setup::new(self.deployment, self.store, settings, self.front_for).await?;
+        let setup = Setup::new(self.deployment, self.store, settings, self.endpoints_for).await?;
         let mut routes = self.shared.routes.subscribe();
         let old = self.wanted.send_replace(setup.clone());
         let _ = routes.changed().await;

@@ -15,7 +15,8 @@ use url::Url;
 
 use crate::forwarding::Store;
 
-/// A crawl may be going on, so what was read of an origin is not trusted for requests this close to the reading.
+/// A crawl may still be writing, so an origin's history is read again for requests this close to the time it
+/// was loaded.
 const UNSETTLED: Duration = Duration::from_mins(5);
 
 pub(super) struct History<'a> {
@@ -34,10 +35,10 @@ struct Origin {
 
 pub(super) struct Then<'a> {
     pub(super) policy: &'a Policy,
-    /// The origin's last robots.txt, after any that the clocks' skew leaves in doubt. Never empty;
-    /// `None` stands for none having been read.
+    /// The origin's last robots.txt, preceded by any that clock skew may have left in force. Never empty;
+    /// `None` means that none had been read.
     pub(super) robots: Vec<Option<&'a RobotsCopy>>,
-    /// The same of its tdmrep.json.
+    /// Likewise for its tdmrep.json.
     pub(super) tdm: Vec<Option<&'a TdmCopy>>,
     /// Past and present.
     pub(super) opt_outs: &'a [OptOutPeriod],
@@ -90,8 +91,8 @@ impl<'a> History<'a> {
     }
 }
 
-/// The places of the copies that may have been the newest when the request was sent. The last place is
-/// past the end if none had been read.
+/// The indexes of the copies that may have been the newest when the request was sent. The last index is past
+/// the end if none had been read.
 fn in_force<T>(
     newest_first: &[T],
     read_at: fn(&T) -> Timestamp,

@@ -20,7 +20,7 @@ pub(super) struct Limits {
     run: Counts,
     /// When each article got a final answer.
     seen: HashMap<Fingerprint, Timestamp>,
-    /// The runs in which each article answered with a stand-in.
+    /// The runs in which each article was answered with a placeholder page.
     stand_ins: HashMap<Fingerprint, HashSet<RunId>>,
 }
 

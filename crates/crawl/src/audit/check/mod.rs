@@ -1,7 +1,7 @@
-//! Holding the request log against the policy, robots.txt and opt-outs that were in force at the time.
+//! Checking the request log against the policy, robots.txt and opt-outs that were in force at the time.
 //!
-//! The judgement uses what was asked, when, and what came back. It shares the crawl's rules, and none of
-//! its bookkeeping, so a fault in a turn or a gate shows here.
+//! The check uses only what was requested, when, and what came back. It shares the crawl's rules and none of
+//! its bookkeeping, so a bug in a turn or a gate shows here.
 
 pub(crate) mod breach;
 mod history;
@@ -30,7 +30,9 @@ use crate::forwarding::Store;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct SiteAudit {
+    /// The site that was audited.
     pub site: Site,
+    /// How many were sent in the period.
     pub requests: u64,
     /// Of the bodies read, after decompression.
     pub bytes: u64,
@@ -40,12 +42,14 @@ pub struct SiteAudit {
     pub shortest_wait: Option<Duration>,
     /// How many requests got each status; `None` stands for no answer.
     pub statuses: BTreeMap<Option<u16>, u64>,
+    /// All breaches, including those not listed.
     pub breach_count: u64,
     /// The first [`LISTED_BREACHES`](Self::LISTED_BREACHES) of them.
     pub breaches: Vec<Breach>,
 }
 
 impl SiteAudit {
+    /// The most breaches listed for one site. The rest are only counted.
     pub const LISTED_BREACHES: usize = 1000;
 
     fn starting_with(site: Site, first: &LoggedRequest) -> Self {

@@ -53,7 +53,7 @@ impl Pace {
     fn too_soon(&self, site: &Site, request: &LoggedRequest, then: &Then<'_>) -> Option<Broken> {
         let (last, waited, pace) = (self.last.as_ref()?, self.wait_before(request)?, &then.policy.pace);
         let (before, now) = (&last.request.facts, &request.facts);
-        // A site's hosts share one pace, so the Crawl-delay of the host just visited binds too.
+        // A site's hosts share one pace, so the Crawl-delay of the host just visited applies too.
         let binds =
             before.run == now.run && before.policy == now.policy && before.kind != RequestKind::Robots;
         let wait = pace.wait(site, then.crawl_delay().max(last.crawl_delay.filter(|_| binds)));

@@ -1,4 +1,4 @@
-//! Whether the bot had leave to ask for the address at all.
+//! Whether the bot was allowed to request the address at all.
 
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ pub(super) fn judge(request: &LoggedRequest, then: &Then<'_>, last_use: Option<T
 }
 
 fn opt_out(request: &LoggedRequest, periods: &[OptOutPeriod]) -> Option<Broken> {
-    // The list is read after a request is announced, so one that was only announced proves nothing.
+    // The opt-out list is read after a request is logged, so an unconfirmed entry may never have been sent.
     if request.unconfirmed {
         return None;
     }

@@ -3,7 +3,7 @@
 mod obstacles;
 mod past;
 mod record;
-mod sequel;
+mod retry;
 mod signals;
 
 use jiff::Timestamp;
@@ -15,10 +15,11 @@ use url::Url;
 
 use crate::forwarding::Store;
 
-/// Its text may quote a site.
+/// The history of one address, in words. The text may quote a site.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Explanation {
+    /// The address that was asked about.
     pub url: Url,
     /// The answer in a few sentences, with when it is tried again if it gave nothing.
     pub verdict: String,
@@ -30,11 +31,15 @@ pub struct Explanation {
     pub now: Vec<String>,
 }
 
+/// One entry in an address's history.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Happening {
+    /// When it happened.
     pub at: Timestamp,
+    /// The address itself, or one that it redirects to.
     pub url: Url,
+    /// The event in words, which may quote a site.
     pub what: String,
 }
 
@@ -60,13 +65,13 @@ pub async fn explain(store: &Store, policy: Option<&Policy>, url: &Url) -> Resul
     if let Some(verdict) = &mut past.verdict
         && verdict.outcome.is_some_and(|outcome| outcome.group() > OutcomeGroup::Read)
     {
-        let sequel = if past.end == url {
-            sequel::next_try(store, policy, &url, &outlook).await?
+        let next_try = if past.end == url {
+            retry::next_try(store, policy, &url, &outlook).await?
         } else {
-            sequel::next_try(store, policy, &past.end, &obstacles::survey(store, policy, &past.end).await?)
+            retry::next_try(store, policy, &past.end, &obstacles::survey(store, policy, &past.end).await?)
                 .await?
         };
-        verdict.text = format!("{} {sequel}", verdict.text);
+        verdict.text = format!("{} {next_try}", verdict.text);
     }
     let obstacles::Outlook { obstacles, notes } = outlook;
     let Statement { outcome, text: verdict } = past.verdict.unwrap_or_else(|| match obstacles.first() {

@@ -13,7 +13,7 @@ use crate::forwarding::Store;
 
 #[derive(Default)]
 pub(super) struct Outlook {
-    /// The weightiest first.
+    /// The most important first.
     pub(super) obstacles: Vec<Statement>,
     pub(super) notes: Vec<String>,
 }

@@ -20,7 +20,7 @@ const MAX_HOPS: usize = 20;
 
 const SHOWN_REQUESTS: usize = 10;
 
-/// The log is searched from its end, a day at a time. Once one is found, no more than this are read for others.
+/// The log is searched backwards, a day at a time. After the first match, at most this many more are read.
 const SEARCHED_REQUESTS: usize = 50_000;
 
 pub(super) struct Past {
@@ -30,9 +30,9 @@ pub(super) struct Past {
     pub(super) events: Vec<Happening>,
 }
 
-/// One address of a trail of redirects.
+/// One address in a chain of redirects.
 #[derive(Default)]
-struct Stop {
+struct Hop {
     verdict: Option<Statement>,
     leads_to: Option<Url>,
 }
@@ -41,13 +41,13 @@ pub(super) async fn trace(store: &Store, policy: Option<&Policy>, url: &Url) -> 
     let (mut events, mut passed, mut verdict) = (Vec::new(), Vec::new(), None);
     let (mut next, mut end) = (Some(url.clone()), url.clone());
     while let Some(url) = next.filter(|url| passed.len() <= MAX_HOPS && !passed.contains(&address_key(url))) {
-        let stop = visit(store, policy, &url, &mut events).await?;
-        if let Some(Statement { outcome, text }) = stop.verdict {
+        let hop = visit(store, policy, &url, &mut events).await?;
+        if let Some(Statement { outcome, text }) = hop.verdict {
             let text = if passed.is_empty() { text } else { format!("It redirects to {url}. {text}") };
             (verdict, end) = (Some(Statement { outcome, text }), url.clone());
         }
         passed.push(address_key(&url));
-        next = stop.leads_to;
+        next = hop.leads_to;
     }
     events.sort_by_key(|event| event.at);
     // A worker's clock may have been ahead of ours.
@@ -60,14 +60,14 @@ async fn visit(
     policy: Option<&Policy>,
     url: &Url,
     events: &mut Vec<Happening>,
-) -> Result<Stop> {
-    let (mut stop, mut latest) = (Stop::default(), None);
+) -> Result<Hop> {
+    let (mut hop, mut latest) = (Hop::default(), None);
     for request in latest_requests(store, url).await? {
         let answer = request.status.map_or("no answer".to_owned(), |status| format!("status {status}"));
-        let (finding, leave) = (request.finding(), leave_for(store, &request).await?);
-        let what = format!("Requested: {answer}, {} bytes; {finding}.{leave}", request.bytes);
+        let (finding, ruling) = (request.finding(), robots_ruling(store, &request).await?);
+        let what = format!("Requested: {answer}, {} bytes; {finding}.{ruling}", request.bytes);
         let target = request.detail.as_deref().filter(|_| request.outcome == Outcome::Redirected);
-        stop = Stop { verdict: Some(requested(&finding)), leads_to: target.and_then(|to| to.parse().ok()) };
+        hop = Hop { verdict: Some(requested(&finding)), leads_to: target.and_then(|to| to.parse().ok()) };
         latest = Some((request.at, request.facts.run));
         events.push(Happening { at: request.at, url: request.url, what });
     }
@@ -84,7 +84,7 @@ async fn visit(
         events.push(Happening { at, url: url.clone(), what: format!("Passed over: {finding}.") });
         if latest.is_none_or(|(requested, _)| requested <= at) {
             let lead = if latest.is_some() { "Not requested again" } else { "Not requested" };
-            stop = Stop {
+            hop = Hop {
                 verdict: Some(Statement::new(finding.outcome, format!("{lead}: {finding}."))),
                 leads_to: None,
             };
@@ -101,28 +101,28 @@ async fn visit(
         let is_back = matches!(fate, Some(Fate::Kept(_)))
             || product.as_ref().is_some_and(|visit| visit.outcome != Outcome::TakenDown);
         if !is_back {
-            return Ok(Stop { verdict: Some(Statement::new(None, removal.verdict)), leads_to: None });
+            return Ok(Hop { verdict: Some(Statement::new(None, removal.verdict)), leads_to: None });
         }
     }
     match fate {
         Some(Fate::Kept(article)) => {
             let text = record::kept(store, &article).await?;
-            stop = Stop { verdict: Some(Statement::new(Outcome::Kept, text)), leads_to: None };
+            hop = Hop { verdict: Some(Statement::new(Outcome::Kept, text)), leads_to: None };
         }
-        Some(Fate::RedirectsTo(to)) => _ = stop.leads_to.get_or_insert(to),
+        Some(Fate::RedirectsTo(to)) => _ = hop.leads_to.get_or_insert(to),
         // The log would say that it is kept.
         Some(Fate::Declined { outcome: outcome @ Outcome::Unavailable, at })
-            if stop.verdict.as_ref().is_none_or(|last| last.outcome != Some(outcome)) =>
+            if hop.verdict.as_ref().is_none_or(|last| last.outcome != Some(outcome)) =>
         {
             let text = format!("Its unavailable_after date had come by {at:.0}, so it is not served.");
-            stop.verdict = Some(Statement::new(outcome, text));
+            hop.verdict = Some(Statement::new(outcome, text));
         }
         // The log, while it lasts, has the particulars too.
-        Some(Fate::Declined { outcome, at }) if stop.verdict.is_none() => {
-            stop.verdict = Some(Statement::new(outcome, format!("Not kept at {at:.0}: {outcome}.")));
+        Some(Fate::Declined { outcome, at }) if hop.verdict.is_none() => {
+            hop.verdict = Some(Statement::new(outcome, format!("Not kept at {at:.0}: {outcome}.")));
         }
         // The request for a page that is rendered ends before its prices are read.
-        None if stop
+        None if hop
             .verdict
             .as_ref()
             .is_none_or(|last| matches!(last.outcome, Some(Outcome::Rendered | Outcome::NotModified))) =>
@@ -132,11 +132,11 @@ async fn visit(
             };
             let stood_in = |(outcome, _)| Statement::new(outcome, format!("Not kept so far: {outcome}."));
             let stand_in = Articles::new(store).stand_in_tries(url).await?.map(stood_in);
-            stop.verdict = product.map(visited).or(stand_in).or(stop.verdict.take());
+            hop.verdict = product.map(visited).or(stand_in).or(hop.verdict.take());
         }
         _ => {}
     }
-    Ok(stop)
+    Ok(hop)
 }
 
 fn requested(finding: &Finding) -> Statement {
@@ -169,7 +169,7 @@ async fn latest_requests(store: &Store, url: &Url) -> Result<Vec<LoggedRequest>>
 }
 
 /// What robots.txt said of the request at the time, as a further sentence.
-async fn leave_for(store: &Store, request: &LoggedRequest) -> Result<String> {
+async fn robots_ruling(store: &Store, request: &LoggedRequest) -> Result<String> {
     if request.facts.kind == RequestKind::Robots {
         return Ok(String::new());
     }

@@ -44,7 +44,8 @@ pub(super) fn is_qualified(sentence: &Sentence) -> bool {
     let is_request = matches!(role(sentence), Role::Request { .. });
     let is_polite_request = is_request && POLITE.is_match(&words);
     let words = POLITE.replace_all(&words, "");
-    // After a takedown, "but you may go on crawling" takes nothing back. It holds an opt-out as any prose does.
+    // After a takedown, "but you may go on crawling" takes nothing back. Like any prose, it leaves an opt-out
+    // for review.
     (sentence.is_reservation && !is_request && !CRAWLING.is_match(&words))
         || (sentence.is_question && !is_polite_request && words.contains(char::is_alphanumeric))
         || [&HEDGE, &LIMIT, &RETRACTION].iter().any(|phrases| phrases.is_match(&words))

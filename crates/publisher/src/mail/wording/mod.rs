@@ -57,26 +57,26 @@ pub(crate) fn read(subject: &str, text: &str, sender: Option<&Mailbox>, ours: &[
     }
     let (subject, body) = (sentences(own_words::of_subject(subject), ours), sentences(&body, ours));
     let context = Context { subject: &subject, body: &body, sender };
-    let mut wishes = Wishes::default();
+    let mut requests = Requests::default();
     let body_asks = body.iter().any(|sentence| matches!(role(sentence), Role::Request { .. }));
     for sentence in &subject {
         // A subject that is only a heading, such as "Opt-out", leaves it to the body to say what of.
         let is_heading = sentence.mentions.is_empty() && !OURSELVES.is_match(&sentence.words);
         if !(body_asks && is_heading) {
-            wishes.hear(sentence, None, &context);
+            requests.add_sentence(sentence, None, &context);
         }
     }
     for (position, sentence) in body.iter().enumerate() {
-        wishes.hear(sentence, Some(position), &context);
+        requests.add_sentence(sentence, Some(position), &context);
     }
     if subject.iter().chain(&body).any(is_qualified) {
         return Reading::nothing(NOT_CLEAR);
     }
-    wishes.into_reading(&context)
+    requests.into_reading(&context)
 }
 
 #[derive(Default)]
-struct Wishes {
+struct Requests {
     targets: Vec<Target>,
     doubts: Vec<&'static str>,
     has_asked: bool,
@@ -87,9 +87,9 @@ struct Wishes {
     holds_all: bool,
 }
 
-impl Wishes {
+impl Requests {
     /// `position` is the sentence's place in the body, or `None` in the subject.
-    fn hear(&mut self, sentence: &Sentence, position: Option<usize>, context: &Context<'_>) {
+    fn add_sentence(&mut self, sentence: &Sentence, position: Option<usize>, context: &Context<'_>) {
         let (clauses, gives_reason) = match role(sentence) {
             Role::Request { clauses, gives_reason } => (clauses, gives_reason),
             Role::Unclear { is_about_removal } => {
@@ -98,7 +98,7 @@ impl Wishes {
             }
             Role::Prose if position.is_some() => {
                 let is_reason = REASON.find(&sentence.words).is_some_and(|reason| reason.start() == 0);
-                return self.hear_prose(sentence, is_reason || !self.has_asked);
+                return self.add_prose(sentence, is_reason || !self.has_asked);
             }
             Role::Prose | Role::Filler => return,
         };
@@ -127,13 +127,13 @@ impl Wishes {
             }
         }
         if gives_reason {
-            self.hear_prose(sentence, true);
+            self.add_prose(sentence, true);
         }
     }
 
-    /// Grounds are what leads up to a request, or is given as its reason. Any other prose may be a condition,
-    /// and so may a time or a date.
-    fn hear_prose(&mut self, sentence: &Sentence, is_grounds: bool) {
+    /// `is_grounds` marks prose that leads up to a request or gives its reason. Any other prose may be a
+    /// condition, and so may a time or a date.
+    fn add_prose(&mut self, sentence: &Sentence, is_grounds: bool) {
         self.has_prose = true;
         self.holds_opt_outs |= !is_grounds || sentence.words.contains(|letter: char| letter.is_ascii_digit());
     }

@@ -32,21 +32,21 @@ pub(crate) struct Shown {
 
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
-pub(crate) enum Steering {
+pub(crate) enum CrawlAction {
     Start,
     Pause,
     Resume,
 }
 
-pub(crate) async fn steer(view: View, Form(steering): Form<Steering>) -> Answer {
+pub(crate) async fn control_crawl(view: View, Form(action): Form<CrawlAction>) -> Answer {
     let bot = view.bot();
-    match steering {
-        Steering::Start => {
+    match action {
+        CrawlAction::Start => {
             let started = Scheduler::new(bot.store.clone(), bot.policy.clone()).start_or_join().await;
             started.map_err(|error| Failure::new(StatusCode::CONFLICT, error))?;
         }
-        Steering::Pause => Runs::new(&bot.store).set_paused(true).await?,
-        Steering::Resume => Runs::new(&bot.store).set_paused(false).await?,
+        CrawlAction::Pause => Runs::new(&bot.store).set_paused(true).await?,
+        CrawlAction::Resume => Runs::new(&bot.store).set_paused(false).await?,
     }
     Ok(Redirect::to("/").into_response())
 }

@@ -1,4 +1,4 @@
-//! What holds for all sites while they are judged.
+//! The state shared by all sites while their health is judged.
 
 use jiff::Timestamp;
 use mannerly_engine::{Control, History, OptOut, SiteRecord};
@@ -8,7 +8,7 @@ use url::Url;
 use super::verdict::Evidence;
 use crate::forwarding::Store;
 
-pub(super) struct Setting<'a> {
+pub(super) struct StatusContext<'a> {
     pub(super) store: &'a Store,
     pub(super) policy: Option<&'a Policy>,
     pub(super) control: &'a Control,
@@ -16,13 +16,14 @@ pub(super) struct Setting<'a> {
     pub(super) now: Timestamp,
 }
 
-impl Setting<'_> {
+impl StatusContext<'_> {
     pub(super) fn is_opted_out(&self, url: &Url) -> bool {
         let covering = Domain::covering(url);
         self.opt_outs.iter().any(|opt_out| covering.contains(&opt_out.domain))
     }
 
-    /// As far as a site's record gives it. Half a run shows only that a site gives, never that it does not.
+    /// The evidence in a site's record. An unfinished run can show that a site yields pages, but not that it
+    /// does not.
     pub(super) fn evidence<'a>(
         &self,
         record: &SiteRecord,
@@ -37,7 +38,7 @@ impl Setting<'_> {
             harvest: record.harvest,
             // A site with no source has a turn only when another lists something new on it.
             looked_at: latest_run.filter(|_| !has_sources).map_or(record.at, |run| run.max(record.at)),
-            is_giving_now: is_midway && record.kept() > 0,
+            is_yielding_now: is_midway && record.kept() > 0,
             is_shop: self.control.preset == Some(Preset::Prices),
             has_sources,
             unexplained_losses: record.unexplained_losses,

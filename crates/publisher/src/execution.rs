@@ -19,8 +19,8 @@ impl ClaimService {
             // Each gets a share, so that one large shop does not hold up the others.
             let left = self.time_limit.saturating_sub(started.elapsed());
             let share = left / u32::try_from(claims.len() - position).unwrap_or(u32::MAX);
-            outcome = outcome
-                .and(self.clone().with_time_limit(share).see_through_quietly(&claim.id).await.map(drop));
+            outcome =
+                outcome.and(self.clone().with_time_limit(share).process_and_log(&claim.id).await.map(drop));
         }
         outcome
     }
@@ -33,7 +33,7 @@ impl ClaimService {
                 (_, None) => {}
                 (Target::Takedown(url), _) => takedowns.push((ask, url)),
                 (Target::OptOut(domain), _) if ask.is_purge => purges.push((ask, domain)),
-                // Quick, so it waits for no removal and is under no time limit.
+                // An opt-out is quick, so it waits for no removal and is under no time limit.
                 (Target::OptOut(domain), Some(proof)) => {
                     OptOuts::new(&self.store).add_claimed(domain, &claim, proof).await?;
                     self.record(id, ask, None).await?;
@@ -58,7 +58,7 @@ impl ClaimService {
         Ok(self.amend(id, |claim| settle(claim, now)).await?.0)
     }
 
-    /// Says whether all is gone: the page of a request that is still on its way may yet be kept.
+    /// Says whether all is gone: a request still in flight may yet store a page.
     async fn purge(&self, domain: &Domain) -> Result<bool, ClaimError> {
         let is_quiet = OptOuts::new(&self.store).wait_for_last_request(domain).await?;
         Articles::new(&self.store).purge(domain).await?;

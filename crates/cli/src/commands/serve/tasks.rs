@@ -1,5 +1,5 @@
-//! What a local server does besides answering. Each duty has its own loop, so none waits for another,
-//! and one that fails is tried again.
+//! A local server's background tasks. Each has its own loop, so none waits for another, and one that fails is
+//! tried again.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,7 +23,7 @@ const OVER_BUDGET: Duration = Duration::from_secs(15 * 60);
 const FINISHING_TIME: Duration = Duration::from_secs(10 * 60);
 const BETWEEN_FINISHES: Duration = Duration::from_secs(10);
 
-pub(super) struct Duties {
+pub(super) struct BackgroundTasks {
     store: Store,
     scheduler: Scheduler,
     fetcher: Arc<Fetcher>,
@@ -32,7 +32,7 @@ pub(super) struct Duties {
     since: Timestamp,
 }
 
-impl Duties {
+impl BackgroundTasks {
     /// Fails on whatever would keep every run from working.
     pub(super) async fn new(
         store: &Store,
@@ -53,7 +53,7 @@ impl Duties {
         repeat("write summaries", stop, || self.summarize(stop)).await;
     }
 
-    /// Performs the other duties, which end within seconds of `stop`.
+    /// Runs every task but summarizing. They end within seconds of `stop`.
     pub(super) async fn keep_crawling(&self, stop: &CancellationToken) {
         tokio::join!(
             repeat("start a run", stop, || self.start_run()),
@@ -111,9 +111,9 @@ impl Duties {
     }
 }
 
-async fn repeat<F: Future<Output = Result<()>>>(what: &str, stop: &CancellationToken, duty: impl Fn() -> F) {
+async fn repeat<F: Future<Output = Result<()>>>(what: &str, stop: &CancellationToken, task: impl Fn() -> F) {
     while !stop.is_cancelled() {
-        let pause = match duty().await {
+        let pause = match task().await {
             Ok(()) => BETWEEN_LOOKS,
             Err(error) => {
                 eprintln!("error: cannot {what}: {error:#}");

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::obstacles::Outlook;
 use crate::forwarding::Store;
-use crate::status::retry::Timetable;
+use crate::status::retry::RetrySchedule;
 
 /// `outlook` is that of `url`.
 pub(super) async fn next_try(
@@ -21,7 +21,8 @@ pub(super) async fn next_try(
     if Articles::new(store).has_seen(url).await? {
         return Ok("That is final: it is never fetched again.".to_owned());
     }
-    // These files are asked for again in the next run, but the other obstacles stay until someone lifts them.
+    // robots.txt and tdmrep.json are requested again in the next run. Other obstacles stay until someone
+    // lifts them.
     let passes = |outcome| matches!(outcome, Some(Outcome::RobotsUnreachable | Outcome::TdmUnreachable));
     if let Some(obstacle) = outlook.obstacles.iter().find(|it| !passes(it.outcome)) {
         return Ok(format!("It is not tried while this stands: {}", obstacle.text));
@@ -37,9 +38,14 @@ pub(super) async fn next_try(
     if source.as_ref().is_some_and(|source| !source.is_crawled()) {
         return Ok("It is not tried again until `sources resume`.".to_owned());
     }
-    let timetable =
-        Timetable { policy, control: &control, now: store.now(), has_work: token.is_some(), free_at: None };
-    let next = timetable.with_gate(gate.as_ref()).next_try(&site, visit.and_then(|visit| visit.rests_until));
+    let retries = RetrySchedule {
+        policy,
+        control: &control,
+        now: store.now(),
+        has_work: token.is_some(),
+        free_at: None,
+    };
+    let next = retries.with_gate(gate.as_ref()).next_try(&site, visit.and_then(|visit| visit.rests_until));
     let tries = Articles::new(store)
         .stand_in_tries(url)
         .await?

@@ -42,40 +42,40 @@ pub(super) async fn open(
         .await
         .with_context(|| format!("cannot listen on {listen}; --listen names another address"))?;
     eprintln!("Crawling the fictional sites, and making up {} days of prices…", catalogue::DAYS);
-    let shopper = Bot::new(server, folder, Preset::Prices, "PriceBot")?;
-    let reader = Bot::new(server, folder, Preset::News, "NewsBot")?;
-    tokio::try_join!(stock_the_shops(server, &shopper, stop), fill_the_newsstand(server, &reader, stop))?;
+    let price_bot = Bot::new(server, folder, Preset::Prices, "PriceBot")?;
+    let news_bot = Bot::new(server, folder, Preset::News, "NewsBot")?;
+    tokio::try_join!(seed_prices(server, &price_bot, stop), seed_news(server, &news_bot, stop))?;
     if stop.is_cancelled() {
         return Ok(());
     }
     let (address, token) = (listener.local_addr()?, Token::random()?);
     let console = Console::new(
-        shopper.store.clone(),
-        shopper.policy.clone(),
-        shopper.service(),
+        price_bot.store.clone(),
+        price_bot.policy.clone(),
+        price_bot.service(),
         token.clone(),
         address.ip(),
     )
-    .with_another_bot(reader.store.clone(), reader.policy.clone(), reader.service())
+    .with_another_bot(news_bot.store.clone(), news_bot.policy.clone(), news_bot.service())
     .with_sample_data(LABEL);
     say!("The console is at http://{address}/?token={}", token.reveal())?;
     eprintln!("Nothing leaves this machine. Ctrl-C ends the demo and removes its data.");
     let answering =
-        answer(shopper.store.clone(), shopper.policy.clone(), token, listener, console.router(), stop);
-    tokio::try_join!(answering, shopper.attend(stop), reader.attend(stop)).map(drop)
+        answer(price_bot.store.clone(), price_bot.policy.clone(), token, listener, console.router(), stop);
+    tokio::try_join!(answering, price_bot.work_on_runs(stop), news_bot.work_on_runs(stop)).map(drop)
 }
 
 /// The second run is left for the visitor to watch.
-async fn stock_the_shops(server: &Server, bot: &Bot, stop: &CancellationToken) -> Result<()> {
+async fn seed_prices(server: &Server, bot: &Bot, stop: &CancellationToken) -> Result<()> {
     register(&bot.store, catalogue::open(server, &bot.store).await?).await?;
     samples::file_opt_out(&bot.service()).await?;
     bot.scheduler.start_or_join().await?;
     bot.finish_run(stop).await?;
-    catalogue::let_time_pass(server)?;
+    catalogue::change_pages(server)?;
     Ok(bot.scheduler.start_or_join().await.map(drop)?)
 }
 
-async fn fill_the_newsstand(server: &Server, bot: &Bot, stop: &CancellationToken) -> Result<()> {
+async fn seed_news(server: &Server, bot: &Bot, stop: &CancellationToken) -> Result<()> {
     OptOuts::new(&bot.store).add(&OPTED_OUT.parse()?).await?;
     register(&bot.store, publications::publish(server, bot.store.now())?).await?;
     let (source, article) = samples::publish_misread_article(server, bot.store.now())?;
@@ -97,7 +97,7 @@ struct Bot {
 impl Bot {
     fn new(server: &Server, folder: &Path, preset: Preset, name: &str) -> Result<Self> {
         let (store, policy) = (open_store(&folder.join(name))?, Arc::new(policy(preset, name)?));
-        let web = Fence { client: HttpClient::new(&policy.network)?, port: server.address().port() };
+        let web = DemoOnlyWeb { client: HttpClient::new(&policy.network)?, port: server.address().port() };
         let extractor = LocalExtractor::new(store.clone());
         let fetcher =
             Arc::new(Fetcher::new(store.clone(), policy.clone(), Arc::new(web), Arc::new(extractor)));
@@ -122,7 +122,7 @@ impl Bot {
     }
 
     /// Works on whatever run the console starts.
-    async fn attend(&self, stop: &CancellationToken) -> Result<()> {
+    async fn work_on_runs(&self, stop: &CancellationToken) -> Result<()> {
         while stop.run_until_cancelled(tokio::time::sleep(BETWEEN_LOOKS)).await.is_some() {
             if self.finish_run(stop).await? {
                 self.summarize(stop).await?;
@@ -133,13 +133,13 @@ impl Bot {
 }
 
 /// A visitor may add any address as a source, and the demo's bots must still reach only its own sites.
-struct Fence {
+struct DemoOnlyWeb {
     client: HttpClient,
     port: u16,
 }
 
 #[async_trait]
-impl Web for Fence {
+impl Web for DemoOnlyWeb {
     async fn get(&self, url: &Url, headers: HeaderMap) -> Result<WebResponse, WebError> {
         if url.port() == Some(self.port) && url.domain().is_some_and(|host| host.ends_with(".test")) {
             return self.client.get(url, headers).await;
