@@ -186,7 +186,7 @@ impl Sites {
 
     /// Whether the page is under maintenance for most of the time.
     fn is_walled(&self, site: u32, number: u32) -> bool {
-        !self.0.is_calm() && site % 11 != 0 && number < GUEST && (site + number) % 31 == 3
+        !self.0.is_calm() && !site.is_multiple_of(11) && number < GUEST && (site + number) % 31 == 3
     }
 
     pub(crate) fn body(&self, address: Address, content: &Content, now: Duration) -> String {
