@@ -97,13 +97,13 @@ pub struct Progress {
     /// Why the site gets no more requests in this run.
     pub(crate) stopped: Option<Outcome>,
     pub(crate) requests: u64,
-    pub(crate) tally: BTreeMap<Outcome, u64>,
+    pub tally: BTreeMap<Outcome, u64>,
     /// The part of `tally` that is of listings, and not of the pages that they list.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) listings: BTreeMap<Outcome, u64>,
     /// The part of `tally` that is of pages which were not kept and are never requested again.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub(crate) final_pages: BTreeMap<Outcome, u64>,
+    pub final_pages: BTreeMap<Outcome, u64>,
     /// How many pages still exist, once had something to keep, and now have nothing.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub(crate) lapsed: u64,

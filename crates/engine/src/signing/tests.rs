@@ -1,6 +1,7 @@
 //! The Ed25519 test vectors of draft-ietf-webbotauth-httpsig-protocol, byte for byte.
 
 use super::*;
+use crate::KeyError;
 
 /// The test key of RFC 9421, appendix B.1.4.
 const TEST_KEY: &str = r#"{"kty": "OKP", "crv": "Ed25519", "kid": "test-key-ed25519",
