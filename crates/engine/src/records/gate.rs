@@ -78,7 +78,7 @@ pub struct Sending {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct Progress {
-    pub(crate) run: Option<RunId>,
+    pub run: Option<RunId>,
     /// The tasks under way, which only their job can read. Each waits for the robots.txt that those after it fetch.
     #[serde(rename = "hand")]
     pub(crate) in_progress: Vec<Value>,
@@ -100,7 +100,7 @@ pub struct Progress {
     pub tally: BTreeMap<Outcome, u64>,
     /// The part of `tally` that is of listings, and not of the pages that they list.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub(crate) listings: BTreeMap<Outcome, u64>,
+    pub listings: BTreeMap<Outcome, u64>,
     /// The part of `tally` that is of pages which were not kept and are never requested again.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub final_pages: BTreeMap<Outcome, u64>,

@@ -20,12 +20,9 @@ fn health(history: &str, is_shop: bool, mut record: Option<SiteRecord>) -> Healt
         for _ in 0..times.trim().parse().unwrap() {
             (now, is_down) = (now + DAY, run.trim() == "down");
             let listing = [(if is_down { Outcome::ServerError } else { Outcome::ListingRead }, 1)];
-            let mut progress = Progress {
-                run: Some(RunId::at(now)),
-                tally: listing.into(),
-                listings: listing.into(),
-                ..Progress::default()
-            };
+            let mut progress = Progress::default();
+            (progress.run, progress.tally, progress.listings) =
+                (Some(RunId::at(now)), listing.into(), listing.into());
             for (pages, name) in run.split(',').filter_map(|part| part.trim().split_once(' ')) {
                 let outcome = serde_json::from_value(name.trim_end_matches('!').into()).unwrap();
                 let pages: u64 = pages.parse().unwrap();
