@@ -85,7 +85,7 @@ fn the_judge_catches(sabotage: Sabotage, preset: Preset, promise: Promise, sites
 cases! { the_judge_catches:
     no_lock(Sabotage::NoLock, Prices, Promise::Concurrency, 60, 2),
     forgotten_wait(Sabotage::ForgottenWait, News, Promise::Pace, 60, 1),
-    stale_opt_outs(Sabotage::StaleOptOuts, News, Promise::OptOut, 60, 1),
+    stale_opt_outs(Sabotage::StaleOptOuts, News, Promise::OptOut, 60, 3),
     forgotten_rules(Sabotage::ForgottenRules, News, Promise::Robots, 60, 1),
     forgotten_articles(Sabotage::ForgottenArticles, News, Promise::NoRepeat, 6, 1),
     lost_batches(Sabotage::LostBatches, News, Promise::NoLoss, 60, 1),

@@ -35,11 +35,9 @@ impl Extractor for LocalExtractor {
     }
 
     async fn try_record(&self, page: &Page) -> Result<Finding, ExtractFailure> {
-        Ok(
-            match Wanted::deserialize(&page.wanted).map_err(|cause| ExtractFailure::BadPage(cause.into()))? {
-                Wanted::Article(wanted) => wanted.record(&self.store, &self.parser, page).await?,
-                Wanted::Offers(wanted) => wanted.record(&self.store, &self.parser, page).await?,
-            },
-        )
+        Ok(match Wanted::deserialize(&page.wanted).map_err(|cause| ExtractFailure::Broken(cause.into()))? {
+            Wanted::Article(wanted) => wanted.record(&self.store, &self.parser, page).await?,
+            Wanted::Offers(wanted) => wanted.record(&self.store, &self.parser, page).await?,
+        })
     }
 }

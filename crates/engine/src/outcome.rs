@@ -132,6 +132,8 @@ pub enum Outcome {
     TakenDown,
     /// Another site's source lists it, and its own site is paused.
     SitePaused,
+    /// The extractor can record no page, so the site's run ended.
+    ExtractorBroken,
 }
 
 /// The four headings under which reports count outcomes.
@@ -162,10 +164,16 @@ impl Outcome {
     /// The address was not dealt with, for a reason that says nothing about the address itself.
     #[doc(hidden)]
     pub fn is_postponement(self) -> bool {
-        use Outcome::{BreakerOpen, LongWait, RobotsUnreachable, SitePaused, SourceStopped, TdmUnreachable};
+        use Outcome::*;
         matches!(
             self,
-            RobotsUnreachable | TdmUnreachable | SourceStopped | SitePaused | BreakerOpen | LongWait
+            RobotsUnreachable
+                | TdmUnreachable
+                | SourceStopped
+                | SitePaused
+                | BreakerOpen
+                | LongWait
+                | ExtractorBroken
         )
     }
 
@@ -242,6 +250,7 @@ impl Outcome {
             Self::ServerError => (Failed, "server error (5xx)"),
             Self::TimedOut => (Failed, "timed out"),
             Self::NetworkError => (Failed, "network error"),
+            Self::ExtractorBroken => (Failed, "left for the next run, since the bot cannot record pages"),
             Self::BrowserFailed => (Failed, "the browser failed"),
             Self::RenderCutShort => (Failed, "no product data within the browser's limits"),
             Self::Interrupted => (Failed, "interrupted on our side"),

@@ -109,9 +109,13 @@ pub(crate) fn scan(db: &Connection, table: Table, after: Option<&Key>, limit: us
     );
     let (partition, sort) = after.map_or(("", ""), |key| (&key.partition, &key.sort));
     let values = params![name(table), partition, sort, i64::try_from(limit).unwrap_or(i64::MAX)];
-    db.prepare_cached(&sql)?
-        .query_map(values, |row| item(table, &row.get::<_, String>("pk")?, row))?
-        .collect()
+    let read = |row: &Row<'_>| {
+        let partition: String = row.get("pk")?;
+        item(table, &partition, row).or_else(|_| {
+            Ok(Item::new(Key::new(table, partition, row.get::<_, String>("sk")?), 0, String::new()))
+        })
+    };
+    db.prepare_cached(&sql)?.query_map(values, read)?.collect()
 }
 
 fn select<T>(

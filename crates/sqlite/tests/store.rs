@@ -102,3 +102,20 @@ async fn a_reader_holds_up_the_wiping_and_nothing_else() {
     store.tidy(Timestamp::UNIX_EPOCH).await.unwrap();
     assert!(!on_disk());
 }
+
+#[tokio::test]
+async fn a_scan_gets_past_a_damaged_item() {
+    let folder = tempfile::tempdir().unwrap();
+    let sqlite = Sqlite::open(folder.path()).unwrap();
+    for sort in ["a", "b"] {
+        let item = Item::new(Key::new(Table::Records, "p", sort), 1, "{}".to_owned());
+        sqlite.put(&item, Condition::Always).await.unwrap();
+    }
+    let raw = rusqlite::Connection::open(folder.path().join("mannerly.db")).unwrap();
+    raw.execute("UPDATE items SET body = CAST(x'ff' AS TEXT) WHERE sk = 'a'", []).unwrap();
+    let found = sqlite.scan(Table::Records, None, 9).await.unwrap();
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|item| (&*item.key.sort, &*item.body))),
+        [("a", ""), ("b", "{}")]
+    );
+}

@@ -211,7 +211,8 @@ pub trait Items: Send + Sync {
 
     /// The next `limit` items of a table, in an order of the database's own. Fewer means that there are no more.
     /// `after` is the last key of the call before, and need not exist any longer. An item that exists
-    /// throughout is met once. Only migration scans: nothing that runs for a page or a request does.
+    /// throughout is met once, and a damaged one with an empty body.
+    /// Only migration scans: nothing that runs for a page or a request does.
     async fn scan(
         &self,
         _table: Table,

@@ -58,6 +58,12 @@ pub(super) fn to_item(table: Table, mut stored: Attributes) -> Result<Item, Stor
     Ok(item)
 }
 
+/// A damaged item has an empty body, so that a scan gets past it.
+pub(super) fn to_scanned_item(table: Table, stored: Attributes) -> Result<Item, StoreError> {
+    to_item(table, stored.clone())
+        .or_else(|_| Ok(Item::new(to_key(table, &mut { stored })?, 0, String::new())))
+}
+
 pub(super) fn to_index_entry(table: Table, mut stored: Attributes) -> Result<(String, Key), StoreError> {
     Ok((key_part(table, &mut stored, PLACE_SORT)?, to_key(table, &mut stored)?))
 }

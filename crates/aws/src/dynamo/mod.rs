@@ -145,7 +145,7 @@ impl Items for Dynamo {
             Ok((page.items, page.last_evaluated_key))
         };
         let found = read_pages(after.map(attributes::from_key), limit, read).await?;
-        found.into_iter().map(|stored| attributes::to_item(table, stored)).collect()
+        found.into_iter().map(|stored| attributes::to_scanned_item(table, stored)).collect()
     }
 
     /// DynamoDB drops expired items itself, and a write is durable once it is answered.

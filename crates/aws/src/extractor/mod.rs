@@ -76,11 +76,12 @@ pub fn extractor_error_type(failure: &ExtractFailure) -> &'static str {
 
 impl From<PayloadError> for ExtractFailure {
     fn from(error: PayloadError) -> Self {
-        // A newer format lasts only until a deploy is over.
-        if matches!(error, PayloadError::Newer { .. }) {
-            Unavailable(error.into())
-        } else {
-            BadPage(error.into())
+        match error {
+            // That lasts only until a deploy is over.
+            PayloadError::Newer { .. } => Unavailable(error.into()),
+            // The two functions disagree, and will about every page.
+            PayloadError::Description(_) => Broken(error.into()),
+            PayloadError::Body(_) => BadPage(error.into()),
         }
     }
 }

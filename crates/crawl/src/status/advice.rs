@@ -23,7 +23,9 @@ pub(super) fn advice(cause: Outcome) -> &'static str {
         NoProductData | NoPrice | Resting | RenderCutShort => {
             "Check that the shop lists product pages, and try one with `mannerly extract`."
         }
-        BrowserFailed | Interrupted => "The fault is on our side, so read the worker's log.",
+        BrowserFailed | ExtractorBroken | Interrupted => {
+            "The fault is on our side, so read the worker's log."
+        }
         _ if Miss::of(cause) == Some(Miss::Failed) => "If it goes on, check the site, or `sources pause` it.",
         _ => "That is the publisher's choice: ask for permission, or `sources remove` the source.",
     }

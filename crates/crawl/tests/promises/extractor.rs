@@ -3,10 +3,12 @@
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
+use mannerly_crawl::audit::audit;
 use mannerly_crawl::{
     ExtractFailure, Extractor, ExtractorError, Fetcher, Finding, LocalExtractor, Page, RunEnd, StoreError,
     work_through,
 };
+use mannerly_testkit::sites::url;
 use mannerly_testkit::world::World;
 use tokio_util::sync::CancellationToken;
 
@@ -36,6 +38,10 @@ impl Extractor for Failing {
 async fn crawl_with(failure: StoreError) -> (World, Vec<String>) {
     let world = World::news("");
     world.publication("a.test", &["/1", "/2"], "").await;
+    crawl_failing(world, failure).await
+}
+
+async fn crawl_failing(world: World, failure: StoreError) -> (World, Vec<String>) {
     let failing =
         Failing { working: world.extractor(), failure: Some(failure).into(), given: Mutex::default() };
     let (failing, scheduler) = (Arc::new(failing), world.scheduler());
@@ -70,4 +76,16 @@ async fn a_broken_extractor_ends_the_sites_run_and_the_next_run_makes_up_for_it(
     assert_eq!(world.sites.paths("a.test"), ["/robots.txt", "/feed", "/1"]);
     world.crawl_again().await;
     assert_eq!(world.kept().await, ["a.test/1", "a.test/2"]);
+    assert!(audit(&world.store, None, ..).await.unwrap().iter().all(|site| site.breaches.is_empty()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_broken_extractor_leaves_no_visit_on_record() {
+    let world = World::prices("");
+    world.shop("a.test", &["/boot", "/sock"], "").await;
+    let (world, given) = crawl_failing(world, StoreError::Failed("access denied".into())).await;
+    assert_eq!(given.len(), 1);
+    for page in ["a.test/boot", "a.test/sock"] {
+        assert!(world.store.product_visit(&url(page)).await.unwrap().is_none(), "{page}");
+    }
 }

@@ -35,8 +35,8 @@ impl<P: JobPurpose> Turn<'_, P> {
                 Err(ExtractFailure::BadPage(cause)) => return Finding::new(Outcome::Unreadable, cause),
                 Err(ExtractFailure::Broken(cause)) => {
                     tracing::error!(url = %task.url, %cause, "the site's run ends, since its pages cannot be recorded");
-                    self.state.progress.stopped.get_or_insert(Outcome::Interrupted);
-                    return Finding::new(Outcome::Interrupted, cause);
+                    self.state.progress.stopped.get_or_insert(Outcome::ExtractorBroken);
+                    return Finding::new(Outcome::ExtractorBroken, cause);
                 }
                 Err(ExtractFailure::Unavailable(cause)) => {
                     tracing::warn!(url = %task.url, %cause, "the page waits")
