@@ -9,6 +9,25 @@ use tempfile::TempDir;
 
 const PATIENCE: Duration = Duration::from_secs(180);
 
+/// A Chromium that reaches only 127.0.0.1, and the folder of its profile.
+pub async fn launch() -> (Browser, TempDir) {
+    let profile = tempfile::tempdir().unwrap();
+    let mut config = BrowserConfig::builder()
+        .user_data_dir(profile.path())
+        .launch_timeout(PATIENCE)
+        .request_timeout(PATIENCE)
+        .arg("disable-background-networking")
+        .arg("no-proxy-server")
+        .arg(("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"));
+    if profile.path().metadata().unwrap().uid() == 0 {
+        config = config.no_sandbox();
+    }
+    let (browser, mut events) =
+        Browser::launch(config.build().expect("Chromium is installed")).await.unwrap();
+    tokio::spawn(async move { while events.next().await.is_some() {} });
+    (browser, profile)
+}
+
 pub struct Visitor {
     browser: Browser,
     page: Page,
@@ -17,19 +36,7 @@ pub struct Visitor {
 
 impl Visitor {
     pub async fn arrive() -> Self {
-        let profile = tempfile::tempdir().unwrap();
-        let mut config = BrowserConfig::builder()
-            .user_data_dir(profile.path())
-            .launch_timeout(PATIENCE)
-            .request_timeout(PATIENCE)
-            .arg("disable-background-networking")
-            .arg("no-proxy-server")
-            .arg("host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-        if profile.path().metadata().unwrap().uid() == 0 {
-            config = config.no_sandbox();
-        }
-        let (browser, mut events) = Browser::launch(config.build().unwrap()).await.unwrap();
-        tokio::spawn(async move { while events.next().await.is_some() {} });
+        let (browser, profile) = launch().await;
         Self { page: browser.new_page("about:blank").await.unwrap(), browser, _profile: profile }
     }
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 use chromiumoxide::cdp::browser_protocol::dom::SetFileInputFilesParams;
 use chromiumoxide::cdp::browser_protocol::emulation::{MediaFeature, SetDeviceMetricsOverrideParams};
 use chromiumoxide::page::ScreenshotParams;
-use chromiumoxide::{Browser, BrowserConfig, Page};
-use futures_util::{FutureExt, StreamExt};
+use chromiumoxide::{Browser, Page};
+use futures_util::FutureExt;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -36,20 +36,7 @@ pub(crate) struct Tab {
 
 impl Tab {
     pub(crate) async fn on(server: &Running) -> Self {
-        let profile = tempfile::tempdir().unwrap();
-        let mut config = BrowserConfig::builder()
-            .user_data_dir(profile.path())
-            .launch_timeout(PATIENCE)
-            .request_timeout(PATIENCE)
-            .arg("disable-background-networking")
-            .arg("no-proxy-server")
-            .arg(("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"));
-        if rustix::process::geteuid().is_root() {
-            config = config.no_sandbox();
-        }
-        let (browser, events) =
-            Browser::launch(config.build().expect("Chromium is installed")).await.unwrap();
-        tokio::spawn(events.for_each(async |_| {}));
+        let (browser, profile) = mannerly_testkit::visitor::launch().await;
         let page = browser.new_page("about:blank").await.unwrap();
         let tab = Self { page, origin: server.origin.clone(), browser, _profile: profile };
         tab.resize(1280, "light").await;
