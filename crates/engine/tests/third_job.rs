@@ -1,5 +1,6 @@
 //! A job that the engine has never heard of: it weighs each page of a sitemap. It has no code for
 //! robots.txt, pace, opt-outs or the log, and gets them all.
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
