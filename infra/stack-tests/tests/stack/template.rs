@@ -66,13 +66,18 @@ async fn each_function_has_its_own_role_an_alarm_and_a_log_that_expires() {
 }
 
 #[tokio::test]
-async fn no_role_has_a_wildcard_or_may_scan() {
+async fn no_role_has_a_wildcard_and_only_migration_may_scan() {
     for (name, role) in all(&template().await, "AWS::IAM::Role") {
         assert_eq!(role.get("ManagedPolicyArns"), None, "{name}");
         let policies = one_or_many(&role["Policies"]).iter();
         for statement in policies.flat_map(|policy| one_or_many(&policy["PolicyDocument"]["Statement"])) {
+            let migrates = name == "SchedulerRole"
+                && statement["Resource"] == json!({ "Fn::GetAtt": ["Records", "Arn"] });
             for action in one_or_many(&statement["Action"]).iter().map(|action| action.as_str().unwrap()) {
-                assert!(!action.contains('*') && action != "dynamodb:Scan", "{name} may {action}");
+                assert!(
+                    !action.contains('*') && (action != "dynamodb:Scan" || migrates),
+                    "{name} may {action}"
+                );
             }
             let sends_mail = statement["Action"] == json!(["ses:SendEmail", "ses:SendRawEmail"]);
             assert!(sends_mail || !one_or_many(&statement["Resource"]).contains(&json!("*")), "{name}");
