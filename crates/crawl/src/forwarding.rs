@@ -8,8 +8,8 @@ use std::time::Duration;
 use futures_util::Stream;
 use jiff::Timestamp;
 use mannerly_engine::{
-    Agenda, Allowance, Allowances, Claim, ClaimId, Claims, KeptPage, LoggedRequest, OptOut, OptOuts, Outcome,
-    Proof, Registration, Report, Reports, RequestLog, Run, Runs, Source, Sources, Takedown,
+    Agenda, Allowance, Allowances, Claim, ClaimId, Claims, LoggedRequest, OptOut, OptOuts, Outcome, Proof,
+    Registration, Report, Reports, RequestLog, Run, Runs, Source, Sources,
 };
 use mannerly_extract::Offer;
 use mannerly_news::{
@@ -352,13 +352,8 @@ impl Store {
         Stories::new(self).put_off(article, run).await
     }
 
-    /// Removes the article or the product page that is known by `url`, and keeps it from being kept
-    /// again under any of its addresses. If it is cut short, calling it again does the rest.
-    pub async fn take_down_address(&self, url: &Url) -> Result<Takedown> {
-        self.takedowns().take_down_address(url).await
-    }
-
-    /// Like `take_down_address`. Says whether anything was kept.
+    /// Removes the article or the product page that is known by `url`, and keeps it from being kept again
+    /// under any of its addresses. Says whether anything was kept. If it is cut short, calling it again does the rest.
     pub async fn take_down(&self, url: &Url) -> Result<bool> {
         self.takedowns().take_down(url).await
     }
@@ -371,12 +366,5 @@ impl Store {
     /// `url`, and every other address that taking it down would remove or block.
     pub async fn takedown_reach(&self, url: &Url) -> Result<Vec<Url>> {
         self.takedowns().reach(url).await
-    }
-
-    /// Up to `most` pages kept from the site of `url`, those whose addresses and titles are most like
-    /// it first, and then the latest.
-    #[doc(hidden)]
-    pub async fn nearest_kept(&self, url: &Url, most: usize) -> Result<Vec<KeptPage>> {
-        self.takedowns().nearest_kept(url, most).await
     }
 }

@@ -96,7 +96,7 @@ impl Scheduler {
     /// Rebuilds the indexes that an older release's data lacks. It may be dropped at any time, and goes on
     /// from there at the next call. No process of an older release may be using the store.
     pub async fn migrate(&self) -> Result<(), StoreError> {
-        crate::migration::advance(&self.store, Duration::ZERO, Duration::MAX).await.map(drop)
+        crate::migration::advance(&self.store, Duration::ZERO, Duration::MAX).await
     }
 
     /// Deletes the text whose time is up, and returns how many articles' that was.

@@ -11,14 +11,14 @@ use tokio::time::Instant;
 /// Each with the job whose records it is for, since a scan of the other's would be paid for in vain.
 const REBUILDS: [(Preset, &dyn Rebuild); 1] = [(Preset::News, &HostIndex)];
 
-/// Works for about `time` at most, and says whether there is more to do at once.
+/// Works for about `time` at most.
 /// `overlap` is how long workers of the release before may still be writing.
-pub(crate) async fn advance(db: &Database, overlap: Duration, time: Duration) -> Result<bool> {
+pub(crate) async fn advance(db: &Database, overlap: Duration, time: Duration) -> Result<()> {
     let (began, preset) = (Instant::now(), Runs::new(db).control().await?.preset);
     for (_, rebuild) in REBUILDS.into_iter().filter(|(job, _)| preset.is_none_or(|it| it == *job)) {
         loop {
             match Migrations::new(db).step(rebuild, overlap).await {
-                Ok(true) if began.elapsed() >= time => return Ok(true),
+                Ok(true) if began.elapsed() >= time => return Ok(()),
                 Ok(true) => {}
                 // Readers do without the index on a store that cannot scan.
                 Ok(false) | Err(StoreError::CannotScan) => break,
@@ -26,5 +26,5 @@ pub(crate) async fn advance(db: &Database, overlap: Duration, time: Duration) ->
             }
         }
     }
-    Ok(false)
+    Ok(())
 }

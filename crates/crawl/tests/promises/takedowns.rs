@@ -36,7 +36,7 @@ async fn list(world: &World, addresses: &[&str]) {
 }
 
 async fn take_down(world: &World, address: &str) -> Takedown {
-    world.store_as(Role::OptoutApi).take_down_address(&url(address)).await.unwrap()
+    world.store_as(Role::OptoutApi).takedowns().take_down_address(&url(address)).await.unwrap()
 }
 
 fn removed(addresses: &[&str]) -> Takedown {
@@ -195,7 +195,7 @@ async fn the_nearest_kept_pages_are_those_most_like_the_address() {
     for (asked, nearest) in
         [("a.test/news/brigde-closed", "a.test/news/bridge-closed"), ("a.test/harbour-tunnel", "a.test/?p=9")]
     {
-        let found = world.store.nearest_kept(&url(asked), 9).await.unwrap();
+        let found = world.store.takedowns().nearest_kept(&url(asked), 9).await.unwrap();
         assert_eq!((&found[0].url, found.len()), (&url(nearest), 3));
     }
 }
@@ -208,7 +208,10 @@ async fn a_product_page_loses_its_history_and_is_left_alone() {
     world.sites.serve("a.test/boot/", product("90"));
     world.crawl_again().await;
     assert_eq!(world.store.changes(0, 9).await.unwrap().changes.len(), 1);
-    assert_eq!(world.store.nearest_kept(&url("a.test/boots"), 1).await.unwrap()[0].url, url("a.test/boot/"));
+    assert_eq!(
+        world.store.takedowns().nearest_kept(&url("a.test/boots"), 1).await.unwrap()[0].url,
+        url("a.test/boot/")
+    );
 
     assert_eq!(take_down(&world, "m.a.test/boot?variant=2").await, removed(&["a.test/boot/"]));
     assert_eq!(take_down(&world, "a.test/hat").await, Takedown::NothingKept);
