@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    articles, audit, check, crawl, estimate, explain, export, extract, init, keys, optout, page, prices,
-    robots, serve, sources, status,
+    articles, audit, check, crawl, estimate, explain, export, extract, init, keys, matches, optout, page,
+    prices, robots, search, serve, sources, status, watch,
 };
 
 /// A news and price crawler that publishers can trust.
@@ -59,6 +59,12 @@ pub(crate) enum Command {
     Estimate(estimate::Arguments),
     /// Draw a product's price history
     Prices(prices::Arguments),
+    /// Review, accept and undo matches between shops' offers
+    Matches(matches::Arguments),
+    /// Have products visited first in every run
+    Watch(watch::Arguments),
+    /// Find products by name, GTIN or SKU
+    Search(search::Arguments),
     /// Say what happened to an address, and why
     Explain(explain::Arguments),
     /// Check the request log against the policy

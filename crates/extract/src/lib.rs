@@ -30,7 +30,9 @@ pub use directives::forbids_ai;
 #[doc(hidden)]
 pub use directives::{ImagePreview, Limits};
 pub use listing::{Entry, Listing, ListingKind, SitemapReader, listing};
-pub use product::{Doubt, Gtin, InvalidGtin, InvalidMoney, Money, Offer, Product, product};
+pub use product::{
+    Caveat, Condition, Doubt, Gtin, InvalidGtin, InvalidMoney, Money, Offer, Product, product,
+};
 #[doc(hidden)]
 pub use refresh::{meta_refresh_target, refresh_target};
 pub use refusal::{Refusal, is_challenge, is_outage_page, reserves_tdm};

@@ -6,20 +6,26 @@ mod catalog;
 mod extraction;
 mod job;
 mod keys;
+mod matches;
 mod pages;
 mod plan;
 mod sitemap_progress;
 mod sitemaps;
+mod visits;
+
 pub use catalog::Catalog;
 pub use catalog::changes::{Change, ChangeKind, Changes};
 pub use catalog::lookup::{InvalidProductQuery, ProductQuery};
 pub use catalog::product::{
     Gap, HeldPrice, Market, Period, PriceRange, PriceStep, PricedProduct, PriorLow, ShopPrice,
 };
-pub use catalog::search::{ProductHit, ProductSearch};
+pub use catalog::search::*;
 pub use extraction::WantedOffers;
 pub use job::PricesJob;
+pub use matches::*;
+pub use pages::offer_id::{InvalidOfferId, OfferId};
 pub use pages::page::{Gone, GoneReason};
 pub use pages::pending_changes::PendingChanges;
 pub use pages::withdrawal::KeptProducts;
 pub use pages::{Price, Prices, ProductVisit};
+pub use visits::*;

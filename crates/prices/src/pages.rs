@@ -5,6 +5,7 @@ pub(super) mod days;
 pub(super) mod history;
 pub(crate) mod listed;
 mod observation;
+pub(crate) mod offer_id;
 pub(crate) mod page;
 pub(crate) mod pending_changes;
 mod purge;

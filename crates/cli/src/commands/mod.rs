@@ -10,14 +10,17 @@ pub(crate) mod export;
 pub(crate) mod extract;
 pub(crate) mod init;
 pub(crate) mod keys;
+pub(crate) mod matches;
 pub(crate) mod optout;
 pub(crate) mod page;
 mod pause;
 pub(crate) mod prices;
 pub(crate) mod robots;
+pub(crate) mod search;
 pub(crate) mod serve;
 pub(crate) mod sources;
 pub(crate) mod status;
+pub(crate) mod watch;
 
 use anyhow::Result;
 
@@ -49,6 +52,9 @@ pub(crate) async fn run(arguments: Arguments) -> Result<()> {
         Command::Serve(arguments) => serve::run(arguments, deployment).await,
         Command::Status(arguments) => status::run(arguments, deployment).await,
         Command::Prices(arguments) => prices::run(arguments, deployment).await,
+        Command::Matches(arguments) => matches::run(arguments, deployment).await,
+        Command::Watch(arguments) => watch::run(arguments, deployment).await,
+        Command::Search(arguments) => search::run(arguments, deployment).await,
         Command::Explain(arguments) => explain::run(arguments, deployment).await,
         Command::Audit(arguments) => audit::run(arguments, deployment).await,
         Command::Page(arguments) => page::run(arguments, deployment).await,

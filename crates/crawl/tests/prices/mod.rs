@@ -6,5 +6,7 @@ mod crawled;
 mod history;
 mod joining;
 mod ledger;
+mod matches;
 mod search;
 mod status;
+mod visits;

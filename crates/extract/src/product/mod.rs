@@ -30,7 +30,7 @@ use url::Url;
 
 pub use self::gtin::{Gtin, InvalidGtin};
 pub use self::money::{InvalidMoney, Money};
-pub use self::offer::Offer;
+pub use self::offer::{Caveat, Condition, Offer};
 use self::{graph::Graph, page::Page};
 use crate::article::addresses::stated_addresses;
 use crate::declared::Declared;
@@ -55,6 +55,8 @@ pub struct Product {
     pub doubt: Option<Doubt>,
     /// The addresses that the page gives as its own, such as its canonical one. They may be wrong.
     pub stated_addresses: Vec<Url>,
+    /// The addresses of its copies in other languages, by `hreflang`.
+    pub alternates: Vec<Url>,
 }
 
 /// Why a page gave no price.
@@ -116,5 +118,6 @@ pub fn product(document: &Document, agent: Option<&str>) -> Product {
         limits: Limits::declared(&declared, agent),
         doubt,
         stated_addresses: stated_addresses(&html, &declared, document.url),
+        alternates: Vec::new(),
     }
 }

@@ -83,6 +83,7 @@ pub(super) fn observe(
                 .and_then(ChunkPosition::after),
             changes: changes(comparable, offer, is_back),
             earlier,
+            origin: current.map(PriceInterval::origin),
         });
     }
     let has_ended = |interval: &&PriceInterval| {

@@ -10,6 +10,7 @@ use url::Url;
 
 use super::days::Days;
 use super::history::ChunkPosition;
+use super::offer_id::Origin;
 use super::stock::{can_be_bought, least};
 use crate::catalog::changes::ChangeKind;
 use crate::keys;
@@ -55,6 +56,15 @@ pub(crate) struct PriceInterval {
     pub(super) position: Option<ChunkPosition>,
     #[serde(rename = "news", default, skip_serializing_if = "Vec::is_empty")]
     pub(super) changes: Vec<ChangeKind>,
+    /// `None` if the offer begins with this interval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) origin: Option<Origin>,
+}
+
+impl PriceInterval {
+    pub(crate) fn origin(&self) -> Origin {
+        self.origin.unwrap_or(Origin::of(&self.offer, self.first_seen))
+    }
 }
 
 /// As much of a variant's history as it takes to judge its next price.

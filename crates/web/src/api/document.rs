@@ -24,7 +24,7 @@ struct Document;
 
 /// The OpenAPI description of the data API, as JSON.
 pub fn openapi() -> Value {
-    let document = Document::openapi().merge_from(super::prices::Document::openapi());
+    let document = Document::openapi().merge_from(super::prices::document());
     let mut document = json!(document);
     document["info"] = json!({
         "title": "Mannerly",

@@ -6,3 +6,4 @@ mod contract;
 mod ending;
 mod keeping;
 mod listing;
+mod prices;

@@ -2,7 +2,9 @@
 
 mod changes;
 mod history;
+mod matches;
 mod search;
+mod watches;
 
 use axum::Router;
 use axum::routing::get;
@@ -16,12 +18,21 @@ pub(super) fn routes() -> Router<Api> {
     Router::new()
         .route("/v1/prices", get(history::one))
         .route("/v1/prices/changes", get(changes::list))
-        .route("/v1/prices/search", get(search::list))
+        .merge(search::routes())
+        .merge(matches::routes())
+        .merge(watches::routes())
 }
 
 #[derive(OpenApi)]
-#[openapi(paths(history::one, changes::list, search::list))]
-pub(super) struct Document;
+#[openapi(paths(history::one, changes::list))]
+struct Document;
+
+pub(super) fn document() -> utoipa::openapi::OpenApi {
+    Document::openapi()
+        .merge_from(search::Document::openapi())
+        .merge_from(matches::Document::openapi())
+        .merge_from(watches::Document::openapi())
+}
 
 /// RFC 3339, in UTC, to the second.
 #[derive(ToSchema)]

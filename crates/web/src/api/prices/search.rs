@@ -66,3 +66,11 @@ pub(super) async fn list(
     let next_cursor = found.next.map(|next| paging::cursor(LIST, &next));
     Ok(Json(ProductHits { products: products.collect(), next_cursor }))
 }
+
+pub(super) fn routes() -> axum::Router<Api> {
+    axum::Router::new().route("/v1/prices/search", axum::routing::get(list))
+}
+
+#[derive(utoipa::OpenApi)]
+#[openapi(paths(list))]
+pub(super) struct Document;

@@ -1,0 +1,5 @@
+//! The commands of a prices bot.
+
+mod matches;
+mod search;
+mod visits;

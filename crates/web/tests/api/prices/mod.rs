@@ -1,0 +1,5 @@
+//! The routes of a prices bot.
+
+mod matches;
+mod search;
+mod visits;
