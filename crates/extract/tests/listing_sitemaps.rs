@@ -149,3 +149,64 @@ fn gzip_alone_does_not_make_a_sitemap() {
     assert!(!SitemapReader::recognises(&gzip(b"<?xml version='1.0'?><rss><channel><item>")));
     assert!(SitemapReader::recognises(&gzip(b"<?xml version='1.0'?><urlset><url>")));
 }
+
+#[test]
+fn gzip_twice_is_read_to_its_end() {
+    let body = gzip(gzip(BLUE));
+    check(&body, &["/bl%C3%A5"]);
+    let url = "https://butikk.example/sitemap.xml.gz".parse().unwrap();
+    let listed =
+        mannerly_extract::listing(&mannerly_extract::Document { url: &url, content_type: None, body: &body });
+    assert_eq!(listed.entries.len(), 1);
+
+    let lines = gzip("https://butikk.example/a\n");
+    for (inner, is_whole) in [(&lines[..], true), (&lines[..lines.len() - 4], false)] {
+        let mut reader = reader();
+        let _ = reader.push(&gzip(inner), &mut drop);
+        assert_eq!(reader.finish_checked(&mut drop), (ListingKind::Sitemap, is_whole));
+    }
+    assert_eq!(read(&gzip(body), 7), (ListingKind::Unknown, vec![]));
+}
+
+#[test]
+fn a_bomb_in_two_layers_stops_at_the_same_limit() {
+    let megabyte = gzip(gzip("x".repeat(1 << 20)));
+    let mut reader = reader();
+    assert!(reader.push(&gzip(gzip(BLUE)), &mut drop).is_continue());
+    let accepted = (0..60).take_while(|_| reader.push(&megabyte, &mut drop).is_continue()).count();
+    assert_eq!(accepted, 49);
+}
+
+#[test]
+fn lastmod_keeps_its_time_of_day() {
+    let written = [
+        "2020-12-25T10:30:05+01:00",
+        "2020-12-25T09:30:05.000Z",
+        " 2020-12-25 09:30:05 UTC\n",
+        "2020-12-25",
+        "never",
+    ];
+    let entries = written.map(|date| format!("<url><lastmod>{date}</lastmod><loc>/a</loc></url>")).concat();
+    let (_, entries) = read(format!("<urlset>{entries}<url><loc>/b</loc></url>").as_bytes(), 9);
+    let found = Vec::from_iter(entries.iter().map(|it| it.modified.map(|at| at.timestamp().to_string())));
+    let (morning, midnight) = (Some("2020-12-25T09:30:05Z"), Some("2020-12-25T00:00:00Z"));
+    assert_eq!(
+        Vec::from_iter(found.iter().map(Option::as_deref)),
+        [morning, morning, morning, midnight, None, None]
+    );
+}
+
+#[test]
+fn an_entry_has_its_own_translations() {
+    let link = |href: &str| format!(r#"<xhtml:link rel="alternate" hreflang="x" href="{href}"/>"#);
+    let first = ["/no/a?x=1&amp;y=2", "/a", "/sv/a", "/sv/a", "mailto:a@b.example"].map(link).concat();
+    let many: String = (0..300).map(|n| link(&format!("/{n}/c"))).collect();
+    let body = format!(
+        r#"<urlset><url>{first}<loc>/a</loc><xhtml:link rel="alternate" media="handheld" href="/m/a"/></url>
+        <url><loc>/b</loc></url><url><loc>/c</loc>{many}</url></urlset>"#
+    );
+    let (_, entries) = read(body.as_bytes(), 9);
+    let found = Vec::from_iter(entries[0].alternates.iter().map(|url| url.as_str()));
+    assert_eq!(found, ["https://butikk.example/no/a?x=1&y=2", "https://butikk.example/sv/a"]);
+    assert_eq!((entries[1].alternates.len(), entries[2].alternates.len()), (0, 100));
+}

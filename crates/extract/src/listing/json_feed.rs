@@ -18,13 +18,11 @@ pub(super) fn read(text: &str, url: &Url) -> Option<Listing> {
             item["id"].as_str().filter(|id| is_absolute(id)),
             item["external_url"].as_str(),
         ];
-        Some(Entry {
-            url: links.into_iter().flatten().find_map(|link| resolve(url, link))?,
-            title: item["title"].as_str().and_then(title),
-            published: ["date_published", "date_modified"]
-                .iter()
-                .find_map(|key| date::parse(item[key].as_str()?)),
-        })
+        Some(Entry::new(
+            links.into_iter().flatten().find_map(|link| resolve(url, link))?,
+            item["title"].as_str().and_then(title),
+            ["date_published", "date_modified"].iter().find_map(|key| date::parse(item[key].as_str()?)),
+        ))
     };
     Some(Listing {
         title: feed["title"].as_str().and_then(title),

@@ -68,6 +68,18 @@ pub struct Entry {
     pub title: Option<String>,
     /// Missing also where a home page gives no calendar day, as in "2 hours ago".
     pub published: Option<Published>,
+    /// A sitemap's `lastmod`, with its time of day if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub modified: Option<Published>,
+    /// The other addresses that a sitemap gives for it by `hreflang`: at most 100, each once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub alternates: Vec<Url>,
+}
+
+impl Entry {
+    fn new(url: Url, title: Option<String>, published: Option<Published>) -> Self {
+        Self { url, title, published, modified: None, alternates: Vec::new() }
+    }
 }
 
 impl Listing {
@@ -85,7 +97,7 @@ pub fn listing(document: &Document) -> Listing {
         let _ = MultiGzDecoder::new(body).take(MAX_INFLATED_BYTES).read_to_end(&mut inflated);
         body = &inflated;
     }
-    if sitemap::is_uncompressed_sitemap(body) {
+    if body.starts_with(&GZIP_MAGIC) || sitemap::is_uncompressed_sitemap(body) {
         drop(inflated);
         return collect_sitemap(document);
     }
@@ -104,6 +116,7 @@ fn collect_sitemap(document: &Document) -> Listing {
     let mut found = |entry: Entry| {
         bytes +=
             2 * size_of::<Entry>() + entry.url.as_str().len() + entry.title.as_ref().map_or(0, String::len);
+        bytes += entry.alternates.iter().map(|url| 2 * size_of::<Url>() + url.as_str().len()).sum::<usize>();
         if bytes <= MAX_COLLECTED_BYTES {
             entries.push(entry);
         }

@@ -36,7 +36,7 @@ pub(super) fn read(text: &str, url: &Url) -> Option<Listing> {
         let published = entry.published.or(entry.updated).and_then(|_| dates.try_recv().ok());
         let permalink = || resolve(url, &entry.id).filter(|_| is_absolute(&entry.id));
         let url = page_link(&entry.links, url).or_else(permalink)?;
-        Some(Entry { url, title: entry.title.and_then(plain_title), published })
+        Some(Entry::new(url, entry.title.and_then(plain_title), published))
     };
     Some(Listing {
         title: feed.title.and_then(plain_title),

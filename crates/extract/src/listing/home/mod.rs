@@ -98,11 +98,8 @@ fn merge(article_links: Vec<ArticleLink>) -> Vec<Entry> {
     let mut dated: Vec<ArticleLink> =
         articles.into_values().filter(|article| article.date.is_some()).collect();
     dated.sort_by_key(|article| article.position);
-    let entry = |ArticleLink { url, title, date, .. }| Entry {
-        url,
-        title,
-        published: date.and_then(|date| date.published),
-    };
+    let entry =
+        |ArticleLink { url, title, date, .. }| Entry::new(url, title, date.and_then(|date| date.published));
     dated.into_iter().take(MAX_ENTRIES).map(entry).collect()
 }
 

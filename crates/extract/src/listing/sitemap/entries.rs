@@ -6,7 +6,7 @@ use encoding_rs::{Encoding, UTF_8};
 use url::Url;
 
 use super::is_line_break;
-use crate::listing::xml::{Name, Token};
+use crate::listing::xml::{Name, Tag, Token};
 use crate::listing::{Entry, MAX_URL_BYTES, is_absolute, resolve, title};
 use crate::{Published, date, entities};
 
@@ -14,6 +14,8 @@ use crate::{Published, date, entities};
 const MAX_ENTRIES: usize = 1_000_000;
 /// Titles and dates cost more to read, and a news sitemap may have only 1,000 entries.
 const MAX_NEWS_FIELDS: usize = 100_000;
+/// Of one entry. The largest shops have about this many markets.
+const MAX_ALTERNATES: usize = 100;
 /// Extensions that have a `loc` or a `title` of their own.
 const MEDIA: [&str; 2] = ["image", "video"];
 const ROOTS: [&str; 2] = ["urlset", "sitemapindex"];
@@ -23,6 +25,7 @@ enum Field {
     Location,
     Title,
     Date,
+    Modified,
 }
 
 pub(super) struct Entries {
@@ -39,6 +42,8 @@ pub(super) struct Entries {
     url: Option<Url>,
     title: Option<String>,
     published: Option<Published>,
+    modified: Option<Published>,
+    alternates: Vec<Url>,
 }
 
 impl Entries {
@@ -55,6 +60,8 @@ impl Entries {
             url: None,
             title: None,
             published: None,
+            modified: None,
+            alternates: Vec::new(),
         }
     }
 
@@ -88,8 +95,12 @@ impl Entries {
                 self.boundary(tag.name, found);
                 self.closed |= tag.is_empty && tag.name.is_any(&ROOTS);
                 self.in_media |= tag.name.is_any(&MEDIA) && !tag.is_empty;
-                let is_wanted =
-                    |field: &Field| *field == Field::Location || self.news_fields < MAX_NEWS_FIELDS;
+                if tag.name.is("link") && !self.in_media {
+                    self.alternate(&tag);
+                }
+                let is_wanted = |field: &Field| {
+                    matches!(field, Field::Location | Field::Modified) || self.news_fields < MAX_NEWS_FIELDS
+                };
                 self.field = field(tag.name).filter(|_| !self.in_media && !tag.is_empty).filter(is_wanted);
                 self.news_fields += usize::from(matches!(self.field, Some(Field::Title | Field::Date)));
                 // The next address begins, though the last entry was never closed.
@@ -109,9 +120,19 @@ impl Entries {
     /// Hands over the entry being read, if its address is complete.
     pub(super) fn finish(&mut self, found: &mut dyn FnMut(Entry)) {
         let (title, published) = (self.title.take(), self.published.take());
+        let (modified, mut alternates) = (self.modified.take(), std::mem::take(&mut self.alternates));
         if let Some(url) = self.url.take() {
-            found(Entry { url, title, published });
+            alternates.retain(|alternate| *alternate != url);
+            found(Entry { url, title, published, modified, alternates });
         }
+    }
+
+    fn alternate(&mut self, tag: &Tag) {
+        let is_wanted = self.alternates.len() < MAX_ALTERNATES && tag.attribute("hreflang").is_some();
+        let Some(link) = tag.attribute("href").filter(|_| is_wanted) else { return };
+        let link = entities::decode(&decode(link, self.encoding)).replace("&amp;", "&");
+        let url = resolve(&self.base, &link).filter(|url| !self.alternates.contains(url));
+        self.alternates.extend(url);
     }
 
     /// Any tag ends a field, so a missing end tag costs nothing.
@@ -131,6 +152,12 @@ impl Entries {
             Some(Field::Date) => {
                 self.published = date::parse(&self.text[..self.text.floor_char_boundary(64)])
             }
+            Some(Field::Modified) => {
+                let text = self.text.trim();
+                let text = &text[..text.floor_char_boundary(64)];
+                // Nearly all are ISO 8601, which is the quicker to read.
+                self.modified = text.parse().ok().or_else(|| date::parse(text));
+            }
             None => {}
         }
         self.text.clear();
@@ -145,7 +172,12 @@ fn field(name: Name) -> Option<Field> {
     if MEDIA.iter().any(|prefix| name.prefix == prefix.as_bytes()) {
         return None;
     }
-    let fields = [("loc", Field::Location), ("title", Field::Title), ("publication_date", Field::Date)];
+    let fields = [
+        ("loc", Field::Location),
+        ("title", Field::Title),
+        ("publication_date", Field::Date),
+        ("lastmod", Field::Modified),
+    ];
     fields.into_iter().find(|(local, _)| name.is(local)).map(|(_, field)| field)
 }
 

@@ -17,17 +17,39 @@ const SNIFF_BYTES: usize = 4;
 
 type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> ControlFlow<()>;
 
+/// There are two layers, because servers compress a `.gz` file again.
 #[derive(Default)]
 pub(super) struct Unpacker {
-    start: Vec<u8>,
-    gzip: Option<MultiGzDecoder<Vec<u8>>>,
-    received: usize,
+    outer: Layer,
+    inner: Layer,
     text: Text,
-    has_stopped: bool,
 }
 
 impl Unpacker {
     pub(super) fn push(&mut self, chunk: &[u8], sink: Sink) -> ControlFlow<()> {
+        self.outer.push(chunk, &mut |once| self.inner.push(once, &mut |twice| self.text.push(twice, sink)))
+    }
+
+    /// Whether the body came to its proper end, as far as can be told.
+    pub(super) fn finish(&mut self, sink: Sink) -> bool {
+        let mut text = |twice: &[u8]| self.text.push(twice, sink);
+        let outer_is_whole = self.outer.finish(&mut |once| self.inner.push(once, &mut text));
+        let inner_is_whole = self.inner.finish(&mut text);
+        outer_is_whole && inner_is_whole
+    }
+}
+
+/// Undoes gzip once, and passes anything else on unchanged.
+#[derive(Default)]
+struct Layer {
+    start: Vec<u8>,
+    gzip: Option<MultiGzDecoder<Vec<u8>>>,
+    received: usize,
+    has_stopped: bool,
+}
+
+impl Layer {
+    fn push(&mut self, chunk: &[u8], sink: Sink) -> ControlFlow<()> {
         for piece in chunk.chunks(STEP) {
             if self.has_stopped {
                 break;
@@ -37,11 +59,10 @@ impl Unpacker {
         if self.has_stopped { Break(()) } else { Continue(()) }
     }
 
-    /// Whether the body came to its proper end, as far as can be told.
-    pub(super) fn finish(&mut self, sink: Sink) -> bool {
+    fn finish(&mut self, sink: Sink) -> bool {
         let Some(gzip) = &mut self.gzip else { return !self.has_stopped };
         let is_whole = gzip.try_finish().is_ok();
-        let is_within_limit = self.text.push(gzip.get_ref(), sink).is_continue();
+        let is_within_limit = sink(gzip.get_ref()).is_continue();
         is_whole && is_within_limit
     }
 
@@ -52,9 +73,9 @@ impl Unpacker {
         if is_first && piece.starts_with(&GZIP_MAGIC) {
             self.gzip = Some(MultiGzDecoder::new(Vec::new()));
         }
-        let Some(gzip) = &mut self.gzip else { return self.text.push(piece, sink) };
+        let Some(gzip) = &mut self.gzip else { return sink(piece) };
         let is_sound = gzip.write_all(piece).is_ok() & gzip.flush().is_ok();
-        let flow = self.text.push(gzip.get_ref(), sink);
+        let flow = sink(gzip.get_ref());
         gzip.get_mut().clear();
         // Empty gzip members inflate to nothing, so what arrives is limited too.
         if is_sound && self.received < MAX_BYTES { flow } else { Break(()) }
