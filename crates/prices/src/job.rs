@@ -13,10 +13,10 @@ use tokio::sync::Semaphore;
 
 use crate::extraction::WantedOffers;
 use crate::pages::Prices;
-use crate::pages::page::Standing;
 use crate::plan::plan;
 use crate::sitemap_progress::{SitemapProgress, SitemapState};
 use crate::sitemaps::{close_sitemap, open_shop, use_sitemap};
+use crate::visits::standing::Standing;
 
 /// Choosing a shop's pages takes memory for each of its addresses, so a worker does few at once.
 const PLANS_AT_ONCE: usize = 2;

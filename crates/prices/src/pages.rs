@@ -14,18 +14,15 @@ mod renaming;
 pub(super) mod stock;
 pub(crate) mod withdrawal;
 
-use std::collections::HashMap;
-
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
-use mannerly_engine::{Outcome, RunId, VisitedSites};
+use mannerly_engine::{Outcome, VisitedSites};
 use mannerly_extract::Offer;
-use mannerly_rules::Site;
-use mannerly_store::{Fingerprint, READS_AT_ONCE, Result, handle};
+use mannerly_store::{READS_AT_ONCE, Result, handle};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use self::page::{Gone, ProductPage, Standing};
+use self::page::{Gone, ProductPage};
 use crate::keys;
 
 /// One variant's price and availability, over a series of visits that found them unchanged.
@@ -102,15 +99,5 @@ impl<'a> Prices<'a> {
 
     pub(crate) async fn page(self, url: &Url) -> Result<Option<ProductPage>> {
         self.db.get(&page::key(url)).await
-    }
-
-    /// The standing of every page of `site` that has had a visit.
-    pub(crate) async fn standings(self, site: &Site, run: RunId) -> Result<HashMap<Fingerprint, Standing>> {
-        let now = self.db.now();
-        self.db
-            .all::<ProductPage>(&keys::pages(site.as_str()), "")
-            .map_ok(|page| (Fingerprint::of_page(&page.visit.url), page.standing(run, now)))
-            .try_collect()
-            .await
     }
 }

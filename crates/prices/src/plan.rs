@@ -14,9 +14,9 @@ use url::Url;
 use crate::job::PricesPurpose;
 use crate::pages::Prices;
 use crate::pages::listed::{ListedPages, PageSet};
-use crate::pages::page::Standing;
 use crate::sitemap_progress::{SitemapProgress, SitemapState};
 use crate::sitemaps::MAX_SITEMAPS;
+use crate::visits::standing::Standing;
 
 /// How many addresses are weighed before other turns, and the lease's renewal, get to run.
 const YIELD_EVERY: usize = 200;

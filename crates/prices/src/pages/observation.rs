@@ -12,6 +12,7 @@ use super::page::{Held, Past, PriceInterval, ProductPage};
 use super::renaming::is_other_product;
 use super::stock::{can_be_bought, is_in_stock, least};
 use crate::catalog::changes::ChangeKind;
+use crate::visits::rhythm::Rhythm;
 
 /// A price that rises or falls by this factor is more often a mistake than a real price.
 const JUMP: Decimal = Decimal::TEN;
@@ -101,6 +102,7 @@ pub(super) fn observe(
         0 if page.held.is_empty() => Outcome::PriceConfirmed,
         0 => Outcome::PriceHeld,
     };
+    page.rhythm = Rhythm::after(old, &page);
     (page, ended)
 }
 

@@ -1,7 +1,7 @@
 //! A product page's item. What is usually absent is left out, since DynamoDB bills by the kilobyte.
 
 use jiff::Timestamp;
-use mannerly_engine::{Outcome, RunId, Validators, Visit};
+use mannerly_engine::{Outcome, Validators, Visit};
 use mannerly_extract::{Money, Offer};
 use mannerly_rules::Site;
 use mannerly_store::{Fingerprint, Key, Record};
@@ -14,6 +14,7 @@ use super::offer_id::Origin;
 use super::stock::{can_be_bought, least};
 use crate::catalog::changes::ChangeKind;
 use crate::keys;
+use crate::visits::rhythm::Rhythm;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ProductPage {
@@ -21,13 +22,15 @@ pub(crate) struct ProductPage {
     pub(crate) outcome: Outcome,
     /// Only kept while they stand for the offers below, since a 304 confirms those.
     #[serde(default, skip_serializing_if = "Validators::is_empty")]
-    pub(super) validators: Validators,
+    pub(crate) validators: Validators,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) rests_until: Option<Timestamp>,
+    pub(crate) rests_until: Option<Timestamp>,
     pub(crate) prices: Vec<PriceInterval>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) held: Vec<Held>,
     pub(crate) days: Days,
+    #[serde(default, skip_serializing_if = "Rhythm::is_unknown")]
+    pub(crate) rhythm: Rhythm,
     pub(super) has_history: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) gone: Option<Gone>,
@@ -144,17 +147,8 @@ impl std::fmt::Display for GoneReason {
     }
 }
 
-/// Where a page stands in the queue for a visit.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Standing {
-    TakenDown,
-    Resting { had_prices: bool },
-    VisitedThisRun,
-    VisitedAt(Timestamp),
-}
-
 impl ProductPage {
-    pub(super) fn new(visit: &Visit, outcome: Outcome) -> Self {
+    pub(crate) fn new(visit: &Visit, outcome: Outcome) -> Self {
         Self {
             visit: visit.clone(),
             outcome,
@@ -163,20 +157,12 @@ impl ProductPage {
             prices: Vec::new(),
             held: Vec::new(),
             days: Days::default(),
+            rhythm: Rhythm::default(),
             has_history: false,
             gone: None,
             redirects_to: None,
             stated: Vec::new(),
             changes_after: None,
-        }
-    }
-
-    pub(crate) fn standing(&self, run: RunId, now: Timestamp) -> Standing {
-        match self.rests_until {
-            _ if self.is_taken_down() => Standing::TakenDown,
-            _ if self.visit.run == run => Standing::VisitedThisRun,
-            Some(until) if now < until => Standing::Resting { had_prices: !self.prices.is_empty() },
-            _ => Standing::VisitedAt(self.visit.at),
         }
     }
 
@@ -216,7 +202,7 @@ impl ProductPage {
     }
 
     /// It has been gone since it was first missed, whatever the latest reason.
-    pub(super) fn mark_gone(&mut self, reason: GoneReason, at: Timestamp) {
+    pub(crate) fn mark_gone(&mut self, reason: GoneReason, at: Timestamp) {
         self.gone = Some(Gone { reason, since: self.gone.map_or(at, |gone| gone.since) });
     }
 }
