@@ -49,7 +49,7 @@ impl Prices<'_> {
                     None => {}
                 }
             }
-            let page = ProductPage { visit: visit.clone(), outcome, ..page };
+            (page.visit, page.outcome) = (visit.clone(), outcome);
             if self.db.put_if(key.clone(), &page, unchanged).await?.is_some() {
                 return Ok(!page.prices.is_empty());
             }
