@@ -261,12 +261,13 @@ fn rows_are_bounded_and_the_addressed_one_is_kept() {
     let long = "\"".repeat(2_000);
     let variant = |n: u32| {
         json!({"name": long, "brand": long, "mpn": long, "sku": format!("{n}{long}"), "gtin": "7038010009457",
-            "offers": {"price": n + 1, "url": format!("?v={n}"), "availability": "LimitedAvailability"}})
+            "color": long, "size": long, "category": long, "image": format!("/{}", "x".repeat(470)),
+            "offers": {"price": n + 1, "url": format!("?v={n}&{}", "x".repeat(460)), "seller": long, "availability": "LimitedAvailability"}})
     };
     let html = script(json!({"@type": "ProductGroup", "hasVariant": Vec::from_iter((0..300).map(variant))}));
     let offers = read(&format!("{PAGE}?v=299"), &html).offers;
     assert_eq!((offers.len(), offers[0].price), (250, "300".parse().ok()));
-    assert!(json!(offers).to_string().len() < 300_000);
+    assert!(json!(offers).to_string().len() < 750_000);
 }
 
 #[test]

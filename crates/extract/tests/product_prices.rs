@@ -134,11 +134,10 @@ fn a_shop_that_charges_no_vat_still_has_a_price() {
 }
 
 #[test]
-fn unit_bulk_instalment_and_delivery_prices_are_not_the_price() {
+fn unit_instalment_and_delivery_prices_are_not_the_price() {
     for special in [
         json!({"price": 5, "referenceQuantity": {"value": 1, "unitCode": "KGM"}}),
         json!({"price": 5, "unitText": "kg"}),
-        json!({"price": 5, "eligibleQuantity": {"minValue": 10}}),
         json!({"price": 5, "priceComponentType": "https://schema.org/Installment"}),
         json!({"price": 5, "@type": "DeliveryChargeSpecification"}),
     ] {
@@ -207,7 +206,7 @@ fn open_graph_alone_with_a_sale() {
         "variant": "only", "name": "Sko", "price": "79", "list_price": "99", "member_price": null, "currency": "NOK",
         "availability": "OutOfStock", "gtin": null, "mpn": null, "sku": null, "brand": null,
     }]);
-    assert_eq!(json!(offers), expected);
+    // These are the fields of the first release, whose offers must still be read.
     assert_eq!(serde_json::from_value::<Vec<Offer>>(expected).unwrap(), offers);
 }
 

@@ -22,18 +22,28 @@ pub(crate) fn stated_addresses(html: &Html, declared: &Declared, url: &Url) -> V
     linked.chain(declared.metas(&["og:url"]).take(1)).filter_map(|own| resolve(&base, own)).collect()
 }
 
+/// The addresses of the page's copies in other languages, and usually its own.
+pub(crate) fn translations(html: &Html) -> impl Iterator<Item = &str> {
+    let is_translation = |link: &&Element| {
+        link.attr("hreflang").is_some()
+            && link.attr("rel").is_some_and(|rel| has_relation(rel, "alternate"))
+            && link.attr("type").is_none_or(|kind| kind.contains("html"))
+    };
+    elements(html, "link").filter(is_translation).filter_map(|link| link.attr("href"))
+}
+
 pub(super) fn links<'a>(html: &'a Html, relation: &'a str) -> impl Iterator<Item = &'a str> {
     let is_related = |link: &&Element| link.attr("rel").is_some_and(|rel| has_relation(rel, relation));
     elements(html, "link").filter(is_related).filter_map(|link| link.attr("href"))
 }
 
 /// What the page's relative addresses are relative to.
-pub(super) fn base(html: &Html, url: &Url) -> Url {
+pub(crate) fn base(html: &Html, url: &Url) -> Url {
     let stated = elements(html, "base").find_map(|base| base.attr("href"));
     stated.and_then(|base| url.join(base).ok()).unwrap_or_else(|| url.clone())
 }
 
-pub(super) fn resolve(base: &Url, address: &str) -> Option<Url> {
+pub(crate) fn resolve(base: &Url, address: &str) -> Option<Url> {
     let url = base.join(&address.replace("&amp;", "&")).ok()?;
     (matches!(url.scheme(), "http" | "https") && url.as_str().len() <= MAX_ADDRESS_BYTES).then_some(url)
 }

@@ -1,5 +1,7 @@
 //! Currency codes, and what each implies about how amounts are written.
 
+use super::graph::Item;
+
 /// Signs that belong to one currency. `$`, `kr` and `¥` do not.
 const SIGNS: [(&str, &str); 9] = [
     ("€", "EUR"),
@@ -15,8 +17,12 @@ const SIGNS: [(&str, &str); 9] = [
 const CODES_IN_AMOUNTS: [&str; 12] =
     ["NOK", "SEK", "DKK", "ISK", "EUR", "USD", "GBP", "CHF", "PLN", "INR", "CAD", "AUD"];
 
+pub(super) fn stated(item: Item) -> Option<String> {
+    item.texts("pricecurrency").find_map(parse)
+}
+
 /// The value of a currency property.
-pub(super) fn parse(text: &str) -> Option<String> {
+fn parse(text: &str) -> Option<String> {
     let code = text.trim().to_ascii_uppercase();
     match code.as_str() {
         "NKR" => Some("NOK".into()),

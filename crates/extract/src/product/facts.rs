@@ -1,13 +1,13 @@
 //! The names and codes of a product or an offer.
 
-use super::Gtin;
 use super::graph::{self, Item};
 use super::page::{Address, NameMatch, Page, words};
+use super::{Condition, Gtin, condition};
 use crate::line;
 
-// With these limits, 250 rows stay under 300 KB of JSON.
 const MAX_NAME_BYTES: usize = 400;
 const MAX_CODE_BYTES: usize = 100;
+const MAX_SOURCES: usize = 32;
 
 /// What tells one variant from another.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -21,8 +21,13 @@ pub(super) struct Facts {
     /// Colour and size.
     pub(super) options: Option<String>,
     pub(super) seller: Option<String>,
-    /// `None` if it is new.
+    pub(super) offered_by: Option<String>,
+    /// As written, since stored identities hold it. `None` if it is new.
     pub(super) condition: Option<String>,
+    /// The condition as it is understood.
+    pub(super) state: Option<Condition>,
+    /// The graph's nodes that describe it, the nearest first.
+    pub(super) sources: Vec<usize>,
 }
 
 impl Facts {
@@ -36,6 +41,7 @@ impl Facts {
         let name = item.texts("name").take(8).enumerate().max_by_key(|&(index, name)| {
             (page.name_match(name) == NameMatch::Exact, std::cmp::Reverse(index))
         });
+        let condition = item.text("itemcondition").or_else(|| item.label("itemcondition"));
         Self {
             name: name.and_then(|(_, name)| line::tidy(name, MAX_NAME_BYTES)),
             brand: code(item.label("brand").or_else(|| item.label("manufacturer"))),
@@ -45,15 +51,41 @@ impl Facts {
             address: item.text("url").and_then(|link| page.address(link)),
             options: code(Some(&options.join("/"))),
             seller: code(item.label("seller")),
-            condition: code(
-                item.text("itemcondition").map(graph::term).filter(|it| !it.starts_with("new")).as_deref(),
-            ),
+            offered_by: code(item.label("offeredby")),
+            condition: code(condition.map(graph::term).filter(|it| !it.starts_with("new")).as_deref()),
+            state: condition.and_then(condition::parse),
+            sources: vec![item.index],
         }
+    }
+
+    /// The condition, unless it is new or unknown.
+    pub(super) fn worn(&self) -> Option<Condition> {
+        self.state.filter(|&state| state != Condition::New)
+    }
+
+    /// Equal for offers that nothing tells apart.
+    pub(super) fn key(&self) -> Self {
+        Self { state: self.worn(), sources: Vec::new(), ..self.clone() }
+    }
+
+    /// Takes the condition of what holds it, unless it states its own.
+    pub(super) fn inherit_condition(&mut self, parent: &Self) {
+        if self.state.is_none() && self.condition.is_none() {
+            self.condition.clone_from(&parent.condition);
+            self.state = parent.state;
+        }
+    }
+
+    pub(super) fn add_sources(&mut self, other: &Self) {
+        let room = MAX_SOURCES.saturating_sub(self.sources.len());
+        self.sources.extend(other.sources.iter().take(room));
     }
 
     /// Fills gaps from the product that this is a variant or an offer of. A code is passed down
     /// only where there is a single variant, since it cannot belong to several.
     pub(super) fn inherit(mut self, parent: &Self, is_only_child: bool) -> Self {
+        self.inherit_condition(parent);
+        self.add_sources(parent);
         let parent = parent.clone();
         self.name = match (self.name, parent.name) {
             (Some(own), Some(whole)) if is_option_name(&own, &whole) => {
@@ -71,7 +103,6 @@ impl Facts {
             (own, whole) => own.or(whole),
         };
         self.options = self.options.or(parent.options);
-        self.condition = self.condition.or(parent.condition);
         if is_only_child || self.sku.is_some() && self.sku == parent.sku {
             self.sku = self.sku.or(parent.sku);
             self.gtin = self.gtin.or(parent.gtin);

@@ -100,11 +100,20 @@ impl Reader<'_> {
         inner.is_secondary |=
             kind == Kind::Product && outer.in_product && terms.is_empty() && tag.name() != "main";
         inner.item = made_early.or_else(|| self.new_item(tag, inner.is_secondary));
+        // A breadcrumb's step has its address on the element that starts the item.
+        if let Some((item, link)) = inner.item.zip(tag.attr("itemid").or_else(|| tag.attr("href")))
+            && terms.iter().any(|term| term == "item")
+            && kind != Kind::Product
+            && let Some(link) = Value::from_text(link)
+        {
+            self.graph.add_value(item, "url", link);
+        }
         if terms.is_empty() && kind.is_offer() {
             terms.push("offers".into());
         }
         if let Some((owner, item)) = owner.zip(inner.item)
-            && self.graph.item(owner).is_secondary() == inner.is_secondary
+            && (self.graph.item(owner).is_secondary() == inner.is_secondary
+                || self.graph.item(owner).kind() == Kind::Breadcrumbs)
         {
             for property in terms.iter().filter_map(|term| graph::property(term)) {
                 self.graph.add_value(owner, property, Value::Node(item));
@@ -155,12 +164,21 @@ fn has_class_part(tag: &Element, parts: &[&str]) -> bool {
 }
 
 fn value(element: ElementRef, property: &str) -> Option<Value> {
+    if matches!(property, "image" | "contenturl" | "item") {
+        // A picture that loads late has a placeholder in `src`.
+        let mut links =
+            ["content", "data-src", "src", "href", "resource"].iter().filter_map(|name| element.attr(name));
+        return links.find_map(|link| Value::from_text(link).filter(|_| !link.starts_with("data:")));
+    }
     let is_address = matches!(
         property,
         "url" | "availability" | "businessfunction" | "itemcondition" | "pricetype" | "mainentityofpage"
     );
-    let attributes: &[&str] =
-        if is_address { &["content", "href", "resource"] } else { &["content", "value"] };
+    let attributes: &[&str] = match property {
+        "valueaddedtaxincluded" | "doesnotship" => &["content", "value", "href"],
+        _ if is_address => &["content", "href", "resource"],
+        _ => &["content", "value"],
+    };
     let stated = attributes.iter().find_map(|name| Value::from_text(element.attr(name)?));
     stated.or_else(|| Value::from_text(&element_text::read(element, property.ends_with("price"))))
 }

@@ -13,14 +13,15 @@ const MAX_READS: usize = 1_000_000;
 /// The properties that are kept, in lower case.
 #[rustfmt::skip]
 const PROPERTIES: &[&str] = &[
-    "@id", "availability", "billingduration", "brand", "businessfunction", "color", "ean",
-    "eligiblecustomertype", "eligiblequantity",
-    "gtin", "gtin12", "gtin13", "gtin14", "gtin8", "hasvariant", "highprice",
-    "inproductgroupwithid", "isbn", "isvariantof", "itemcondition", "itemoffered", "lowprice", "mainentity",
-    "mainentityofpage", "manufacturer",  "minvalue", "mpn", "name", "offers", "price",
-    "pricecomponenttype", "pricecurrency", "pricespecification", "pricetype", "productid", "referencequantity",
-    "seller", "size", "sku", "unitcode", "unittext", "url", "validformembertier", "value",
-    "valueaddedtaxincluded", "valuereference",
+    "@id", "additionalproperty", "author", "availability", "billingduration", "brand", "businessfunction",
+    "category", "color", "contenturl", "doesnotship", "ean", "eligiblecustomertype", "eligiblequantity",
+    "eligibletransactionvolume", "gtin", "gtin12", "gtin13", "gtin14", "gtin8", "hasvariant", "highprice",
+    "image", "inproductgroupwithid", "isbn", "isvariantof", "item", "itemcondition", "itemlistelement",
+    "itemoffered", "lowprice", "mainentity", "mainentityofpage", "manufacturer", "maxprice", "maxvalue",
+    "minprice", "minvalue", "mpn", "name", "offeredby", "offers", "position", "price", "pricecomponenttype",
+    "pricecurrency", "pricespecification", "pricetype", "productid", "referencequantity", "seller",
+    "shippingdetails", "shippingrate", "size", "sku", "title", "unitcode", "unittext", "url",
+    "validformembertier", "value", "valueaddedtaxincluded", "valuereference",
 ];
 
 /// Properties whose values are products other than the page's own.
@@ -66,11 +67,17 @@ pub(super) enum Kind {
     Work,
     Offer,
     AggregateOffer,
-    /// A delivery or payment charge.
+    /// A charge for delivery.
+    Delivery,
+    /// A charge for a way to pay.
     Charge,
     List,
     Breadcrumbs,
+    /// One step of a breadcrumb, in the vocabulary that had no list for them.
+    Crumb,
     CollectionPage,
+    Site,
+    Organization,
     Other,
 }
 
@@ -82,10 +89,16 @@ impl Kind {
             "book" | "audiobook" | "videogame" | "movie" | "musicalbum" => Self::Work,
             "offer" => Self::Offer,
             "aggregateoffer" => Self::AggregateOffer,
-            "deliverychargespecification" | "paymentchargespecification" => Self::Charge,
+            "deliverychargespecification" => Self::Delivery,
+            "paymentchargespecification" => Self::Charge,
             "itemlist" | "offercatalog" => Self::List,
             "breadcrumblist" => Self::Breadcrumbs,
             "collectionpage" | "searchresultspage" => Self::CollectionPage,
+            "breadcrumb" => Self::Crumb,
+            "website" => Self::Site,
+            "organization" | "corporation" | "onlinestore" | "onlinebusiness" | "store" | "localbusiness" => {
+                Self::Organization
+            }
             _ => Self::Other,
         });
         kinds.min_by_key(|&kind| kind as u8).unwrap_or(Self::Other)

@@ -13,6 +13,23 @@ pub struct Gtin(u64);
 #[error("a GTIN has 8, 12, 13 or 14 digits, the last of them a check digit")]
 pub struct InvalidGtin;
 
+impl Gtin {
+    /// A SKU that is a barcode number which no other shop could give to another product.
+    ///
+    /// Shops count their own articles in 8 digits, in 14, with leading zeros and in the ranges that GS1 keeps
+    /// for use inside a shop or has given to no one. A tenth of such numbers pass the check digit.
+    pub(super) fn from_sku(sku: &str) -> Option<Self> {
+        let gtin: Self = sku.parse().ok()?;
+        let prefix = gtin.0 / 10_000_000_000;
+        let is_issued = matches!(prefix, 1..=19 | 30..=39 | 60..=139 | 300..=959 | 977..=979);
+        // Only an ISBN is written in groups.
+        let is_plain = sku.bytes().all(|byte| byte.is_ascii_digit()) || matches!(prefix, 978 | 979);
+        // A counter that starts at 100000000000.
+        let is_counted = sku.starts_with("100000");
+        (is_issued && is_plain && !is_counted).then_some(gtin)
+    }
+}
+
 impl FromStr for Gtin {
     type Err = InvalidGtin;
 

@@ -12,7 +12,7 @@ const MAX_BYTES: usize = 80;
 type Key = fn(&Variant) -> Option<String>;
 
 /// What can tell variants apart, the most lasting first.
-const KEYS: [(&str, Key); 9] = [
+const KEYS: [(&str, Key); 10] = [
     ("sku", |it| it.facts.sku.clone()),
     ("gtin", |it| it.facts.gtin.map(String::from)),
     ("url", |it| it.facts.address.as_ref().map(selector)),
@@ -22,6 +22,7 @@ const KEYS: [(&str, Key); 9] = [
     ("condition", |it| Some(it.facts.condition.clone().unwrap_or_else(|| "new".into()))),
     ("currency", |it| it.pricing.currency.clone()),
     ("name", |it| it.facts.name.clone()),
+    ("by", |it| it.facts.offered_by.clone()),
 ];
 
 /// Names each row for the first key that no other row shares, or else for all of them together.
@@ -54,7 +55,24 @@ pub(super) fn are_distinct(rows: &[Variant]) -> bool {
     let differ = |key: Key| rows.iter().filter_map(key).collect::<HashSet<_>>().len() == rows.len();
     let has_query = |row: &Variant| row.facts.address.as_ref().is_some_and(|it| !it.parameters.is_empty());
     let [(_, sku), (_, gtin), (_, address), _, (_, options), ..] = KEYS;
-    differ(sku) || differ(gtin) || differ(options) || differ(address) && rows.iter().all(has_query)
+    differ(sku)
+        || differ(gtin)
+        || differ(options)
+        || differ(address) && rows.iter().all(has_query)
+        || are_rivals(rows)
+}
+
+/// Whether the rows are different sellers' or in different conditions. At one price, or with and
+/// without VAT, they are more likely one offer that two plugins describe.
+fn are_rivals(rows: &[Variant]) -> bool {
+    let has_sellers = rows.iter().all(|row| row.facts.seller.is_some());
+    let sales: HashSet<_> = rows
+        .iter()
+        .map(|row| (row.facts.seller.as_ref().filter(|_| has_sellers), row.facts.worn()))
+        .collect();
+    let prices: HashSet<_> = rows.iter().map(|row| row.pricing.price.as_ref().ok()).collect();
+    let lacks_vat: HashSet<_> = rows.iter().map(|row| row.pricing.vat_included == Some(false)).collect();
+    sales.len() == rows.len() && prices.len() > 1 && lacks_vat.len() == 1
 }
 
 /// How strongly the page's address points to this variant. Higher is stronger.

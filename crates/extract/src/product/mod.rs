@@ -1,12 +1,15 @@
 //! The offers that a product page publishes as structured data.
 //!
 //! Every syntax is read into one `graph`. `candidate` finds its products, `subject` picks those
-//! that the page is about, `variant` lists what each one sells, and `reconcile` makes one answer.
+//! that the page is about, `variant` lists what each one sells, and `reconcile` makes one answer,
+//! to which `details` adds pictures, categories and the like.
 
 mod amount;
 mod availability;
 mod candidate;
+mod condition;
 mod currency;
+mod details;
 mod element_text;
 mod facts;
 mod from_json_ld;
@@ -18,9 +21,14 @@ mod identity;
 mod money;
 mod offer;
 mod page;
+mod price_name;
 mod pricing;
+mod quote;
 mod reconcile;
+mod shipping;
+mod shop;
 mod subject;
+mod unit;
 mod variant;
 
 use std::fmt;
@@ -55,7 +63,7 @@ pub struct Product {
     pub doubt: Option<Doubt>,
     /// The addresses that the page gives as its own, such as its canonical one. They may be wrong.
     pub stated_addresses: Vec<Url>,
-    /// The addresses of its copies in other languages, by `hreflang`.
+    /// The addresses of its copies in other languages, by `hreflang`: at most 100, without its own.
     pub alternates: Vec<Url>,
 }
 
@@ -73,7 +81,7 @@ pub enum Doubt {
     AmbiguousAmount,
     /// The page gives different prices for one variant.
     ConflictingPrices,
-    /// There are only list, member, unit, bulk or instalment prices.
+    /// There are only list, member, unit, reseller, rental or instalment prices.
     OnlySpecialPrices,
 }
 
@@ -85,7 +93,7 @@ impl fmt::Display for Doubt {
             Self::NoPrice => "the product data has no price",
             Self::AmbiguousAmount => "the price can be read as more than one amount",
             Self::ConflictingPrices => "the page gives different prices for the same thing",
-            Self::OnlySpecialPrices => "the only prices are list, member, unit, bulk or instalment prices",
+            Self::OnlySpecialPrices => "the only prices are list, member, unit, trade or instalment prices",
         })
     }
 }
@@ -99,15 +107,16 @@ pub fn product(document: &Document, agent: Option<&str>) -> Product {
     let mut graph = Graph::default();
     from_json_ld::read(&html, &mut graph);
     from_markup::read(&html, &mut graph);
-    from_open_graph::read(&html, &mut graph);
+    let tags = from_open_graph::read(&html, &mut graph).map(|node| graph.item(node));
 
-    let found = subject::choose(candidate::all(&graph, &page));
-    let rows = found.map(|subject| reconcile::rows(&subject, &page));
-    let doubt = match &rows {
-        Ok(rows) => rows.first().and_then(|row| row.pricing.doubt()),
-        Err(doubt) => Some(*doubt),
+    let (offers, doubt) = match subject::choose(candidate::all(&graph, &page)) {
+        Ok(subject) => {
+            let rows = reconcile::rows(&subject, &page);
+            let doubt = rows.first().and_then(|row| row.pricing.doubt());
+            (details::offers(&rows, &subject, &graph, tags, &page), doubt)
+        }
+        Err(doubt) => (Vec::new(), Some(doubt)),
     };
-    let offers: Vec<Offer> = rows.unwrap_or_default().into_iter().map(Offer::from_variant).collect();
     let declared = Declared::read(&html);
     let refused = refusal::declared(&declared, agent)
         .or_else(|| offers.is_empty().then(|| refusal::stand_in(&html)).flatten().map(Refused::stand_in));
@@ -118,6 +127,6 @@ pub fn product(document: &Document, agent: Option<&str>) -> Product {
         limits: Limits::declared(&declared, agent),
         doubt,
         stated_addresses: stated_addresses(&html, &declared, document.url),
-        alternates: Vec::new(),
+        alternates: page.alternates(&html),
     }
 }

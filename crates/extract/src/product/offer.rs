@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 use utoipa::ToSchema;
 
+use super::quote::Role;
 use super::variant::Variant;
 use super::{Gtin, Money};
 
@@ -18,7 +19,7 @@ pub struct Offer {
     /// The variant's name, or else the product's.
     #[schema(required)]
     pub name: Option<String>,
-    /// What anyone pays for one, with VAT where the page gives both.
+    /// What anyone pays for one, with VAT where the page gives both. Else the nearest to that, labelled.
     #[schema(required)]
     pub price: Option<Money>,
     /// The struck-out or recommended price.
@@ -173,6 +174,15 @@ impl Offer {
             mpn: facts.mpn,
             sku: facts.sku,
             brand: facts.brand,
+            condition: facts.state,
+            vat_included: price.and(pricing.vat_included),
+            from_price: price.and(pricing.up_to).is_some(),
+            min_quantity: match pricing.role {
+                Role::Bulk(count) => price.map(|_| count),
+                _ => None,
+            },
+            unit_price: pricing.per_unit.as_ref().map(|it| it.price),
+            unit: pricing.per_unit.map(|it| it.unit),
             ..Self::default()
         }
     }

@@ -4,12 +4,17 @@ use scraper::Html;
 use url::Url;
 
 use super::element_text;
+use crate::article::addresses;
 
 const MAX_HEADINGS: usize = 4;
 const MAX_PARAMETERS: usize = 16;
+/// Of an address that is reported. A longer one is left out, since a part of it leads nowhere.
+const MAX_LINK_BYTES: usize = 500;
+const MAX_ALTERNATES: usize = 100;
 
 pub(super) struct Page<'a> {
     pub(super) url: &'a Url,
+    base: Url,
     /// The requested address, then the canonical ones.
     addresses: Vec<Address>,
     headings: Vec<String>,
@@ -34,8 +39,13 @@ pub(super) struct Address {
 
 impl<'a> Page<'a> {
     pub(super) fn read(html: &Html, url: &'a Url) -> Self {
-        let mut page =
-            Self { url, addresses: vec![Address::of(url)], headings: Vec::new(), titles: Vec::new() };
+        let mut page = Self {
+            url,
+            base: addresses::base(html, url),
+            addresses: vec![Address::of(url)],
+            headings: Vec::new(),
+            titles: Vec::new(),
+        };
         for element in html.root_element().descendent_elements() {
             let content = element.attr("content").unwrap_or_default();
             match (element.value().name(), element.attr("rel").or_else(|| element.attr("property"))) {
@@ -60,6 +70,37 @@ impl<'a> Page<'a> {
 
     pub(super) fn address(&self, link: &str) -> Option<Address> {
         self.url.join(link).ok().map(|url| Address::of(&url))
+    }
+
+    /// A link as it is reported: absolute, http or https, short enough, and with no password.
+    pub(super) fn link(&self, link: &str) -> Option<Url> {
+        let is_fit = |url: &Url| {
+            url.as_str().len() <= MAX_LINK_BYTES && url.username().is_empty() && url.password().is_none()
+        };
+        addresses::resolve(&self.base, link).filter(|_| !link.trim().is_empty()).filter(is_fit)
+    }
+
+    /// The other addresses that the page gives by `hreflang`, each once.
+    pub(super) fn alternates(&self, html: &Html) -> Vec<Url> {
+        let mut found = Vec::new();
+        for url in addresses::translations(html).filter_map(|link| self.link(link)) {
+            if found.len() == MAX_ALTERNATES {
+                break;
+            } else if url != *self.url && !found.contains(&url) {
+                found.push(url);
+            }
+        }
+        found
+    }
+
+    /// Whether the link leads to the shop's front page, or to that of a language, such as `/gb/en/`.
+    pub(super) fn is_home(&self, link: &str) -> bool {
+        let site = |url: &Url| url.host_str().map(|host| host.trim_start_matches("www.").to_owned());
+        let is_language = |part: &str| part.split(['-', '_']).all(|code| code.len() == 2);
+        self.link(link).is_some_and(|url| {
+            let mut parts = url.path().split('/').filter(|part| !part.is_empty());
+            site(&url) == site(self.url) && url.query().is_none() && parts.all(is_language)
+        })
     }
 
     pub(super) fn requested(&self) -> &Address {
@@ -113,6 +154,16 @@ impl Address {
 
     pub(super) fn is_front_page(&self) -> bool {
         self.path.is_empty() && self.parameters.is_empty()
+    }
+
+    /// Whether the two lead to different pages, or choose differently on one.
+    pub(super) fn differs_from(&self, other: &Self) -> bool {
+        let clashes = |(name, value): &(String, String)| {
+            other.parameters.iter().any(|it| it.0 == *name && it.1 != *value)
+        };
+        self.path != other.path
+            || self.parameters.iter().any(clashes)
+            || self.fragment.as_ref().zip(other.fragment.as_ref()).is_some_and(|(own, theirs)| own != theirs)
     }
 
     /// `product.php?id=1` and `product.php?id=2` are different products; `?variant=` is not.

@@ -1,22 +1,13 @@
-//! Which of an offer's amounts is the price that anyone pays for one item.
+//! Which of an offer's amounts is its price, and on what terms.
 
-use super::graph::{self, Item, Kind, Value};
-use super::{Doubt, Money, amount, currency};
+use std::cmp::Ordering;
 
-const ONE_ITEM: [&str; 13] =
-    ["c62", "h87", "ea", "each", "item", "pc", "pce", "pcs", "piece", "st", "stk", "kpl", "unit"];
-/// Shops that set no `priceType` often say it in the price's name.
-const MEMBER_NAMES: [&str; 7] = [
-    "member price",
-    "members price",
-    "club price",
-    "medlemspris",
-    "klubbpris",
-    "mitgliederpreis",
-    "jäsenhinta",
-];
-const LIST_NAMES: [&str; 7] =
-    ["list price", "rrp", "msrp", "uvp", "førpris", "veil. pris", "veiledende pris"];
+use super::graph::Item;
+use super::price_name::PriceName;
+use super::quote::{Quote, Role};
+use super::unit::UnitPrice;
+use super::{Doubt, Money, currency};
+
 const MAX_SPECIFICATIONS: usize = 32;
 
 #[derive(Debug, Clone)]
@@ -25,7 +16,11 @@ pub(super) struct Pricing {
     pub(super) list: Option<Money>,
     pub(super) member: Option<Money>,
     pub(super) currency: Option<String>,
-    lacks_vat: bool,
+    pub(super) role: Role,
+    pub(super) vat_included: Option<bool>,
+    /// The top of the range that the price is the bottom of.
+    pub(super) up_to: Option<Money>,
+    pub(super) per_unit: Option<UnitPrice>,
 }
 
 /// Why there is no price.
@@ -42,91 +37,46 @@ impl From<Doubt> for MissingPrice {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Sale,
-    /// The offer's own `price`, which outranks a specification that says nothing more.
-    Headline,
-    Regular,
-    WithoutVat,
-    List,
-    Member,
-    /// Per kilo, per month, in bulk, or a charge.
-    Special,
-}
-
-struct Amount {
-    role: Role,
-    readings: Vec<Money>,
-    /// Whether it says that it includes VAT.
-    has_vat: bool,
-}
-
-impl Amount {
-    fn exists(&self) -> bool {
-        !self.readings.is_empty()
-    }
-
-    /// A specification that repeats the offer's own amount says what kind of price that is,
-    /// provided that another one gives the ordinary price.
-    fn ranked_among(self, specifications: &[Self]) -> Self {
-        let ordinary = || specifications.iter().filter(|it| matches!(it.role, Role::Sale | Role::Regular));
-        let is_replaced = ordinary().count() > 0 && ordinary().all(|it| it.readings != self.readings);
-        let role = match specifications.iter().find(|it| it.readings == self.readings) {
-            _ if self.role != Role::Regular => self.role,
-            Some(repeat) if is_replaced => repeat.role,
-            // Under a higher price with VAT it may be without VAT or on sale, so the two conflict.
-            None if !self.has_vat && ordinary().any(|it| it.has_vat && it.readings > self.readings) => {
-                Role::Regular
-            }
-            _ => Role::Headline,
-        };
-        Self { role, ..self }
-    }
-}
-
 impl Pricing {
-    pub(super) fn of(offer: Item) -> Self {
+    /// `name` is what the offer's own name says of its price.
+    pub(super) fn of(offer: Item, name: Option<PriceName>) -> Self {
         let specifications: Vec<Item> =
             offer.children("pricespecification").take(MAX_SPECIFICATIONS).collect();
-        let stated_currency = |item: Item| item.texts("pricecurrency").find_map(currency::parse);
-        let currency = stated_currency(offer)
-            .or_else(|| specifications.iter().copied().find_map(stated_currency))
+        let currency = currency::stated(offer)
+            .or_else(|| specifications.iter().copied().find_map(currency::stated))
             .or_else(|| offer.text("price").and_then(currency::beside_amount));
-
-        let amount = |item, property| Amount {
-            role: role(item),
-            readings: readings(item, property, currency.as_deref()),
-            has_vat: says_vat_is_included(item),
-        };
-        let mut amounts: Vec<Amount> = specifications
+        let specifications = specifications
             .into_iter()
-            .filter(|&item| stated_currency(item).is_none_or(|code| Some(code) == currency))
-            .map(|item| amount(item, "price"))
-            .filter(Amount::exists)
-            .collect();
-        let own =
-            ["price", "lowprice"].into_iter().map(|property| amount(offer, property)).find(Amount::exists);
-        amounts.extend(own.map(|own| own.ranked_among(&amounts)));
+            .filter(|&item| currency::stated(item).is_none_or(|code| Some(code) == currency));
+        let quotes = quotes(Quote::of(offer, name, currency.as_deref()), specifications, currency.as_deref());
 
-        let with_role =
-            |role| amounts.iter().filter(move |amount| amount.role == role).map(|amount| &amount.readings);
-        let fallback = if amounts.is_empty() { Doubt::NoPrice } else { Doubt::OnlySpecialPrices };
-        let price: Result<Money, MissingPrice> =
-            [Role::Sale, Role::Headline, Role::Regular, Role::WithoutVat]
-                .into_iter()
-                .find_map(|role| one_of(with_role(role)))
-                .unwrap_or(Err(fallback.into()));
-        let highest =
-            |role| with_role(role).filter(|readings| readings.len() == 1).map(|readings| readings[0]).max();
-        let before_sale = highest(Role::Sale).and(highest(Role::Headline).or(highest(Role::Regular)));
-        let lacks_vat = price.as_ref().is_ok_and(|&price| highest(Role::WithoutVat) == Some(price));
+        let chosen = best(&quotes);
+        let fallback = if quotes.is_empty() { Doubt::NoPrice } else { Doubt::OnlySpecialPrices };
+        let price = one_of(&chosen).unwrap_or(Err(fallback.into()));
+        let role = chosen.first().map_or(Role::Special, |quote| quote.role);
+        let vat_included = chosen.iter().filter_map(|quote| quote.vat_included).max();
+        let alike =
+            || quotes.iter().filter(|it| it.vat_included.zip(vat_included).is_none_or(|(a, b)| a == b));
+        let highest = |role| alike().filter(|quote| quote.role == role).filter_map(Quote::amount).max();
+        let before_sale = match role {
+            Role::Sale => [Role::Headline, Role::Regular, Role::Standard].into_iter().find_map(highest),
+            _ => highest(Role::Standard).filter(|_| role < Role::Standard),
+        };
+        let stated_per_unit = alike().filter(|quote| quote.role == Role::PerMeasure);
+        let per_unit =
+            stated_per_unit.filter_map(|it| UnitPrice::stated(it.item, it.amount()?)).min().or_else(|| {
+                let price = *price.as_ref().ok()?;
+                quotes.iter().find_map(|quote| UnitPrice::of_pack(quote.item, price))
+            });
         Self {
-            price,
             list: highest(Role::List).or(before_sale),
             member: highest(Role::Member),
+            up_to: chosen.iter().find_map(|quote| quote.up_to),
+            price,
             currency,
-            lacks_vat,
+            role,
+            vat_included,
+            per_unit,
         }
     }
 
@@ -134,101 +84,162 @@ impl Pricing {
         self.price.as_ref().err().map(|missing| missing.doubt)
     }
 
-    /// Merges in a second offer for the same thing.
-    pub(super) fn merge(&mut self, other: Self) {
-        self.price = match (&self.price, other.price) {
-            (Ok(own), Ok(price)) if self.lacks_vat && !other.lacks_vat && price > *own => Ok(price),
-            (Ok(own), Ok(price)) if other.lacks_vat && !self.lacks_vat && price < *own => Ok(*own),
-            (Ok(own), Ok(price)) if !own.rounds_like(price) => Err(Doubt::ConflictingPrices.into()),
-            (Err(missing), price)
-                if matches!(missing.doubt, Doubt::NoPrice | Doubt::OnlySpecialPrices) && price.is_ok() =>
-            {
-                price
+    /// Whether there is a price at which anyone can buy one.
+    pub(super) fn is_ordinary(&self) -> bool {
+        self.price.is_ok() && self.role.is_ordinary()
+    }
+
+    /// Merges in a second offer for the same thing. Where offers `compete`, the lower price holds and
+    /// the two make a range. Returns `Less` if its own price held, `Greater` if the other's did.
+    pub(super) fn merge(&mut self, mut other: Self, compete: bool) -> Ordering {
+        let is_open = |it: &Self| matches!(it.doubt(), Some(Doubt::NoPrice | Doubt::OnlySpecialPrices));
+        let order = match (&self.price, &other.price) {
+            (&Ok(own), &Ok(theirs)) if own.rounds_like(theirs) && self.tier() == other.tier() => {
+                self.vat_included = self.vat_included.max(other.vat_included);
+                self.up_to = self.up_to.filter(|_| compete).max(self.up_to.and(other.up_to));
+                self.role = self.role.min(other.role);
+                Ordering::Equal
             }
-            (own, _) => own.clone(),
+            (Ok(_), Ok(_)) if self.outranks(&other) => Ordering::Less,
+            (Ok(_), Ok(_)) if other.outranks(self) => Ordering::Greater,
+            (&Ok(own), &Ok(theirs)) if compete => {
+                let top = Some(own.max(theirs)).max(self.up_to).max(other.up_to);
+                (self.up_to, other.up_to) = (top, top);
+                own.cmp(&theirs)
+            }
+            (Ok(_), Ok(_)) => {
+                self.price = Err(Doubt::ConflictingPrices.into());
+                Ordering::Equal
+            }
+            (Err(_), Ok(_)) if is_open(self) => Ordering::Greater,
+            (Ok(_), Err(_)) => Ordering::Less,
+            _ => Ordering::Equal,
         };
-        self.lacks_vat &= other.lacks_vat;
+        if order == Ordering::Greater {
+            std::mem::swap(self, &mut other);
+        }
+        if self.is_reduced_from(&other) {
+            self.list = self.list.or(other.price.as_ref().ok().copied());
+        }
+        if order == Ordering::Equal || other.price.is_err() {
+            self.per_unit = self.per_unit.take().or(other.per_unit);
+        }
+        if self.vat_included.zip(other.vat_included).is_none_or(|(own, theirs)| own == theirs) {
+            self.list = self.list.or(other.list);
+            self.member = self.member.or(other.member);
+        }
+        self.currency = self.currency.take().or(other.currency);
+        order
+    }
+
+    /// Takes what another description of the product says of the same amount.
+    pub(super) fn adopt_terms(&mut self, other: &Self) {
+        self.vat_included = self.vat_included.or(other.vat_included);
+        self.up_to = self.up_to.or(other.up_to);
+        self.per_unit = self.per_unit.take().or_else(|| other.per_unit.clone());
         self.list = self.list.or(other.list);
         self.member = self.member.or(other.member);
-        self.currency = self.currency.take().or(other.currency);
+        if self.role.is_ordinary() && !other.role.is_ordinary() {
+            self.role = other.role;
+        }
     }
+
+    /// The same for all ordinary prices, and higher the more is asked of the buyer.
+    fn tier(&self) -> Role {
+        self.role.max(Role::Standard)
+    }
+
+    /// Whether something explains why the two prices differ, and this one is the product's.
+    fn outranks(&self, other: &Self) -> bool {
+        let (&Ok(own), &Ok(theirs)) = (&self.price, &other.price) else { return false };
+        if self.tier() != other.tier() {
+            return self.tier() < other.tier();
+        }
+        let lacks_vat = |it: &Self| it.vat_included == Some(false);
+        if lacks_vat(self) != lacks_vat(other) {
+            return lacks_vat(other) && (own > theirs || self.role == Role::Sale);
+        }
+        let is_in_range =
+            self.up_to.is_none() && other.up_to.is_some_and(|top| (theirs..=top).contains(&own));
+        is_in_range && other.role != Role::Sale || self.is_reduced_from(other)
+    }
+
+    fn is_reduced_from(&self, other: &Self) -> bool {
+        let (Ok(own), Ok(theirs)) = (&self.price, &other.price) else { return false };
+        let is_said = match (self.role, other.role) {
+            (Role::Sale, before) => before != Role::Sale && before.is_ordinary(),
+            // Under a price with VAT, an amount that says nothing may be the same price without.
+            (now, Role::Standard) => now < Role::Standard && self.vat_included >= other.vat_included,
+            _ => false,
+        };
+        is_said && own < theirs && (self.vat_included == Some(false)) == (other.vat_included == Some(false))
+    }
+}
+
+/// The amounts of an offer's specifications, and then its `own`.
+fn quotes<'g>(
+    mut own: Quote<'g>,
+    specifications: impl Iterator<Item = Item<'g>>,
+    currency: Option<&str>,
+) -> Vec<Quote<'g>> {
+    let quote = |item: Item<'g>| {
+        Quote::of(item, item.text("name").and_then(|it| PriceName::parse(it, None)), currency)
+    };
+    let (mut quotes, bare): (Vec<_>, Vec<_>) =
+        specifications.map(quote).partition(|it| !it.readings.is_empty());
+    // What the offer says of its price, by its name or its terms, holds for a specification that says nothing.
+    for quote in quotes.iter_mut().filter(|it| own.readings.is_empty() || it.readings == own.readings) {
+        quote.vat_included = quote.vat_included.or(own.vat_included);
+        if quote.role == Role::Regular && own.role != Role::PerMeasure {
+            quote.role = own.role;
+        }
+    }
+    if own.readings.is_empty() {
+        return quotes;
+    }
+    let repeats = || quotes.iter().filter(|it| it.readings == own.readings);
+    let about_own = repeats().chain(bare.iter().filter(|it| it.role.is_ordinary()));
+    own.vat_included = own
+        .vat_included
+        .or(about_own.filter(|it| it.role != Role::Business).filter_map(|it| it.vat_included).max());
+    own.up_to = own.up_to.or_else(|| repeats().find_map(|it| it.up_to));
+
+    let ordinary = || quotes.iter().filter(|it| it.role.is_ordinary());
+    let has_tiers = quotes.iter().any(|it| matches!(it.role, Role::Bulk(_)));
+    let is_under_vat = |it: &Quote| it.vat_included == Some(true) && it.readings > own.readings;
+    let is_range_of_tiers = own.up_to.is_some()
+        && ordinary().any(|it| it.up_to.is_none() && (has_tiers || it.item.has("eligiblequantity")));
+    // A specification that repeats the offer's own amount says what kind of price that is.
+    match repeats().map(|it| it.role).min() {
+        _ if is_range_of_tiers => return quotes,
+        _ if own.role != Role::Regular => {}
+        Some(Role::Business) => return quotes,
+        Some(role @ (Role::Sale | Role::Bulk(_))) => own.role = role,
+        Some(role) if !role.is_ordinary() && ordinary().count() > 0 => return quotes,
+        // Under a higher price with VAT it may be without VAT or on sale, so the two conflict.
+        None if own.vat_included.is_none() && ordinary().any(is_under_vat) => {
+            let standard = quotes.iter_mut().filter(|it| it.role == Role::Standard);
+            standard.for_each(|it| it.role = Role::Regular);
+        }
+        _ => own.role = Role::Headline,
+    }
+    quotes.push(own);
+    quotes
+}
+
+/// The quotes that have the best claim to be the price.
+fn best<'a, 'g>(quotes: &'a [Quote<'g>]) -> Vec<&'a Quote<'g>> {
+    let rank = |it: &Quote| (it.role.max(Role::Standard), it.vat_included == Some(false), it.role);
+    let least = quotes.iter().filter(|it| it.role.can_be_price()).map(rank).min();
+    quotes.iter().filter(|it| Some(rank(it)) == least).collect()
 }
 
 /// The one amount that all agree on. `None` if there are no amounts.
-fn one_of<'a>(mut amounts: impl Iterator<Item = &'a Vec<Money>>) -> Option<Result<Money, MissingPrice>> {
-    let first = amounts.next()?;
+fn one_of(quotes: &[&Quote]) -> Option<Result<Money, MissingPrice>> {
+    let first = &quotes.first()?.readings;
     Some(match first.as_slice() {
-        _ if amounts.any(|other| other != first) => Err(Doubt::ConflictingPrices.into()),
+        _ if quotes.iter().any(|other| other.readings != *first) => Err(Doubt::ConflictingPrices.into()),
         [price] => Ok(*price),
         _ => Err(MissingPrice { doubt: Doubt::AmbiguousAmount, readings: first.clone() }),
     })
-}
-
-fn readings(item: Item, property: &str, currency: Option<&str>) -> Vec<Money> {
-    let read = |value: &Value| match value {
-        Value::Number(number) => Vec::from_iter(Money::price(number)),
-        Value::Text(text) => amount::readings(text, currency),
-        Value::Node(_) => Vec::new(),
-    };
-    let mut found: Vec<Money> = item.values(property).take(MAX_SPECIFICATIONS).flat_map(read).collect();
-    found.sort();
-    found.dedup();
-    found
-}
-
-fn role(item: Item) -> Role {
-    let term = |property| item.text(property).map(graph::term).unwrap_or_default();
-    let price_type = term("pricetype");
-    let name = item.text("name").unwrap_or_default().to_lowercase();
-    let is_only_for = |kinds: &[&str]| {
-        let mut customers = item.texts("eligiblecustomertype").map(graph::term);
-        item.text("eligiblecustomertype").is_some()
-            && customers.all(|it| kinds.iter().any(|kind| it.contains(kind)))
-    };
-    let is_partial = item.has("billingduration")
-        || item.has("pricecomponenttype")
-        || item.kind() == Kind::Charge
-        || term("businessfunction") == "leaseout";
-    let is_bulk = item.children("eligiblequantity").any(|quantity| exceeds_one(quantity, "minvalue"));
-    // A quantity that has a reference of its own is the size of the item, and the price is the item's.
-    let is_per_measure = has_measure(item)
-        || item
-            .children("referencequantity")
-            .filter(|quantity| !quantity.has("valuereference"))
-            .any(|quantity| has_measure(quantity) || exceeds_one(quantity, "value"));
-
-    if is_partial || is_bulk || is_per_measure || is_only_for(&["business", "reseller"]) {
-        Role::Special
-    } else if item.has("validformembertier")
-        || price_type.contains("member")
-        || is_only_for(&["member"])
-        || MEMBER_NAMES.contains(&name.as_str())
-    {
-        Role::Member
-    } else if ["listprice", "strikethroughprice", "msrp", "srp", "rrp"].contains(&price_type.as_str())
-        || LIST_NAMES.contains(&name.as_str())
-    {
-        Role::List
-    } else if ["invoiceprice", "minimumadvertisedprice"].contains(&price_type.as_str()) {
-        Role::Special
-    } else if ["false", "0"].contains(&term("valueaddedtaxincluded").as_str()) {
-        Role::WithoutVat
-    } else if price_type == "saleprice" {
-        Role::Sale
-    } else {
-        Role::Regular
-    }
-}
-
-fn says_vat_is_included(item: Item) -> bool {
-    item.text("valueaddedtaxincluded").is_some_and(|flag| ["true", "1"].contains(&graph::term(flag).as_str()))
-}
-
-fn has_measure(item: Item) -> bool {
-    let unit = item.text("unitcode").or_else(|| item.text("unittext"));
-    unit.is_some_and(|unit| !ONE_ITEM.contains(&unit.trim_end_matches('.').to_ascii_lowercase().as_str()))
-}
-
-fn exceeds_one(quantity: Item, property: &str) -> bool {
-    quantity.text(property).and_then(|text| text.parse::<f64>().ok()).is_some_and(|count| count > 1.0)
 }

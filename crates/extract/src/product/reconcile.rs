@@ -1,5 +1,6 @@
 //! One list of variants from all the descriptions of a product.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use super::candidate::Candidate;
@@ -33,8 +34,24 @@ pub(super) fn rows(subject: &[Candidate], page: &Page) -> Vec<Variant> {
         }
     }
     identity::assign(&mut rows);
+    // A used item's address is often just the page's, which selects it only if the new ones are elsewhere.
+    let is_elsewhere =
+        |row: &Variant| row.facts.address.as_ref().is_some_and(|it| it.path != page.requested().path);
+    let new_are_elsewhere = rows.iter().filter(|row| row.facts.worn().is_none()).all(is_elsewhere);
     let addressed = (0..rows.len()).rev().max_by_key(|&index| {
-        (identity::addressed(&rows[index], page), rows[index].facts.condition.is_none())
+        let row = &rows[index];
+        let (selected, by_code, by_path) = identity::addressed(row, page);
+        let is_new = row.facts.worn().is_none();
+        let is_special = row.pricing.price.is_ok() && !row.pricing.is_ordinary();
+        (
+            selected,
+            by_code,
+            by_path && new_are_elsewhere,
+            is_new,
+            by_path,
+            row.facts.condition.is_none(),
+            !is_special,
+        )
     });
     if let Some(index) = addressed {
         rows[..=index].rotate_right(1);
@@ -74,21 +91,26 @@ fn merge_repeats(variants: Vec<Variant>) -> Vec<Variant> {
     let mut positions = HashMap::new();
     for variant in variants {
         let currency = variant.pricing.currency.clone().or_else(|| first_currency.clone());
-        let position = *positions.entry((variant.facts.clone(), currency)).or_insert(rows.len());
+        let position = *positions.entry((variant.facts.key(), currency)).or_insert(rows.len());
         let Some(row) = rows.get_mut(position) else {
             rows.push(variant);
             continue;
         };
-        match (&row.pricing.price, &variant.pricing.price) {
-            (Ok(own), Ok(price)) if row.competes && price < own => *row = variant,
-            (Ok(own), Ok(price)) if row.competes && price > own => {}
-            _ => {
-                // Unnamed sizes at one price are in stock as long as one of them is.
-                if row.availability.is_none() || variant.availability == Some("InStock") {
-                    row.availability = variant.availability;
-                }
-                row.pricing.merge(variant.pricing);
+        match row.pricing.merge(variant.pricing, row.competes) {
+            Ordering::Less => {
+                row.availability = row.availability.or(variant.availability);
+                row.facts.add_sources(&variant.facts);
             }
+            Ordering::Greater => {
+                row.availability = variant.availability.or(row.availability);
+                let before = std::mem::replace(&mut row.facts, variant.facts);
+                row.facts.add_sources(&before);
+            }
+            // Unnamed sizes at one price are in stock as long as one of them is.
+            Ordering::Equal if row.availability.is_none() || variant.availability == Some("InStock") => {
+                row.availability = variant.availability;
+            }
+            Ordering::Equal => {}
         }
     }
     rows
@@ -106,9 +128,12 @@ fn confirm(row: &mut Variant, other: &Variant, syntax: Syntax) {
         (Err(missing), &Ok(price)) if missing.readings.contains(&price) => own.price = Ok(price),
         // OpenGraph tags are often without VAT or out of date, so they overrule nothing.
         (Ok(_), Ok(_)) if syntax == Syntax::OpenGraph => {}
+        (&Ok(price), &Ok(same)) if price.rounds_like(same) => own.adopt_terms(theirs),
         (&Ok(price), Ok(_)) if theirs.list == Some(price) => *own = theirs.clone(),
         (Ok(_), &Ok(price)) if [own.list, own.member].contains(&Some(price)) => {}
-        (Ok(_), Ok(_)) => own.merge(theirs.clone()),
+        (Ok(_), Ok(_)) => {
+            own.merge(theirs.clone(), false);
+        }
         _ => {}
     }
     if own.currency.is_none() {
