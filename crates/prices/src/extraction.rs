@@ -6,6 +6,7 @@ use mannerly_store::{Database, StoreError};
 use serde::{Deserialize, Serialize};
 
 use crate::pages::Prices;
+use crate::pages::record::Reading;
 
 /// What the extractor needs beside the page.
 #[derive(Serialize, Deserialize)]
@@ -22,10 +23,12 @@ impl WantedOffers {
         page: &Page,
     ) -> Result<Finding, StoreError> {
         match parser.parse(page, move |page, document| self.read(page, document)).await {
-            Ok((found, validators)) => Ok(Prices::new(db)
-                .record_offers(&page.visit, &validators, &found.offers, &found.stated_addresses)
-                .await?
-                .into()),
+            Ok((found, validators)) => {
+                let (offers, stated, alternates) =
+                    (&found.offers, &found.stated_addresses, &found.alternates);
+                let reading = Reading { offers, stated, alternates };
+                Ok(Prices::new(db).record_offers(&page.visit, &validators, reading).await?.into())
+            }
             Err(finding) => Ok(finding),
         }
     }

@@ -14,18 +14,23 @@ mod sitemaps;
 mod visits;
 
 pub use catalog::Catalog;
-pub use catalog::changes::{Change, ChangeKind, Changes};
-pub use catalog::lookup::{InvalidProductQuery, ProductQuery};
+pub use catalog::change::{Change, ChangeKind, InvalidChangeKind};
+pub use catalog::change_list::{ChangeFilter, Changes};
+pub use catalog::find::FoundOffer;
+pub use catalog::lookup::{CheapestOffer, ProductGlance};
 pub use catalog::product::{
     Gap, HeldPrice, Market, Period, PriceRange, PriceStep, PricedProduct, PriorLow, ShopPrice,
 };
+pub use catalog::query::{InvalidProductQuery, ProductQuery};
 pub use catalog::search::*;
 pub use extraction::WantedOffers;
 pub use job::PricesJob;
 pub use matches::*;
+pub use pages::correction::{Correction, CorrectionError};
+pub use pages::export::Price;
 pub use pages::offer_id::{InvalidOfferId, OfferId};
 pub use pages::page::{Gone, GoneReason};
 pub use pages::pending_changes::PendingChanges;
 pub use pages::withdrawal::KeptProducts;
-pub use pages::{Price, Prices, ProductVisit};
+pub use pages::{Prices, ProductVisit};
 pub use visits::*;

@@ -1,4 +1,4 @@
-//! The list of changes that a shopper would want to hear of.
+//! How the list of changes is stored.
 //!
 //! Changes are numbered, not timed, and a number is taken only once the one before it is stored. So whatever
 //! is written late comes after every cursor that has been handed out.
@@ -10,14 +10,15 @@ use std::collections::HashSet;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
-use mannerly_extract::{Money, Offer};
 use mannerly_rules::Site;
-use mannerly_store::{DAY, Fingerprint, Key, READS_AT_ONCE, Record, Result};
+use mannerly_store::{Condition, DAY, Fingerprint, Key, PAGE, READS_AT_ONCE, Record, Result};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Catalog;
+use super::change::{Change, ChangeKind};
 use crate::keys;
+use crate::pages::page_offer::PageOffer;
 
 const KEPT_DAYS: u32 = 90;
 
@@ -25,74 +26,44 @@ const KEPT_DAYS: u32 = 90;
 const NAMES_PER_BATCH: usize = 50;
 const BATCHES_PER_READ: usize = 2 * NAMES_PER_BATCH;
 
-/// A page passes over at most this many purged changes, and then ends early.
-const MAX_PASSED_OVER: usize = 2000;
-
-/// Why a change is worth telling a shopper.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ChangeKind {
-    /// Below the shop's last price.
-    Drop,
-    /// Below every price that the shop has been seen to sell it at.
-    NewLow,
-    /// In stock again, after being sold out or gone.
-    BackInStock,
-}
-
-impl ChangeKind {
-    pub(crate) fn is_about_price(self) -> bool {
-        self != Self::BackInStock
-    }
-}
-
-/// A drop in price or a return to stock, for one variant in one shop.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Change {
-    /// At least one. A drop may also be a new low.
-    pub kinds: Vec<ChangeKind>,
-    /// The time of the visit that found it.
-    pub at: Timestamp,
-    /// The product page, after redirects.
-    pub url: Url,
-    /// As it was after the change.
-    pub offer: Offer,
-    /// What a drop is measured from. `None` if there was no earlier price in this currency.
-    pub previous_price: Option<Money>,
-}
-
-/// One page of the list of changes.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Changes {
-    /// Each with its number, oldest first.
-    pub changes: Vec<(u64, Change)>,
-    /// The cursor to ask with next, now or later.
-    pub cursor: u64,
-    /// Asking again at once would go further.
-    pub has_more: bool,
-}
-
-/// The fingerprints of a change's site and of the change.
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-struct Name(String, String);
+/// The fingerprint of a change's site; its key there; and a bit for each of its kinds, so that a reader need not
+/// fetch what it does not want. Formats 1 and 2 have no bits, and no page in the key.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Name(String, String, #[serde(default)] u16);
 
 impl Name {
     fn of(change: &Change) -> Self {
-        let Change { url, at, offer, .. } = change;
-        let own = Fingerprint::of(&format!("{url} {at} {}", offer.variant));
-        Self(site_name(&Site::of(url)), own.to_string())
+        let Change { url, at, offer, offer_id, kinds, .. } = change;
+        let id = offer_id.as_ref().map(ToString::to_string).unwrap_or_default();
+        let correction = kinds.iter().find(|kind| kind.is_correction()).map(ToString::to_string);
+        let own = Fingerprint::of(&format!("{id} {at} {} {}", offer.variant, correction.unwrap_or_default()));
+        Self(
+            site_name(&Site::of(url)),
+            format!("{} {}", page_name(url), own.short()),
+            ChangeKind::bits(kinds),
+        )
     }
 
     fn key(&self) -> Key {
         keys::changes(&self.0).key(&self.1)
     }
+
+    pub(super) fn page(&self) -> Option<&str> {
+        self.1.split_once(' ').map(|(page, _)| page)
+    }
+
+    pub(super) fn may_have(&self, kinds: &[ChangeKind]) -> bool {
+        self.2 == 0 || self.2 & ChangeKind::bits(kinds) != 0
+    }
+}
+
+pub(super) fn page_name(url: &Url) -> String {
+    Fingerprint::of_page(url).short()
 }
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
+    #[serde(with = "super::change::compact")]
     change: Change,
     expires: Timestamp,
 }
@@ -132,24 +103,8 @@ fn sort(number: u64) -> String {
 }
 
 impl<'a> Catalog<'a> {
-    /// Up to `limit` changes after `cursor`. The cursor 0 gives all that are kept.
-    pub async fn changes(self, cursor: u64, limit: usize) -> Result<Changes> {
-        let read = |(number, name): (u64, Name)| async move {
-            Ok((number, self.db.get::<Entry>(&name.key()).await?))
-        };
-        let at_once = limit.saturating_add(1).min(READS_AT_ONCE);
-        let mut entries = self.names_after(cursor).map_ok(read).try_buffered(at_once).boxed();
-        let (mut page, mut passed_over) = (Changes { changes: Vec::new(), cursor, has_more: false }, 0);
-        while let Some((number, entry)) = entries.try_next().await? {
-            if passed_over == MAX_PASSED_OVER || (entry.is_some() && page.changes.len() == limit) {
-                page.has_more = true;
-                break;
-            }
-            passed_over += usize::from(entry.is_none());
-            page.changes.extend(entry.map(|entry| (number, entry.change)));
-            page.cursor = number;
-        }
-        Ok(page)
+    pub(super) async fn change_named(self, name: &Name) -> Result<Option<Change>> {
+        Ok(self.db.get::<Entry>(&name.key()).await?.map(|entry| entry.change))
     }
 
     /// The number of the latest change, which as a cursor gives only what happens from now on.
@@ -168,10 +123,10 @@ impl<'a> Catalog<'a> {
             let head = self.last_change_number().await?;
             let (mut listed, mut theirs) = (HashSet::new(), self.names_after(after));
             while let Some((number, name)) = theirs.try_next().await? {
-                listed.insert(name);
+                listed.insert(name.1);
                 after = number;
             }
-            names.retain(|name| !listed.contains(name));
+            names.retain(|name| !listed.contains(&name.1));
             after = after.max(head);
             while let Some(next) = names.chunks(NAMES_PER_BATCH).next() {
                 let batch = ChangeBatch { first: after + 1, names: next.to_vec(), expires };
@@ -192,20 +147,43 @@ impl<'a> Catalog<'a> {
         is_covered: &(impl Fn(&Url) -> bool + Sync),
     ) -> Result<()> {
         self.db
-            .all::<Entry>(&keys::changes(&site_name(site)), "")
-            .try_filter(|entry| std::future::ready(is_covered(&entry.change.url)))
-            .try_for_each_concurrent(
-                READS_AT_ONCE,
-                |entry| async move { self.unlist_change(&entry.change).await },
-            )
+            .all_items(keys::changes(&site_name(site)).range("", PAGE))
+            .try_for_each_concurrent(READS_AT_ONCE, |item| async move {
+                match self.db.decode::<Entry>(&item)? {
+                    Some(entry) if is_covered(&entry.change.url) => self.db.delete(&item.key).await,
+                    _ => Ok(()),
+                }
+            })
             .await
+    }
+
+    /// Has each listed change of `offer` say whether its price is voided now.
+    pub(crate) async fn flag_voided_changes(self, offer: &PageOffer) -> Result<()> {
+        let url = &offer.page.visit.url;
+        let mut items =
+            self.db.all_items(keys::changes(&site_name(&Site::of(url))).range(&page_name(url), PAGE));
+        while let Some(item) = items.try_next().await? {
+            let Some(mut entry) = self.db.decode::<Entry>(&item)? else { continue };
+            let change = &mut entry.change;
+            let row = offer.rows.iter().rfind(|row| row.first_seen <= change.at);
+            let is_voided = row.is_some_and(|row| row.is_voided);
+            let is_about_it = change.offer_id.as_ref() == Some(&offer.id) && !change.kinds[0].is_correction();
+            if is_about_it && change.is_voided != is_voided {
+                change.is_voided = is_voided;
+                self.db.put_if(item.key, &entry, Condition::Revision(item.revision)).await?;
+            }
+        }
+        Ok(())
     }
 
     pub(crate) async fn unlist_change(self, change: &Change) -> Result<()> {
         self.db.delete(&Name::of(change).key()).await
     }
 
-    fn names_after(self, number: u64) -> impl Stream<Item = Result<(u64, Name)>> + Send + Unpin + 'a {
+    pub(super) fn names_after(
+        self,
+        number: u64,
+    ) -> impl Stream<Item = Result<(u64, Name)>> + Send + Unpin + 'a {
         let before_its_batch = sort(number.saturating_sub(NAMES_PER_BATCH as u64));
         self.db
             .all_items(keys::change_numbers().range("", BATCHES_PER_READ).after(&before_its_batch))

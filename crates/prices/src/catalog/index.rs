@@ -44,8 +44,7 @@ fn entry(url: &Url, name: &str, place: IndexKey) -> (Key, Term) {
 }
 
 fn codes(page: &ProductPage) -> impl Iterator<Item = (Code, &str)> {
-    let offers = page.prices.iter().map(|interval| &interval.offer);
-    offers.flat_map(|offer| Code::all_of(offer).map(|code| (code, offer.variant.as_str())))
+    Code::on_page(page)
 }
 
 /// Each index key holds all the page's words, so that one word's entries answer a search for several.
@@ -74,8 +73,8 @@ impl Catalog<'_> {
     pub(crate) async fn index_page(self, old: &ProductPage, new: &ProductPage) -> Result<()> {
         let url = &new.visit.url;
         let mut entries = if is_reworded(old, new) { word_entries(new) } else { Vec::new() };
-        let known: HashSet<_> = codes(old).collect();
-        for (code, variant) in codes(new).filter(|code| !known.contains(code)) {
+        let mut known: HashSet<_> = codes(old).collect();
+        for (code, variant) in codes(new).filter(|code| known.insert(*code)) {
             let sort = format!("{} {}", Fingerprint::of_page(url), tag(variant));
             let place = keys::by_code(code).index_key(sort);
             entries.push(entry(url, &format!("{code} {}", tag(variant)), place));

@@ -1,10 +1,18 @@
 //! Products across shops: finding them, their histories, and the list of changes.
 
-pub(crate) mod changes;
+pub(crate) mod change;
+pub(crate) mod change_list;
+mod changes;
+mod copies;
+mod family;
+pub(crate) mod find;
 pub(crate) mod identity;
 mod index;
 pub(crate) mod lookup;
+mod merge;
 pub(crate) mod product;
+pub(crate) mod query;
+mod review;
 pub(crate) mod search;
 mod timeline;
 mod words;

@@ -1,11 +1,14 @@
 //! What is known of one product's price. All of it is observation: nothing is filled in.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use jiff::civil::Date;
-use mannerly_extract::{Money, Offer};
+use mannerly_extract::{Caveat, Money, Offer};
 use url::Url;
 
 use crate::pages::days::{Day, date_of, day_of, day_on, start_of};
+use crate::pages::offer_id::OfferId;
 use crate::pages::page::Gone;
 use crate::pages::stock::{can_be_bought, is_in_stock};
 
@@ -63,14 +66,19 @@ impl Period {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct PricedProduct {
+    /// It stays the same as shops, codes and addresses come and go, and parses as a [`crate::ProductQuery`].
+    /// When two products are joined the older one's stays, and the other's still finds the product.
+    pub id: String,
     /// The product as one shop describes it: the one that was asked for, if any.
     pub offer: Offer,
     /// The days that the histories and ranges cover.
     pub period: Period,
     /// The one with the most shops first.
     pub markets: Vec<Market>,
-    /// All that the page offers now, if the product was looked up by address.
+    /// All that the page offers now, unless the product was looked up by GTIN.
     pub variants: Vec<Offer>,
+    /// The offers that the operator has hidden. They are in no market.
+    pub hidden: Vec<ShopPrice>,
 }
 
 /// The shops that price the product in one currency. A shop that names no currency is alone in its market.
@@ -79,30 +87,50 @@ pub struct PricedProduct {
 pub struct Market {
     /// As the shops state it. Prices are never converted.
     pub currency: Option<String>,
-    /// Over all its shops. Each counts in the mean for as long as it was observed.
+    /// Of one new item with VAT, over all its shops. Each counts in the mean for as long as it was observed.
     pub range: Option<PriceRange>,
-    /// Those in stock first, and the cheapest first among equals.
+    /// A row for each offer: those with no caveat first, of them those in stock, and then the cheapest.
     pub shops: Vec<ShopPrice>,
 }
 
 impl Market {
-    /// Leaves out a shop whose page now shows a higher price that is not yet confirmed.
+    /// A shop with several offers counts once.
+    pub fn shop_count(&self) -> usize {
+        count_shops(&self.shops)
+    }
+
+    /// Of one new item with VAT. Leaves out a shop whose page now shows a voided price, or a higher one
+    /// that is not yet confirmed.
     pub fn cheapest_in_stock(&self) -> Option<&ShopPrice> {
         // The shop's page now asks more, whether or not that is a mistake.
         let may_have_risen = |shop: &ShopPrice| shop.held.is_some_and(|held| held.price > shop.offer.price);
         self.shops
             .iter()
             .filter(|shop| shop.is_in_stock() && shop.offer.price.is_some() && !may_have_risen(shop))
+            .filter(|shop| shop.offer.caveats().is_empty() && !shop.shows_voided_price)
             .min_by_key(|shop| shop.offer.price)
     }
+}
+
+pub(super) fn count_shops<'a>(offers: impl IntoIterator<Item = &'a ShopPrice>) -> usize {
+    offers.into_iter().map(ShopPrice::shop).collect::<HashSet<_>>().len()
+}
+
+/// The host, without `www.`.
+pub(super) fn shop_of(url: &Url) -> &str {
+    url.host_str().unwrap_or_default().trim_start_matches("www.")
 }
 
 /// One shop's price for a product in one currency, now and over the period.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct ShopPrice {
+    /// What corrections and matches name the offer by.
+    pub id: OfferId,
     /// The product page, after redirects.
     pub url: Url,
+    /// The offer's earlier addresses, and its copies in other languages.
+    pub other_urls: Vec<Url>,
     /// As it was last confirmed.
     pub offer: Offer,
     /// When the price was first seen at its present amount.
@@ -115,14 +143,20 @@ pub struct ShopPrice {
     pub gone: Option<Gone>,
     /// A newer price that waits to be confirmed.
     pub held: Option<HeldPrice>,
+    /// Its page still shows a price that has been voided, so `offer` has the one before.
+    pub shows_voided_price: bool,
+    /// The operator has said that its codes join it to nothing.
+    pub is_split: bool,
     /// What a claimed discount can be checked against.
     pub prior_low: PriorLow,
-    /// Over the period. `None` if it could never be bought at a stated price.
+    /// Over the period, of the prices with the caveats that it has now. `None` if it could never be bought at a stated price.
     pub range: Option<PriceRange>,
     /// How many of the period's days had a visit.
     pub days_observed: u32,
     /// Within the period, oldest first. No step covers a day without a visit.
     pub history: Vec<PriceStep>,
+    /// The prices that the operator has voided, in any period. They are not in `history`.
+    pub voided: Vec<PriceStep>,
     /// The period's days without a visit, from when it was first seen until yesterday or its going.
     pub gaps: Vec<Gap>,
 }
@@ -141,7 +175,7 @@ impl ShopPrice {
 
     /// The host, without `www.`.
     pub fn shop(&self) -> &str {
-        self.url.host_str().unwrap_or_default().trim_start_matches("www.")
+        shop_of(&self.url)
     }
 }
 
@@ -203,10 +237,14 @@ pub struct PriceStep {
     pub member_price: Option<Money>,
     /// schema.org's word, such as `InStock`.
     pub availability: Option<String>,
+    /// With any, the price does not count towards its market's figures.
+    pub caveats: Vec<Caveat>,
+    /// It came from a file, and not from a visit.
+    pub is_imported: bool,
 }
 
 impl PriceStep {
-    /// Whether its price counts towards lows, highs and means.
+    /// If not, its price counts towards no low, high or mean.
     pub fn could_be_bought(&self) -> bool {
         can_be_bought(self.availability.as_deref())
     }

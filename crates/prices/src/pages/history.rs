@@ -10,8 +10,9 @@ use mannerly_store::{Fingerprint, Record, Result};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::Prices;
+use super::offer_id::Origin;
 use super::page::{PriceInterval, ProductPage};
+use super::{Prices, compact};
 use crate::keys;
 
 const CHUNK_ROWS: u8 = 24;
@@ -32,22 +33,58 @@ impl ChunkPosition {
     }
 }
 
-/// Whether two offers can share a chunk: they differ only in what each row holds for itself.
+/// How a price came to be known.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Provenance {
+    #[default]
+    Read,
+    /// Read by format 1 or 2, which kept no condition, VAT basis or range.
+    Unlabelled,
+    Imported,
+}
+
+impl Provenance {
+    pub(super) const FIRST_LABELLED_FORMAT: u32 = 3;
+
+    pub(super) fn is_read(&self) -> bool {
+        *self == Self::Read
+    }
+}
+
+/// The offer without what each row holds for itself, and without what only dresses it.
+pub(super) fn description(offer: &Offer) -> Offer {
+    let mut offer = offer.clone();
+    (offer.price, offer.list_price, offer.member_price, offer.availability) = (None, None, None, None);
+    (offer.unit_price, offer.shipping_price) = (None, None);
+    (offer.image_url, offer.offer_url, offer.category, offer.shop_name) = (None, None, None, None);
+    offer.variant.clear();
+    offer
+}
+
+/// Whether two offers can share a chunk.
 pub(super) fn describes_alike(a: &Offer, b: &Offer) -> bool {
-    let described = |offer: &Offer| {
-        let mut offer = offer.clone();
-        (offer.price, offer.list_price, offer.member_price, offer.availability) = (None, None, None, None);
-        offer.variant.clear();
-        offer
-    };
-    described(a) == described(b)
+    description(a) == description(b)
 }
 
 /// What the rows of a chunk have in common. The offer's amounts and availability are not theirs.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct About {
     pub(crate) url: Url,
+    #[serde(with = "compact")]
     pub(crate) offer: Offer,
+    /// Formats 1 and 2 kept none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    origin: Option<Origin>,
+    #[serde(default, skip_serializing_if = "Provenance::is_read")]
+    pub(crate) provenance: Provenance,
+}
+
+impl About {
+    fn of(url: &Url, interval: &PriceInterval) -> Self {
+        let (offer, origin) = (interval.offer.clone(), Some(interval.origin()));
+        Self { url: url.clone(), offer, origin, provenance: interval.provenance }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -56,24 +93,50 @@ struct Chunk {
     rows: Vec<StoredRow>,
 }
 
-impl Record for Chunk {}
+impl Record for Chunk {
+    fn upgrade(&mut self, format: u32) {
+        if format < Provenance::FIRST_LABELLED_FORMAT {
+            self.about.provenance = Provenance::Unlabelled;
+        }
+    }
+}
 
-/// First seen and how long after that last seen, in microseconds; price, list and member price; availability.
-#[derive(Clone, Serialize, Deserialize)]
-struct StoredRow(i64, i64, Option<Money>, Option<Money>, Option<Money>, Option<String>);
+/// First seen and how long after that last seen, in microseconds; price, list and member price; availability;
+/// unit price and shipping.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct StoredRow(
+    i64,
+    i64,
+    Option<Money>,
+    Option<Money>,
+    Option<Money>,
+    Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")] Option<(Option<Money>, Option<Money>)>,
+);
 
 impl StoredRow {
     fn of(interval: &PriceInterval) -> Self {
         let (first, offer) = (interval.first_seen.as_microsecond(), &interval.offer);
         let lasted = interval.last_seen.as_microsecond() - first;
-        Self(first, lasted, offer.price, offer.list_price, offer.member_price, offer.availability.clone())
+        let extras = Some((offer.unit_price, offer.shipping_price)).filter(|extras| *extras != (None, None));
+        let availability = offer.availability.clone();
+        Self(first, lasted, offer.price, offer.list_price, offer.member_price, availability, extras)
     }
 
     fn into_row(self, about: &Arc<About>) -> Row {
-        let Self(first, lasted, price, list_price, member_price, availability) = self;
+        let Self(first, lasted, price, list_price, member_price, availability, extras) = self;
         let time = |micros| Timestamp::from_microsecond(micros).unwrap_or(Timestamp::UNIX_EPOCH);
-        let (first_seen, last_seen) = (time(first), time(first.saturating_add(lasted)));
-        Row { about: about.clone(), first_seen, last_seen, price, list_price, member_price, availability }
+        Row {
+            about: about.clone(),
+            first_seen: time(first),
+            last_seen: time(first.saturating_add(lasted)),
+            price,
+            list_price,
+            member_price,
+            availability,
+            extras: extras.unwrap_or_default(),
+            is_voided: false,
+        }
     }
 }
 
@@ -87,15 +150,35 @@ pub(crate) struct Row {
     pub(crate) list_price: Option<Money>,
     pub(crate) member_price: Option<Money>,
     pub(crate) availability: Option<String>,
+    extras: (Option<Money>, Option<Money>),
+    pub(crate) is_voided: bool,
 }
 
 impl Row {
+    pub(crate) fn of(url: &Url, interval: &PriceInterval) -> Self {
+        StoredRow::of(interval).into_row(&Arc::new(About::of(url, interval)))
+    }
+
     pub(crate) fn offer(&self) -> Offer {
         let mut offer = self.about.offer.clone();
         (offer.price, offer.list_price, offer.member_price) =
             (self.price, self.list_price, self.member_price);
+        (offer.unit_price, offer.shipping_price) = self.extras;
         offer.availability.clone_from(&self.availability);
         offer
+    }
+
+    pub(crate) fn origin(&self) -> Origin {
+        self.about.origin.unwrap_or(Origin::of(&self.about.offer, self.first_seen))
+    }
+
+    pub(crate) fn is_imported(&self) -> bool {
+        self.about.provenance == Provenance::Imported
+    }
+
+    pub(crate) fn has_same_terms(&self, other: &Self) -> bool {
+        (self.price, self.list_price, self.member_price, &self.availability)
+            == (other.price, other.list_price, other.member_price, &other.availability)
     }
 
     fn identity(&self) -> (Timestamp, &str) {
@@ -111,34 +194,43 @@ pub(crate) fn tag(variant: &str) -> String {
 impl Prices<'_> {
     /// Storing an interval again changes nothing, unless it has been seen for longer since.
     pub(super) async fn add_to_history(self, url: &Url, interval: &PriceInterval) -> Result<()> {
-        let sort = format!("{} {:017}", tag(&interval.offer.variant), ChunkPosition::of(interval).0);
-        let new = StoredRow::of(interval);
-        let append = |chunk: Option<Chunk>| {
-            let mut rows = chunk.map(|chunk| chunk.rows).unwrap_or_default();
-            if rows.iter().any(|row| row.0 == new.0 && row.1 >= new.1) {
-                return None;
-            }
-            rows.retain(|row| row.0 != new.0);
-            rows.push(new.clone());
-            Some(Chunk { about: About { url: url.clone(), offer: interval.offer.clone() }, rows })
-        };
-        self.db.update(&keys::history(url).key(sort), append).await.map(drop)
+        let name = format!("{:017}", ChunkPosition::of(interval).0);
+        self.add_to_chunk(url, &name, std::slice::from_ref(interval)).await.map(drop)
     }
 
-    /// The intervals of the variant with this tag, or of all, oldest first.
-    pub(crate) async fn rows_of(self, page: &ProductPage, variant: Option<&str>) -> Result<Vec<Row>> {
-        let (url, mut rows) = (&page.visit.url, Vec::new());
+    /// `intervals` are of one variant, and described alike. Says whether the chunk lacked any of them.
+    pub(super) async fn add_to_chunk(
+        self,
+        url: &Url,
+        name: &str,
+        intervals: &[PriceInterval],
+    ) -> Result<bool> {
+        let Some(last) = intervals.last() else { return Ok(false) };
+        let append = |chunk: Option<Chunk>| {
+            let (mut rows, mut is_changed) = (chunk.map(|chunk| chunk.rows).unwrap_or_default(), false);
+            for new in intervals.iter().map(StoredRow::of) {
+                let is_known = |row: &StoredRow| *row == new || row.0 == new.0 && row.1 > new.1;
+                if !rows.iter().any(is_known) {
+                    rows.retain(|row| row.0 != new.0);
+                    rows.push(new);
+                    is_changed = true;
+                }
+            }
+            is_changed.then(|| Chunk { about: About::of(url, last), rows })
+        };
+        self.db.update(&keys::history(url).key(format!("{} {name}", tag(&last.offer.variant))), append).await
+    }
+
+    /// The intervals of the variants whose tags start with `variant`, oldest first.
+    pub(super) async fn rows_of(self, page: &ProductPage, variant: &str) -> Result<Vec<Row>> {
+        let url = &page.visit.url;
+        let current = page.prices.iter().filter(|interval| tag(&interval.offer.variant).starts_with(variant));
+        let mut rows: Vec<Row> = current.map(|interval| Row::of(url, interval)).collect();
         if page.has_history {
-            let mut chunks = self.db.all::<Chunk>(&keys::history(url), variant.unwrap_or_default());
+            let mut chunks = self.db.all::<Chunk>(&keys::history(url), variant);
             while let Some(chunk) = chunks.try_next().await? {
                 let about = Arc::new(chunk.about);
                 rows.extend(chunk.rows.into_iter().map(|stored| stored.into_row(&about)));
-            }
-        }
-        for interval in &page.prices {
-            if variant.is_none_or(|wanted| wanted == tag(&interval.offer.variant)) {
-                let about = Arc::new(About { url: url.clone(), offer: interval.offer.clone() });
-                rows.push(StoredRow::of(interval).into_row(&about));
             }
         }
         // A crash can leave an interval stored while the page goes on with it. The longer one is right.

@@ -11,6 +11,7 @@ use mannerly_store::{DAY, Fingerprint, Key, Large, Record, Result, handle};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::Prices;
 use super::page::{self, GoneReason, ProductPage};
 use crate::keys;
 
@@ -123,11 +124,11 @@ impl ListedPages<'_> {
         if is_listed(&url) {
             return Ok(());
         }
-        let mark = |page: Option<ProductPage>| {
-            let mut page = page.filter(|page| page.gone.is_none() && page.visit.run != run)?;
+        let mark = |page: &mut ProductPage| {
+            let is_due = page.gone.is_none() && page.visit.run != run;
             page.mark_gone(GoneReason::OffSitemap, self.db.now());
-            Some(page)
+            is_due
         };
-        self.db.update(&page::key(&url), mark).await.map(drop)
+        Prices::new(self.db).change_page(&page::key(&url), mark).await.map(drop)
     }
 }

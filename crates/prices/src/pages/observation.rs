@@ -7,11 +7,13 @@ use mannerly_extract::{Money, Offer};
 use rust_decimal::Decimal;
 
 use super::days::day_of;
-use super::history::{ChunkPosition, describes_alike};
-use super::page::{Held, Past, PriceInterval, ProductPage};
-use super::renaming::is_other_product;
+use super::history::{ChunkPosition, Provenance, describes_alike};
+use super::likeness::{is_other_offer, is_other_seller};
+use super::offer_id::Origin;
+use super::page::{Held, OtherChange, PriceInterval, ProductPage};
+use super::past::{Past, judge};
 use super::stock::{can_be_bought, is_in_stock, least};
-use crate::catalog::changes::ChangeKind;
+use crate::catalog::change::ChangeKind;
 use crate::visits::rhythm::Rhythm;
 
 /// A price that rises or falls by this factor is more often a mistake than a real price.
@@ -21,82 +23,56 @@ const JUMP: Decimal = Decimal::TEN;
 /// every day.
 const DRIFT: Decimal = Decimal::from_parts(1, 0, 0, false, 1);
 
-/// By variant, the past prices that the page's item lacks, read from its history.
-pub(super) type PastByVariant = HashMap<String, Option<Past>>;
-
-/// Whether judging `offer` takes its history: it is not on the page, or not in this currency.
-pub(super) fn needs_history(old: &ProductPage, offer: &Offer) -> bool {
-    let in_other_currency = |interval: &PriceInterval| {
-        offer.price.is_some() && interval.past().is_none_or(|past| past.currency != offer.currency)
-    };
-    old.has_history && old.interval(&offer.variant).is_none_or(in_other_currency)
+/// What a page's history says of an offer, where its item does not say enough.
+pub(super) struct Recalled {
+    pub(super) past: Option<Past>,
+    pub(super) origin: Origin,
 }
 
-/// The page after the visit, and the intervals that it ended.
+/// The interval that `offer` continues or ends.
+fn interval_of<'a>(page: &'a ProductPage, offer: &Offer) -> Option<&'a PriceInterval> {
+    page.interval(&offer.variant).filter(|interval| !is_other_offer(&interval.offer, offer))
+}
+
+/// Whether judging `offer` takes its history: it is not on the page, its last price was not like this one,
+/// or its past has been revised.
+pub(super) fn needs_history(old: &ProductPage, offer: &Offer) -> bool {
+    let Some(interval) = interval_of(old, offer) else { return old.has_history };
+    let is_unlike = || offer.price.is_some() && interval.past().is_none_or(|past| !past.is_like(offer));
+    !interval.goes_on_with(offer) && (old.revised_at.is_some() || is_unlike())
+}
+
+/// The page after the visit, and the intervals that it ended. `recalled` is by variant.
 pub(super) fn observe(
     old: &ProductPage,
     visit: &Visit,
     offers: &[Offer],
-    pasts: &PastByVariant,
+    recalled: &HashMap<String, Recalled>,
 ) -> (ProductPage, Vec<PriceInterval>) {
-    let mut page = ProductPage { days: old.days.clone(), ..ProductPage::new(visit, Outcome::PriceConfirmed) };
-    // A page that passes from one sitemap to another within a run was never away.
-    let was_away = old.gone.is_some_and(|gone| visit.run.began_after(gone.since));
-    let mut begun = 0;
-    for offer in offers {
-        let current =
-            old.interval(&offer.variant).filter(|interval| !is_other_product(&interval.offer, offer));
-        let held = old.hold(&offer.variant);
-        let was_away = was_away || held.is_some_and(|held| held.was_away);
-        let was_missing = was_away
-            || current.map_or(pasts.contains_key(&offer.variant), |interval| {
-                !can_be_bought(interval.offer.availability.as_deref())
-            });
-        let is_back = was_missing && is_in_stock(offer.availability.as_deref());
-        if let Some(interval) = current.filter(|interval| same_terms(&interval.offer, offer)) {
-            page.prices.push(PriceInterval {
-                offer: offer.clone(),
-                last_seen: visit.at,
-                position: interval.position.filter(|_| describes_alike(&interval.offer, offer)),
-                changes: is_back.then_some(ChangeKind::BackInStock).into_iter().collect(),
-                ..interval.clone()
-            });
-            continue;
-        }
-        let earlier = pasts.get(&offer.variant).cloned().unwrap_or_else(|| current?.past());
-        let comparable = earlier.as_ref().filter(|past| past.currency == offer.currency);
-        let is_for_sale = can_be_bought(offer.availability.as_deref());
-        let jumps = comparable.is_some_and(|past| is_jump(Some(past.last), offer.price))
-            || comparable.is_some_and(|past| is_for_sale && is_jump(Some(past.price_to_beat()), offer.price))
-            || current.is_some_and(|interval| offers_jump(&interval.offer, offer));
-        if jumps && !held.is_some_and(|held| confirms(&held.offer, offer)) {
-            page.held.push(Held { offer: offer.clone(), at: visit.at, was_away });
-            page.prices.extend(current.cloned());
-            continue;
-        }
-        begun += 1;
-        page.prices.push(PriceInterval {
-            offer: offer.clone(),
-            first_seen: held.filter(|held| same_terms(&held.offer, offer)).map_or(visit.at, |held| held.at),
-            last_seen: visit.at,
-            position: current
-                .filter(|interval| describes_alike(&interval.offer, offer))
-                .and_then(ChunkPosition::after),
-            changes: changes(comparable, offer, is_back),
-            earlier,
-            origin: current.map(PriceInterval::origin),
-        });
-    }
+    let mut page = ProductPage::new(visit, Outcome::PriceConfirmed);
+    (page.days, page.marks, page.revised_at) = (old.days.clone(), old.marks.clone(), old.revised_at);
+    let replaces_a_seller =
+        |offer: &Offer| old.interval(&offer.variant).is_some_and(|it| is_other_seller(&it.offer, offer));
+    page.sellers_vary = old.sellers_vary || offers.iter().any(replaces_a_seller);
+    let begun = offers.iter().filter(|it| place(&mut page, old, it, recalled.get(&it.variant))).count();
     let has_ended = |interval: &&PriceInterval| {
         page.interval(&interval.offer.variant).is_none_or(|new| new.first_seen != interval.first_seen)
     };
     let ended: Vec<PriceInterval> = old.prices.iter().filter(has_ended).cloned().collect();
+    for interval in &ended {
+        if page.interval(&interval.offer.variant).is_none_or(|new| new.origin() != interval.origin()) {
+            let (origin, offer) = (interval.origin(), interval.offer.clone());
+            let gone = OtherChange { kind: ChangeKind::Gone, origin, offer };
+            page.other_changes.extend(old.gone.is_none().then_some(gone));
+            page.revised_at = Some(visit.at);
+        }
+    }
     page.has_history = old.has_history || !ended.is_empty();
     if page.held.is_empty() {
         page.days.insert(day_of(visit.at));
     }
     page.outcome = match begun + ended.len() {
-        _ if old.prices.is_empty() && !old.has_history => Outcome::FirstPrice,
+        _ if !old.has_prices() => Outcome::FirstPrice,
         1.. => Outcome::PriceChanged,
         0 if offers.iter().all(|offer| offer.price.is_none()) => Outcome::NoPrice,
         0 if page.held.is_empty() => Outcome::PriceConfirmed,
@@ -106,21 +82,72 @@ pub(super) fn observe(
     (page, ended)
 }
 
+/// Puts one offer on `page`, and says whether it begins an interval.
+fn place(page: &mut ProductPage, old: &ProductPage, offer: &Offer, recalled: Option<&Recalled>) -> bool {
+    let (current, held, at) = (interval_of(old, offer), old.hold(&offer.variant), page.visit.at);
+    // A page that passes from one sitemap to another within a run was never away.
+    let was_away = old.gone.is_some_and(|gone| page.visit.run.began_after(gone.since))
+        || held.is_some_and(|held| held.was_away);
+    let was_missing =
+        was_away || current.map_or(recalled.is_some(), |it| !can_be_bought(it.offer.availability.as_deref()));
+    let is_back = was_missing && is_in_stock(offer.availability.as_deref());
+    let is_new = !is_back && (current.is_none() || was_away || old.gone.is_some());
+    let new_offer = is_new.then_some(ChangeKind::NewOffer);
+    if let Some(interval) = current.filter(|interval| interval.goes_on_with(offer)) {
+        let origin = interval.origin();
+        page.prices.push(PriceInterval {
+            offer: offer.clone(),
+            last_seen: at,
+            position: interval.position.filter(|_| describes_alike(&interval.offer, offer)),
+            changes: is_back.then_some(ChangeKind::BackInStock).into_iter().chain(new_offer).collect(),
+            origin: Some(origin).filter(|it| *it != Origin::of(offer, interval.first_seen)),
+            provenance: Provenance::Read,
+            ..interval.clone()
+        });
+        return false;
+    }
+    let earlier = recalled.map_or_else(|| current?.past(), |recalled| recalled.past.clone());
+    let alike = earlier.as_ref().filter(|past| past.is_like(offer));
+    let is_for_sale = can_be_bought(offer.availability.as_deref());
+    let jumps = alike.is_some_and(|past| is_jump(Some(past.last), offer.price))
+        || alike.is_some_and(|past| is_for_sale && is_jump(Some(past.price_to_beat()), offer.price))
+        || current.is_some_and(|interval| offers_jump(&interval.offer, offer));
+    if jumps && !held.is_some_and(|held| confirms(&held.offer, offer)) {
+        page.held.push(Held { offer: offer.clone(), at, was_away });
+        page.prices.extend(current.cloned());
+        return false;
+    }
+    let first_seen = held.filter(|held| same_terms(&held.offer, offer)).map_or(at, |held| held.at);
+    let mut interval = PriceInterval {
+        position: current
+            .filter(|it| it.provenance.is_read() && describes_alike(&it.offer, offer))
+            .and_then(ChunkPosition::after),
+        changes: judge(alike, current.map(|interval| &interval.offer), offer, is_back),
+        origin: current.map(PriceInterval::origin).or(recalled.map(|recalled| recalled.origin)),
+        earlier,
+        ..PriceInterval::new(offer.clone(), first_seen, at, Provenance::Read)
+    };
+    interval.changes.extend(new_offer);
+    if !page.marks.is_empty() {
+        page.marks.close_voids(&page.offer_id(&interval), offer, first_seen.as_microsecond());
+    }
+    page.prices.push(interval);
+    true
+}
+
 impl PriceInterval {
     fn past(&self) -> Option<Past> {
         Past::including(self.earlier.clone(), &self.offer)
     }
-}
 
-fn changes(past: Option<&Past>, offer: &Offer, is_back: bool) -> Vec<ChangeKind> {
-    let price = offer.price.filter(|_| can_be_bought(offer.availability.as_deref()));
-    let is_below = |mark: Option<Money>| price.zip(mark).is_some_and(|(price, mark)| price < mark);
-    let kinds = [
-        (ChangeKind::Drop, is_below(past.filter(|past| past.lowest.is_some()).map(Past::price_to_beat))),
-        (ChangeKind::NewLow, is_below(past.and_then(|past| past.lowest))),
-        (ChangeKind::BackInStock, is_back),
-    ];
-    kinds.into_iter().filter_map(|(kind, holds)| holds.then_some(kind)).collect()
+    fn goes_on_with(&self, offer: &Offer) -> bool {
+        same_terms(&self.offer, offer)
+            && match self.provenance {
+                Provenance::Read => self.offer.caveats() == offer.caveats(),
+                Provenance::Unlabelled => true,
+                Provenance::Imported => false,
+            }
+    }
 }
 
 fn same_terms(old: &Offer, new: &Offer) -> bool {

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::history::tag;
+use super::marks::Mark;
 use super::page::{PriceInterval, ProductPage};
 use crate::keys;
 
@@ -61,6 +62,11 @@ impl OfferId {
         keys::pages(&self.site).key(&self.page)
     }
 
+    /// What tells it from the other offers of its page.
+    pub(super) fn on_page(&self) -> String {
+        format!("{}{:x}", self.variant, self.since)
+    }
+
     /// The start of its variant's [`tag`].
     pub(crate) fn variant_tag(&self) -> &str {
         &self.variant
@@ -71,11 +77,15 @@ impl ProductPage {
     pub(crate) fn offer_id(&self, interval: &PriceInterval) -> OfferId {
         OfferId::new(&self.visit.url, &interval.offer.variant, interval.origin())
     }
+
+    pub(crate) fn is_hidden(&self, interval: &PriceInterval) -> bool {
+        !self.marks.is_empty() && self.marks.has(&self.offer_id(interval), Mark::Hidden)
+    }
 }
 
 impl fmt::Display for OfferId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}~{}{}{:x}", self.site, self.page, self.variant, self.since)
+        write!(f, "{}~{}{}", self.site, self.page, self.on_page())
     }
 }
 

@@ -2,17 +2,19 @@
 
 use jiff::Timestamp;
 use mannerly_engine::{Outcome, Validators, Visit};
-use mannerly_extract::{Money, Offer};
+use mannerly_extract::Offer;
 use mannerly_rules::Site;
 use mannerly_store::{Fingerprint, Key, Record};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::compact;
 use super::days::Days;
-use super::history::ChunkPosition;
+use super::history::{ChunkPosition, Provenance};
+use super::marks::Marks;
 use super::offer_id::Origin;
-use super::stock::{can_be_bought, least};
-use crate::catalog::changes::ChangeKind;
+use super::past::Past;
+use crate::catalog::change::ChangeKind;
 use crate::keys;
 use crate::visits::rhythm::Rhythm;
 
@@ -38,17 +40,40 @@ pub(crate) struct ProductPage {
     pub(crate) redirects_to: Option<Url>,
     /// The other addresses that it gives as its own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) stated: Vec<Url>,
+    pub(crate) stated: Vec<Url>,
+    /// A fingerprint of its copies in other languages and itself, which is the same on each of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) languages: Option<u64>,
+    /// One seller has taken another's place on it, so its history holds offers that its prices do not show.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) sellers_vary: bool,
+    #[serde(default, skip_serializing_if = "Marks::is_empty")]
+    pub(crate) marks: Marks,
+    /// When its past was last changed: by a correction, an import, or an offer that left it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) revised_at: Option<Timestamp>,
+    /// They happened at `revised_at`, and wait to be listed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) other_changes: Vec<OtherChange>,
     /// Set while it has changes to list. None of them is in the list up to this number.
     #[serde(rename = "news_after", default, skip_serializing_if = "Option::is_none")]
     pub(super) changes_after: Option<u64>,
 }
 
-impl Record for ProductPage {}
+impl Record for ProductPage {
+    fn upgrade(&mut self, format: u32) {
+        if format < Provenance::FIRST_LABELLED_FORMAT {
+            self.prices.iter_mut().for_each(|interval| interval.provenance = Provenance::Unlabelled);
+            // A 304 would not say what its prices are for.
+            self.validators = Validators::default();
+        }
+    }
+}
 
 /// One variant's offer, from the first to the latest visit that found it unchanged.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct PriceInterval {
+    #[serde(with = "compact")]
     pub(crate) offer: Offer,
     pub(crate) first_seen: Timestamp,
     pub(crate) last_seen: Timestamp,
@@ -62,48 +87,48 @@ pub(crate) struct PriceInterval {
     /// `None` if the offer begins with this interval.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) origin: Option<Origin>,
+    #[serde(default, skip_serializing_if = "Provenance::is_read")]
+    pub(super) provenance: Provenance,
 }
 
 impl PriceInterval {
+    /// The first of its offer.
+    pub(super) fn new(
+        offer: Offer,
+        first_seen: Timestamp,
+        last_seen: Timestamp,
+        provenance: Provenance,
+    ) -> Self {
+        Self {
+            offer,
+            first_seen,
+            last_seen,
+            earlier: None,
+            position: None,
+            changes: Vec::new(),
+            origin: None,
+            provenance,
+        }
+    }
+
     pub(crate) fn origin(&self) -> Origin {
         self.origin.unwrap_or(Origin::of(&self.offer, self.first_seen))
     }
 }
 
-/// As much of a variant's history as it takes to judge its next price.
+/// A change that is not that of an interval on the page: an offer has left it, or has been corrected.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Past {
-    pub(super) currency: Option<String>,
-    pub(super) last: Money,
-    pub(super) lowest: Option<Money>,
-    /// The last price at which it could be bought, if `last` is not that.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    last_on_sale: Option<Money>,
-}
-
-impl Past {
-    /// The past once `offer` is part of it.
-    pub(super) fn including(past: Option<Self>, offer: &Offer) -> Option<Self> {
-        let Some(last) = offer.price else { return past };
-        let sold = past.filter(|past| past.currency == offer.currency && past.lowest.is_some());
-        let own = can_be_bought(offer.availability.as_deref()).then_some(last);
-        Some(Self {
-            currency: offer.currency.clone(),
-            last,
-            lowest: least(sold.as_ref().and_then(|past| past.lowest), own),
-            last_on_sale: sold.filter(|_| own.is_none()).map(|past| past.price_to_beat()),
-        })
-    }
-
-    /// What a drop is measured from. A price shown while it was sold out is not one that anyone paid.
-    pub(super) fn price_to_beat(&self) -> Money {
-        self.last_on_sale.unwrap_or(self.last)
-    }
+pub(super) struct OtherChange {
+    pub(super) kind: ChangeKind,
+    pub(super) origin: Origin,
+    #[serde(with = "compact")]
+    pub(super) offer: Offer,
 }
 
 /// A price that jumped, and waits for a second visit.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Held {
+    #[serde(with = "compact")]
     pub(crate) offer: Offer,
     pub(crate) at: Timestamp,
     /// The page had been gone, and its return is not yet in the list of changes.
@@ -162,6 +187,11 @@ impl ProductPage {
             gone: None,
             redirects_to: None,
             stated: Vec::new(),
+            languages: None,
+            sellers_vary: false,
+            marks: Marks::default(),
+            revised_at: None,
+            other_changes: Vec::new(),
             changes_after: None,
         }
     }
@@ -201,8 +231,15 @@ impl ProductPage {
         said.chain(only_held).cloned().collect()
     }
 
+    pub(super) fn has_changes(&self) -> bool {
+        !self.other_changes.is_empty() || self.prices.iter().any(|interval| !interval.changes.is_empty())
+    }
+
     /// It has been gone since it was first missed, whatever the latest reason.
     pub(crate) fn mark_gone(&mut self, reason: GoneReason, at: Timestamp) {
+        if self.gone.is_none() {
+            self.prices.iter_mut().for_each(|interval| interval.changes = vec![ChangeKind::Gone]);
+        }
         self.gone = Some(Gone { reason, since: self.gone.map_or(at, |gone| gone.since) });
     }
 }

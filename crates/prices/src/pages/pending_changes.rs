@@ -2,6 +2,7 @@
 //! would fight over the next number. They only leave a note, and the scheduler lists what is noted.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -14,9 +15,11 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::Prices;
-use super::page::{self, Past, ProductPage};
+use super::offer_id::OfferId;
+use super::page::{self, ProductPage};
+use super::past::Past;
 use crate::catalog::Catalog;
-use crate::catalog::changes::Change;
+use crate::catalog::change::{Change, ChangeKind};
 use crate::keys;
 
 /// A note is written before its page. If the page has not come by now, its worker died.
@@ -47,8 +50,8 @@ impl Backlog for PendingChanges {
 }
 
 impl Prices<'_> {
-    pub(super) async fn note_changes(self, visit: &Visit) -> Result<()> {
-        self.db.put(key(visit), &Note { visit: visit.clone(), written_at: self.db.now() }).await
+    pub(super) async fn note_changes(self, visit: Visit) -> Result<()> {
+        self.db.put(key(&visit), &Note { visit, written_at: self.db.now() }).await
     }
 
     /// Says whether all is listed. It goes on for `time`, and then finishes the few thousand pages that it
@@ -81,7 +84,9 @@ impl Prices<'_> {
         let noted: Vec<_> = stream::iter(notes).map(read).buffered(READS_AT_ONCE).try_collect().await?;
         let (mut pages, mut done) = (BTreeMap::new(), Vec::new());
         for (note, (page, unchanged)) in noted {
-            let has_come = page.as_ref().is_some_and(|page| page.visit.at >= note.visit.at);
+            let has_come = page
+                .as_ref()
+                .is_some_and(|page| page.visit.at >= note.visit.at || page.changes_after.is_some());
             if has_come || note.written_at + PAGE_AWAITED < self.db.now() {
                 done.push(key(&note.visit));
             }
@@ -101,7 +106,16 @@ impl Prices<'_> {
             return Ok(());
         };
         pages.sort_by_key(|(page, _)| page.visit.at);
-        let changes: Vec<_> = pages.iter_mut().map(|(page, _)| take_changes(page)).collect();
+        let taken: Vec<_> =
+            pages.iter_mut().map(|(page, _)| (take_changes(page), Arc::new(page.clone()))).collect();
+        let review = |(changes, page): (Vec<Change>, Arc<ProductPage>)| async move {
+            let mut reviewed = Vec::new();
+            for change in changes {
+                reviewed.extend(Catalog::new(self.db).review(&page, change).await?);
+            }
+            Result::Ok(reviewed)
+        };
+        let changes: Vec<_> = stream::iter(taken).map(review).buffered(READS_AT_ONCE).try_collect().await?;
         Catalog::new(self.db).list_changes(changes.concat(), after).await?;
         let clear = |((page, unchanged), changes): ((ProductPage, Condition), Vec<Change>)| async move {
             let key = page::key(&page.visit.url);
@@ -123,22 +137,21 @@ impl Prices<'_> {
 
 fn take_changes(page: &mut ProductPage) -> Vec<Change> {
     page.changes_after = None;
-    let mut changes = Vec::new();
+    let (url, mut changes) = (&page.visit.url, Vec::new());
+    for other in std::mem::take(&mut page.other_changes) {
+        let (id, at) = (OfferId::new(url, &other.offer.variant, other.origin), page.revised_at);
+        changes.push(Change::new(vec![other.kind], at.unwrap_or(page.visit.at), url, id, other.offer));
+    }
     for interval in page.prices.iter_mut().filter(|interval| !interval.changes.is_empty()) {
-        let earlier = interval.earlier.as_ref().filter(|past| past.currency == interval.offer.currency);
-        let kinds = std::mem::take(&mut interval.changes);
-        let is_new_price =
-            interval.first_seen == interval.last_seen || kinds.iter().any(|kind| kind.is_about_price());
+        let (kinds, offer) = (std::mem::take(&mut interval.changes), &interval.offer);
+        let went = page.gone.filter(|_| kinds.contains(&ChangeKind::Gone)).map(|gone| gone.since);
+        let is_new_price = went.is_none()
+            && (interval.first_seen == interval.last_seen || kinds.iter().any(|kind| kind.is_about_price()));
+        let earlier = interval.earlier.as_ref().filter(|past| past.is_like(offer));
+        let id = OfferId::new(url, &offer.variant, interval.origin());
         changes.push(Change {
-            at: interval.last_seen,
-            url: page.visit.url.clone(),
-            previous_price: if is_new_price {
-                earlier.map(Past::price_to_beat)
-            } else {
-                interval.offer.price
-            },
-            offer: interval.offer.clone(),
-            kinds,
+            previous_price: if is_new_price { earlier.map(Past::price_to_beat) } else { offer.price },
+            ..Change::new(kinds, went.unwrap_or(interval.last_seen), url, id, offer.clone())
         });
     }
     changes

@@ -1,28 +1,41 @@
 //! Recording visits. Whatever can be repeated is written first, then the page's item, which decides;
 //! what must not happen unless the page was written is noted in it, and done after.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use mannerly_engine::{Blocks, Identity, Outcome, RunId, Validators, Visit, VisitedSites};
 use mannerly_extract::{Money, Offer};
 use mannerly_rules::Site;
-use mannerly_store::{Condition, Key, MAX_BODY_BYTES, Result};
+use mannerly_store::{Condition, Fingerprint, Key, MAX_BODY_BYTES, Result};
 use rust_decimal::Decimal;
 use url::Url;
 
-use super::Prices;
 use super::history::tag;
-use super::observation::{PastByVariant, needs_history, observe};
-use super::page::{Past, ProductPage, key};
-use super::renaming::{is_other_product, keep_names};
+use super::likeness::is_other_offer;
+use super::observation::{Recalled, needs_history, observe};
+use super::page::{ProductPage, key};
+use super::page_offer::labelled_by;
+use super::past::Past;
+use super::renaming::keep_names;
+use super::{Prices, compact};
 use crate::catalog::Catalog;
 
-/// The space in a page's item for all but its offers: its addresses, its validators and its days of visits.
+/// The space in a page's item for all but its offers: its addresses, validators, days of visits and corrections.
 const PAGE_BYTES: usize = 40_000;
 
 /// The most that an interval and a hold take beside their offers.
-const INTERVAL_BYTES: usize = 350;
+const INTERVAL_BYTES: usize = 400;
+
+/// What was read on a page.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Reading<'a> {
+    pub(crate) offers: &'a [Offer],
+    pub(crate) stated: &'a [Url],
+    /// Its copies in other languages.
+    pub(crate) alternates: &'a [Url],
+}
 
 impl Prices<'_> {
     /// Records what an address offered at a time, by the same rules as a visit, for prices that were
@@ -35,7 +48,8 @@ impl Prices<'_> {
         if self.page(url).await?.is_none() {
             VisitedSites::new(self.db).add(&Site::of(url)).await?;
         }
-        let outcome = self.record_offers(&visit, &Validators::default(), offers, &[]).await?;
+        let reading = Reading { offers, ..Reading::default() };
+        let outcome = self.record_offers(&visit, &Validators::default(), reading).await?;
         self.load_page(&key(url)).await?;
         Ok(outcome)
     }
@@ -45,12 +59,12 @@ impl Prices<'_> {
         self,
         visit: &Visit,
         validators: &Validators,
-        offers: &[Offer],
-        stated: &[Url],
+        reading: Reading<'_>,
     ) -> Result<Outcome> {
-        let name = offers.iter().find_map(|offer| offer.name.as_deref());
-        let identity = Identity::new(&visit.url, stated, name, None);
-        self.record_observation(visit, validators, Some((&storable(offers), &identity))).await
+        let name = reading.offers.iter().find_map(|offer| offer.name.as_deref());
+        let identity = Identity::new(&visit.url, reading.stated, name, None);
+        let reading = Reading { offers: &storable(reading.offers), ..reading };
+        self.record_observation(visit, validators, Some((reading, &identity))).await
     }
 
     /// After a 304: the page says what it said before.
@@ -62,7 +76,7 @@ impl Prices<'_> {
         self,
         visit: &Visit,
         validators: &Validators,
-        read: Option<(&[Offer], &Identity)>,
+        read: Option<(Reading<'_>, &Identity)>,
     ) -> Result<Outcome> {
         let key = key(&visit.url);
         loop {
@@ -74,28 +88,69 @@ impl Prices<'_> {
                 None if read.is_none() => return Ok(Outcome::PriceConfirmed),
                 old => old.unwrap_or_else(|| ProductPage::new(visit, Outcome::FirstPrice)),
             };
-            let (offers, stated) = match read {
+            let (offers, stated, languages) = match read {
                 Some((_, identity)) if !old.has_prices() && Blocks::new(self.db).covers(identity).await? => {
                     return Ok(Outcome::TakenDown);
                 }
-                Some((offers, identity)) => (keep_names(&old, offers.to_vec()), identity.claims.clone()),
-                None => (old.last_offers(), old.stated.clone()),
+                Some((reading, identity)) => (
+                    keep_names(&old, reading.offers.to_vec()),
+                    identity.claims.clone(),
+                    languages(&visit.url, reading.alternates),
+                ),
+                None => (old.last_offers(), old.stated.clone(), old.languages),
             };
-            let (mut page, ended) = observe(&old, visit, &offers, &self.read_pasts(&old, &offers).await?);
-            (page.validators, page.stated) = (validators.clone(), stated);
+            let old = Arc::new(old);
+            let (mut page, ended) = observe(&old, visit, &offers, &self.recall(&old, &offers).await?);
+            (page.validators, page.stated, page.languages) = (validators.clone(), stated, languages);
             for interval in &ended {
                 self.add_to_history(&old.visit.url, interval).await?;
             }
-            Catalog::new(self.db).index_page(&old, &page).await?;
-            if page.prices.iter().any(|interval| !interval.changes.is_empty()) {
-                page.changes_after = Some(Catalog::new(self.db).last_change_number().await?);
-                self.note_changes(visit).await?;
-            }
-            if self.db.put_if(key.clone(), &page, unchanged).await?.is_some() {
-                Catalog::new(self.db).drop_old_words(&old, &page).await?;
+            if self.save_page(&old, &mut page, unchanged).await? {
                 return Ok(page.outcome);
             }
         }
+    }
+
+    /// Stores what `change` makes of a page that is there, unless it says `false`. Says whether it was stored.
+    /// `change` runs again whenever someone else wrote first.
+    pub(crate) async fn change_page(
+        self,
+        key: &Key,
+        mut change: impl FnMut(&mut ProductPage) -> bool,
+    ) -> Result<bool> {
+        loop {
+            let (Some(old), unchanged) = self.load_page(key).await? else { return Ok(false) };
+            let mut page = old.clone();
+            if old.is_taken_down() || !change(&mut page) {
+                return Ok(false);
+            }
+            if self.save_page(&old, &mut page, unchanged).await? {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// Writes a page that [`Self::load_page`] gave as `old`, with its index entries and a note of its changes.
+    /// Says whether it was still `unchanged`.
+    pub(crate) async fn save_page(
+        self,
+        old: &ProductPage,
+        page: &mut ProductPage,
+        unchanged: Condition,
+    ) -> Result<bool> {
+        let catalog = Catalog::new(self.db);
+        catalog.index_page(old, page).await?;
+        if page.has_changes() {
+            page.changes_after = Some(catalog.last_change_number().await?);
+            let is_a_visit = page.visit.at != old.visit.at || !old.has_prices();
+            let at = if is_a_visit { page.visit.at } else { self.db.now() };
+            self.note_changes(Visit { at, ..page.visit.clone() }).await?;
+        }
+        let is_stored = self.db.put_if(key(&page.visit.url), page, unchanged).await?.is_some();
+        if is_stored {
+            catalog.drop_old_words(old, page).await?;
+        }
+        Ok(is_stored)
     }
 
     /// The page, once any changes that it holds have been listed.
@@ -110,39 +165,50 @@ impl Prices<'_> {
         }
     }
 
-    async fn read_pasts(self, old: &ProductPage, offers: &[Offer]) -> Result<PastByVariant> {
-        let mut pasts = PastByVariant::new();
+    async fn recall(self, old: &Arc<ProductPage>, offers: &[Offer]) -> Result<HashMap<String, Recalled>> {
+        let mut recalled = HashMap::new();
         for offer in offers.iter().filter(|offer| needs_history(old, offer)) {
-            let mut rows = self.rows_of(old, Some(&tag(&offer.variant))).await?;
-            rows.retain(|row| !is_other_product(&row.about.offer, offer));
-            if !rows.is_empty() {
-                let alike = rows.iter().filter(|row| row.about.offer.currency == offer.currency);
-                let past = alike.fold(None, |past, row| Past::including(past, &row.offer()));
-                pasts.insert(offer.variant.clone(), past);
+            let known = self.offers_on(old, &tag(&offer.variant)).await?;
+            if let Some(mut own) = known.into_iter().find(|it| !is_other_offer(&it.offer, offer)) {
+                own.rows.iter_mut().for_each(|row| row.about = labelled_by(&row.about, offer));
+                let past = Past::before(offer, &own.rows);
+                recalled.insert(offer.variant.clone(), Recalled { past, origin: own.origin });
             }
         }
-        Ok(pasts)
+        Ok(recalled)
     }
 }
 
+/// See [`ProductPage::languages`]. A page that lists only other pages' addresses shares it with none.
+fn languages(own: &Url, alternates: &[Url]) -> Option<u64> {
+    let pages: BTreeSet<_> = alternates.iter().chain([own]).map(Fingerprint::of_page).collect();
+    let all = || pages.iter().map(ToString::to_string).collect::<String>();
+    (pages.len() > 1).then(|| Fingerprint::of(&all()).first_half())
+}
+
 /// Each variant once, with no zero for a price, and as many as fit the page's item even if all are held.
+/// To make room, all but the first go without their pictures, categories and addresses.
 fn storable(offers: &[Offer]) -> Vec<Offer> {
-    let (mut variants, mut bytes) = (HashSet::new(), PAGE_BYTES);
-    let fits = |offer: &&Offer| {
-        bytes += 2 * serde_json::to_string(offer).map_or(0, |json| json.len()) + INTERVAL_BYTES;
-        bytes <= MAX_BODY_BYTES
-    };
-    let without_zeros = |offer: &Offer| {
-        let mut offer = offer.clone();
+    let mut variants = HashSet::new();
+    let mut offers: Vec<Offer> = offers.iter().filter(|it| variants.insert(&it.variant)).cloned().collect();
+    for offer in &mut offers {
         for amount in [&mut offer.price, &mut offer.list_price, &mut offer.member_price] {
             amount.take_if(|amount| *amount <= Money::from(Decimal::ZERO));
         }
-        offer
+    }
+    let fitting = |offers: &[Offer]| {
+        let mut bytes = PAGE_BYTES;
+        let fits = |offer: &&Offer| {
+            bytes += 2 * compact::stored(offer).to_string().len() + INTERVAL_BYTES;
+            bytes <= MAX_BODY_BYTES
+        };
+        offers.iter().take_while(fits).count()
     };
+    if fitting(&offers) < offers.len() {
+        for offer in offers.iter_mut().skip(1) {
+            (offer.image_url, offer.category, offer.shop_name, offer.offer_url) = (None, None, None, None);
+        }
+        offers.truncate(fitting(&offers));
+    }
     offers
-        .iter()
-        .filter(|offer| variants.insert(&offer.variant))
-        .take_while(fits)
-        .map(without_zeros)
-        .collect()
 }

@@ -14,3 +14,8 @@ pub(crate) fn can_be_bought(availability: Option<&str>) -> bool {
 pub(crate) fn least(one: Option<Money>, other: Option<Money>) -> Option<Money> {
     one.into_iter().chain(other).min()
 }
+
+/// A pre-order is not: it has yet to come.
+pub(crate) fn is_sold_out(availability: Option<&str>) -> bool {
+    !can_be_bought(availability) && !matches!(availability, Some("PreOrder" | "PreSale"))
+}

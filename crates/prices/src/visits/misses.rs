@@ -31,6 +31,7 @@ impl Prices<'_> {
                 Some(old) if old.visit.run == visit.run || old.visit.at > visit.at => return Ok(false),
                 old => old.unwrap_or_else(|| ProductPage::new(visit, outcome)),
             };
+            let old = page.clone();
             let has_no_product = |outcome| matches!(outcome, Outcome::NoProductData | Outcome::File);
             // A page that had prices gets a second visit first: shops have bad deploys too.
             let rests = has_no_product(outcome) && (page.prices.is_empty() || has_no_product(page.outcome));
@@ -50,7 +51,7 @@ impl Prices<'_> {
                 }
             }
             (page.visit, page.outcome) = (visit.clone(), outcome);
-            if self.db.put_if(key.clone(), &page, unchanged).await?.is_some() {
+            if self.save_page(&old, &mut page, unchanged).await? {
                 return Ok(!page.prices.is_empty());
             }
         }
