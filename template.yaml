@@ -242,6 +242,11 @@ Resources:
                 Action: dynamodb:Query
                 Resource: [!Sub "${Work.Arn}/index/places", !Sub "${Texts.Arn}/index/places"]
               - Effect: Allow
+                Action: dynamodb:Query # a changed price's copies and earlier addresses
+                Resource: !Sub ${Records.Arn}/index/places
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["product#*"] }
+              - Effect: Allow
                 Action: [sqs:GetQueueAttributes, sqs:SendMessage]
                 Resource:
                   - !GetAtt DueSites.Arn
@@ -308,6 +313,11 @@ Resources:
               - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:Query]
                 Resource: !GetAtt Work.Arn
+              - Effect: Allow
+                Action: dynamodb:Query # a changed price's copies and earlier addresses
+                Resource: !Sub ${Records.Arn}/index/places
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["product#*"] }
               - Effect: Allow
                 Action: dynamodb:DeleteItem # to finish a takedown that crossed a redirect
                 Resource: !GetAtt Texts.Arn
@@ -400,6 +410,11 @@ Resources:
                 Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:Query]
                 Resource: !GetAtt Work.Arn
               - Effect: Allow
+                Action: dynamodb:Query # a changed price's copies and earlier addresses
+                Resource: !Sub ${Records.Arn}/index/places
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["product#*"] }
+              - Effect: Allow
                 Action: dynamodb:DeleteItem # to finish a takedown that crossed a redirect
                 Resource: !GetAtt Texts.Arn
               - Effect: Allow
@@ -489,6 +504,11 @@ Resources:
                 Condition:
                   ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["history#*"] }
               - Effect: Allow
+                Action: dynamodb:Query # a changed price's copies and earlier addresses
+                Resource: !Sub ${Records.Arn}/index/places
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["product#*"] }
+              - Effect: Allow
                 Action: dynamodb:DeleteItem # a renamed product's old words, and the entry of an article that is not kept
                 Resource: !GetAtt Records.Arn
                 Condition:
@@ -555,10 +575,10 @@ Resources:
                 Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:Query]
                 Resource: [!GetAtt Records.Arn, !GetAtt Work.Arn]
               - Effect: Allow
-                Action: dynamodb:Query # for the requests that were cut short
+                Action: dynamodb:Query # for the requests that were cut short, and to list price changes before a purge
                 Resource: !Sub ${Records.Arn}/index/places
                 Condition:
-                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["claims-*"] }
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["claims-*", "product#*"] }
               - Effect: Allow
                 Action: dynamodb:DeleteItem # for takedowns and purges
                 Resource: !GetAtt Texts.Arn
