@@ -1,5 +1,5 @@
-//! Times the look-up of one product with five years of daily changes at 20 shops, and a search among
-//! many products, on SQLite.
+//! Times the look-up of one product with five years of daily changes at 20 shops, and both searches
+//! among many products, on SQLite. One product in 50 is in five shops, and 100 more are in 20.
 //!
 //!     cargo run --release -p mannerly-crawl --example price_lookup -- [PRODUCTS [FOLDER]]
 //!
@@ -11,7 +11,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use mannerly_crawl::{Clock, Period, Store};
-use mannerly_extract::Offer;
+use mannerly_extract::{Gtin, Offer};
+use mannerly_prices::Catalog;
 use mannerly_sqlite::Sqlite;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -40,9 +41,18 @@ async fn main() -> Result<()> {
         Ok(product.markets.iter().flat_map(|market| &market.shops).map(|shop| shop.history.len()).sum())
     })
     .await?;
-    for text in ["", "boot", "red wool tent", "model1234", "boot tent"] {
+    for text in
+        ["", "m", "boot", "red wool tent", "model1234", "boot tent", "SKU-1234", GTIN, "kettle", "shoe"]
+    {
         let search = async || Ok(store.search_products(text, None, 50).await?.hits.len());
         time(&format!("search {text:?}"), "hits", search).await?;
+        let catalog = Catalog::new(&store);
+        let find = async || Ok(catalog.find_products(text, None, 50).await?.products.len());
+        time(&format!("products {text:?}"), "products", find).await?;
+        if let Some(next) = catalog.find_products(text, None, 50).await?.next {
+            let find = async || Ok(catalog.find_products(text, Some(&next), 50).await?.products.len());
+            time(&format!("products {text:?}, second page"), "products", find).await?;
+        }
     }
     Ok(())
 }
@@ -56,10 +66,15 @@ async fn fill(store: &Store, products: u32) -> Result<()> {
         let colour = pick(&["Red", "Blue", "Green", "Black", "White"]);
         let (cloth, thing) = (pick(&["wool", "cotton", "nylon"]), pick(&["boot", "tent", "jacket", "hat"]));
         offer.name = Some(format!("{colour} {cloth} {thing} model{number}"));
-        offer.price = Some(random.u32(100..5000).to_string().parse()?);
-        let url = format!("https://shop{}.test/p/{number}", number % SITES).parse()?;
-        store.import_prices(&url, now, std::slice::from_ref(&offer)).await?;
+        (offer.sku, offer.gtin) = (Some(format!("SKU-{number}")), Some(gtin(number)?));
+        for shop in 0..if number % 50 == 0 { 5 } else { 1 } {
+            offer.price = Some(random.u32(100..5000).to_string().parse()?);
+            let url = format!("https://shop{}.test/p/{number}", (number + shop) % SITES).parse()?;
+            store.import_prices(&url, now, std::slice::from_ref(&offer)).await?;
+        }
     }
+    offer.sku = None;
+    fill_crowded(store, &offer, products).await?;
     (offer.name, offer.gtin) = (Some("Ridge walking boot".into()), Some(GTIN.parse()?));
     for age in (0..DAYS).rev() {
         for shop in 0..SHOPS {
@@ -69,6 +84,31 @@ async fn fill(store: &Store, products: u32) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The searches with most to read: kettles that are all in 20 shops, and shoes in 12 sizes in five.
+async fn fill_crowded(store: &Store, plain: &Offer, mut number: u32) -> Result<()> {
+    for (thing, shops, sizes) in [("kettle", SHOPS, 1), ("shoe", 5, 12)] {
+        for model in 0..100 {
+            let mut offers = vec![plain.clone(); sizes];
+            for (size, offer) in (36..).zip(&mut offers) {
+                number += 1;
+                (offer.name, offer.gtin) = (Some(format!("Ridge {thing} mark{model}")), Some(gtin(number)?));
+                (offer.variant, offer.size) = (format!("size:{size}"), Some(size.to_string()));
+            }
+            for shop in 0..shops {
+                let url = format!("https://shop{shop}.test/{thing}/{model}").parse()?;
+                store.import_prices(&url, store.now(), &offers).await?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn gtin(number: u32) -> Result<Gtin> {
+    Ok((0..10)
+        .find_map(|check| format!("21{number:010}{check}").parse().ok())
+        .ok_or("no check digit fits")?)
 }
 
 async fn time(name: &str, unit: &str, work: impl AsyncFn() -> Result<usize>) -> Result<()> {

@@ -9,14 +9,12 @@ use mannerly_store::{Fingerprint, IndexKey, Key, PAGE, READS_AT_ONCE, Record, Re
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::Catalog;
 use super::identity::Code;
-use super::{Catalog, words};
+use super::search::entries;
 use crate::keys;
 use crate::pages::history::tag;
 use crate::pages::page::ProductPage;
-
-/// A word that every product has, so that all can be browsed.
-pub(super) const EVERY_PRODUCT: &str = "*";
 
 #[derive(Serialize, Deserialize)]
 struct Term {
@@ -37,42 +35,29 @@ pub(super) fn page_key(entry: &Key) -> Key {
     keys::pages(site).key(entry.sort.split(' ').next().unwrap_or_default())
 }
 
+pub(super) fn entry_key(url: &Url, name: &str) -> Key {
+    keys::terms(Site::of(url).as_str()).key(format!("{} {name}", Fingerprint::of_page(url)))
+}
+
 fn entry(url: &Url, name: &str, place: IndexKey) -> (Key, Term) {
-    let sort = format!("{} {name}", Fingerprint::of_page(url));
-    let key = keys::terms(Site::of(url).as_str()).key(sort);
-    (key, Term { url: url.clone(), place: Some(place) })
+    (entry_key(url, name), Term { url: url.clone(), place: Some(place) })
 }
 
 fn codes(page: &ProductPage) -> impl Iterator<Item = (Code, &str)> {
     Code::on_page(page)
 }
 
-/// Each index key holds all the page's words, so that one word's entries answer a search for several.
-fn word_entries(page: &ProductPage) -> Vec<(Key, Term)> {
-    if page.prices.is_empty() {
-        return Vec::new();
-    }
-    let (url, words) = (&page.visit.url, words::of_page(page));
-    let (all, id) = (words.join(" "), Fingerprint::of_page(url).to_string());
-    let wording = Fingerprint::of(&all);
-    let under = |word: &str| {
-        // Shuffled: in order of name, all the matches for a second word could lie beyond what a search reads.
-        let shuffle = if word == EVERY_PRODUCT { "-" } else { &id[..4] };
-        let place = keys::by_word(word).index_key(format!("{word} {shuffle} {all} {id}"));
-        entry(url, &format!("{wording} {word}"), place)
-    };
-    words.iter().map(String::as_str).chain([EVERY_PRODUCT]).map(under).collect()
-}
-
-fn is_reworded(old: &ProductPage, new: &ProductPage) -> bool {
-    old.prices.is_empty() || words::of_page(old) != words::of_page(new)
+/// The entries for the words of `page` that `other` does not have.
+fn word_entries(page: &ProductPage, other: &ProductPage) -> Vec<(Key, Term)> {
+    let places = entries::missing_from(page, other).into_iter();
+    places.map(|place| entry(&page.visit.url, &entries::name(&place.sort), place)).collect()
 }
 
 impl Catalog<'_> {
     /// Writes nothing unless the page has a new code or new words.
     pub(crate) async fn index_page(self, old: &ProductPage, new: &ProductPage) -> Result<()> {
         let url = &new.visit.url;
-        let mut entries = if is_reworded(old, new) { word_entries(new) } else { Vec::new() };
+        let mut entries = word_entries(new, old);
         let mut known: HashSet<_> = codes(old).collect();
         for (code, variant) in codes(new).filter(|code| known.insert(*code)) {
             let sort = format!("{} {}", Fingerprint::of_page(url), tag(variant));
@@ -85,12 +70,8 @@ impl Catalog<'_> {
 
     /// Old codes stay: they lead to the history of a variant that has left the page.
     pub(crate) async fn drop_old_words(self, old: &ProductPage, new: &ProductPage) -> Result<()> {
-        if is_reworded(old, new) {
-            for (key, _) in word_entries(old) {
-                self.db.delete(&key).await?;
-            }
-        }
-        Ok(())
+        let delete = |(key, _): (Key, Term)| async move { self.db.delete(&key).await };
+        stream::iter(word_entries(old, new)).map(Ok).try_for_each_concurrent(READS_AT_ONCE, delete).await
     }
 
     pub(crate) async fn unindex_page(self, url: &Url) -> Result<()> {
