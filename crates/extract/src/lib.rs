@@ -34,6 +34,8 @@ pub use product::{
     Caveat, Condition, Doubt, Gtin, InvalidGtin, InvalidMoney, Money, Offer, Product, product,
 };
 #[doc(hidden)]
+pub use product::{amount_readings, availability_named};
+#[doc(hidden)]
 pub use refresh::{meta_refresh_target, refresh_target};
 pub use refusal::{Refusal, is_challenge, is_outage_page, reserves_tdm};
 

@@ -281,14 +281,13 @@ fn a_sku_that_is_a_barcode_number() {
     let with_sku = |sku: &str| script(json!({"@type": "Product", "sku": sku, "offers": {"price": 9}}));
     for (sku, gtin) in [
         ("7038010009457", "07038010009457"),
+        ("2000000000015", "02000000000015"),
         ("036000291452", "00036000291452"),
         ("978-0-306-40615-7", "09780306406157"),
     ] {
         check(&with_sku(sku), json!({"variant": format!("sku:{sku}"), "sku": sku, "gtin": gtin}));
     }
-    for sku in
-        ["96385074", "2000000000015", "0000000000017", "1000000000009", "17038010009454", "7038-0100-09457"]
-    {
+    for sku in ["96385074", "0000000000017", "1000000000009", "17038010009454", "7038-0100-09457"] {
         assert!(sku.parse::<mannerly_extract::Gtin>().is_ok(), "{sku}");
         check(&with_sku(sku), json!({"gtin": null}));
     }

@@ -7,12 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::pages::Prices;
 use crate::pages::record::Reading;
+use crate::source_terms::SourceTerms;
 
 /// What the extractor needs beside the page.
 #[derive(Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct WantedOffers {
     pub(crate) validators: Validators,
+    #[serde(default)]
+    pub(crate) terms: SourceTerms,
 }
 
 impl WantedOffers {
@@ -36,6 +39,7 @@ impl WantedOffers {
     fn read(self, page: &Page, document: &Document) -> Result<(Product, Validators), Finding> {
         let mut found = mannerly_extract::product(document, Some(&page.agent));
         found.offers.retain(|offer| offer.price.is_some() || offer.availability.is_some());
+        found.offers.iter_mut().for_each(|offer| self.terms.apply(offer));
         let limits = page.terms.limits(found.limits, page.visit.at)?;
         // A 304 would go on confirming the price after the date.
         let validators =

@@ -16,6 +16,7 @@ use crate::pages::Prices;
 use crate::plan::plan;
 use crate::sitemap_progress::{SitemapProgress, SitemapState};
 use crate::sitemaps::{close_sitemap, open_shop, use_sitemap};
+use crate::source_terms::SourceTerms;
 use crate::visits::standing::Standing;
 
 /// Choosing a shop's pages takes memory for each of its addresses, so a worker does few at once.
@@ -96,7 +97,11 @@ impl Job for PricesJob {
                     Standing::TakenDown => Need::Nothing(Outcome::TakenDown),
                     Standing::VisitedThisRun => Need::Nothing(Outcome::AlreadySeen),
                     Standing::Resting { .. } => Need::Nothing(Outcome::Resting),
-                    Standing::VisitedAt(_) => Need::Revisit(page.validators_for(url)),
+                    Standing::VisitedAt(_) => {
+                        let terms = turn.source_as_read(purpose.source()).map(SourceTerms::of);
+                        let is_as_read = terms.is_none_or(|terms| terms.were_applied_to(&page));
+                        if is_as_read { Need::Revisit(page.validators_for(url)) } else { Need::Request }
+                    }
                 },
             },
             _ => Need::Request,
@@ -119,8 +124,10 @@ impl Job for PricesJob {
                 plan(turn, source).await
             }
             Content::Page(document) => {
-                let wanted =
-                    WantedOffers { validators: document.validators.clone().read_at(turn.db().now()) };
+                let wanted = WantedOffers {
+                    validators: document.validators.clone().read_at(turn.db().now()),
+                    terms: SourceTerms::of(source),
+                };
                 Ok(Step::Done(
                     turn.extract(&*self.extractor, task, document, json!({ "offers": wanted })).await,
                 ))

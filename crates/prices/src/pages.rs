@@ -6,6 +6,7 @@ pub(crate) mod correction;
 pub(super) mod days;
 pub(crate) mod export;
 pub(super) mod history;
+pub(crate) mod import;
 pub(crate) mod likeness;
 pub(crate) mod listed;
 pub(crate) mod marks;

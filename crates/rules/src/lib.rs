@@ -15,6 +15,8 @@ mod robots;
 mod schedule;
 mod scope;
 pub mod source_list;
+#[doc(hidden)]
+pub mod table;
 mod tdm;
 #[doc(hidden)]
 pub mod text;

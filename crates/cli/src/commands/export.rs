@@ -5,10 +5,12 @@ use std::borrow::Borrow;
 use anyhow::{Result, ensure};
 use futures_util::{Stream, TryStreamExt, stream};
 use jiff::Timestamp;
+use jiff::tz::Offset;
 use mannerly_crawl::{ArticleRecord, LoggedRequest, Price, Source, Store, StoreError};
 use mannerly_engine::Sources;
 use mannerly_extract::{ArticleDetails, Offer, field_names};
 use mannerly_news::Articles;
+use mannerly_prices::Prices;
 use serde_json::{Value, json};
 
 use crate::deployment::Deployment;
@@ -45,11 +47,22 @@ pub(super) const OFFER: [&str; 11] = [
     "variant",
 ];
 
+const PRICE_STATE: [&str; 6] = ["offer_id", "gone", "gone_since", "voided", "hidden", "imported"];
+
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     what: What,
     #[arg(long, value_enum, default_value = "jsonl")]
     format: Format,
+    /// For prices: only what was seen, went or was corrected from this time on, such as 2026-03-01 (UTC) or
+    /// 2026-03-01T06:00:00+01:00
+    #[arg(long, value_name = "TIME", value_parser = since)]
+    since: Option<Timestamp>,
+}
+
+fn since(text: &str) -> Result<Timestamp, &'static str> {
+    let in_utc = || Offset::UTC.to_timestamp(text.parse().ok()?).ok();
+    text.parse().ok().or_else(in_utc).ok_or("write it as 2026-03-01 or 2026-03-01T06:00:00Z")
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -71,7 +84,8 @@ enum Format {
 }
 
 pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Result<()> {
-    let Arguments { what, format } = *arguments;
+    let Arguments { what, format, since } = *arguments;
+    ensure!(since.is_none() || what == What::Prices, "--since goes only with prices");
     ensure!(format != Format::Opml || what == What::Sources, "only sources can be exported as OPML");
     let store = deployment.existing_store().await?;
     let store = store.as_ref();
@@ -91,7 +105,9 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
                 &[&["url"][..], &OFFER, &["first_seen", "last_seen"]].concat(),
                 field_names::<Offer>(),
             );
-            print(format, &columns, store.map(Store::prices), price).await
+            let columns = [columns, PRICE_STATE.map(String::from).into()].concat();
+            let prices = store.map(|store| Prices::new(store).since(since.unwrap_or(Timestamp::MIN)));
+            print(format, &columns, prices, price).await
         }
         What::Requests => {
             let columns = ["url", "at", "status", "bytes", "outcome", "detail"];
@@ -105,7 +121,9 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
             if format == Format::Opml {
                 return say!("{}", source_list::to_opml(&sources));
             }
-            let columns = ["url", "state", "reason", "name", "feed", "include", "exclude", "added_at"];
+            let columns = [
+                "url", "state", "reason", "name", "feed", "include", "exclude", "added_at", "currency", "vat",
+            ];
             print(format, &columns, Some(stream::iter(sources.into_iter().map(Ok))), source).await
         }
     }
@@ -152,6 +170,10 @@ fn price(price: Price) -> Value {
     let mut row = json!(price.offer);
     (row["url"], row["first_seen"], row["last_seen"]) =
         (json!(price.url), time(price.first_seen), time(price.last_seen));
+    (row["offer_id"], row["gone"]) = (json!(price.offer_id), json!(price.gone.map(|gone| gone.reason)));
+    row["gone_since"] = json!(price.gone.map(|gone| time(gone.since)));
+    (row["voided"], row["hidden"], row["imported"]) =
+        (json!(price.is_voided), json!(price.is_hidden), json!(price.is_imported));
     row
 }
 
@@ -171,5 +193,7 @@ fn source(source: Source) -> Value {
         "include": source.scope.include(),
         "exclude": source.scope.exclude(),
         "added_at": time(source.added_at),
+        "currency": source.currency,
+        "vat": source.vat,
     })
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use mannerly_crawl::{Registration, Source, Store};
 use mannerly_engine::{OptOuts, Sources};
+use mannerly_prices::{Prices, SourceTerms};
 use mannerly_rules::{Scope, address_key, parse_address};
 use url::Url;
 
@@ -25,6 +26,8 @@ pub(crate) enum Command {
         /// Fetch no page that matches. May be repeated
         #[arg(long, value_name = "PATTERN")]
         exclude: Vec<String>,
+        #[command(flatten)]
+        terms: Terms,
     },
     /// Register every source in an OPML file, a CSV file or a list with one address per line
     Import { file: PathBuf },
@@ -39,6 +42,30 @@ pub(crate) enum Command {
 }
 
 #[derive(clap::Args)]
+pub(crate) struct Terms {
+    /// For a shop whose offers name no currency, such as NOK. 'none' takes it away
+    #[arg(long, value_name = "CODE")]
+    currency: Option<String>,
+    /// For a shop that publishes prices without VAT: the percentage to add. 'none' takes it away
+    #[arg(long, value_name = "PERCENT")]
+    vat: Option<String>,
+}
+
+impl Terms {
+    /// What is not given stays as it is.
+    fn over(&self, terms: SourceTerms) -> Result<SourceTerms> {
+        let terms = self.currency.iter().try_fold(terms, |terms, code| terms.with_currency(code))?;
+        Ok(self.vat.iter().try_fold(terms, |terms, percent| terms.with_vat(percent))?)
+    }
+
+    /// Says whether the source's terms changed.
+    async fn set(&self, store: &Store, url: &Url) -> Result<bool> {
+        let Some(source) = Sources::new(store).at(url).await? else { return Ok(false) };
+        Ok(Prices::new(store).set_source_terms(&source, &self.over(SourceTerms::of(&source))?).await?)
+    }
+}
+
+#[derive(clap::Args)]
 pub(crate) struct Chosen {
     #[arg(required = true, value_name = "URL")]
     urls: Vec<String>,
@@ -46,10 +73,11 @@ pub(crate) struct Chosen {
 
 pub(crate) async fn run(command: Command, deployment: &Deployment) -> Result<()> {
     match command {
-        Command::Add { urls, include, exclude } => {
+        Command::Add { urls, include, exclude, terms } => {
+            terms.over(SourceTerms::default())?;
             let scoped = !include.is_empty() || !exclude.is_empty();
             let scope = scoped.then(|| Scope::new(include, exclude)).transpose()?;
-            add(&urls, scope.as_ref(), &deployment.store().await?).await
+            add(&urls, scope.as_ref(), &terms, &deployment.store().await?).await
         }
         Command::Import { file } => import(&file, deployment).await,
         Command::List => list(deployment).await,
@@ -66,13 +94,16 @@ async fn register(store: &Store, url: &Url, spelling: &str, scope: Option<&Scope
     Ok(Sources::new(store).add(url, spelling, scope).await?)
 }
 
-async fn add(urls: &[String], scope: Option<&Scope>, store: &Store) -> Result<()> {
+async fn add(urls: &[String], scope: Option<&Scope>, terms: &Terms, store: &Store) -> Result<()> {
     let (mut rejects, mut lines) = (Rejects::default(), Vec::new());
     for typed in urls {
         let Some((url, spelling)) = rejects.check(typed, parse_source(typed)) else { continue };
-        lines.push(match register(store, &url, &spelling, scope).await? {
+        let registration = register(store, &url, &spelling, scope).await?;
+        let has_new_terms = terms.set(store, &url).await?;
+        lines.push(match registration {
             Registration::Added => format!("added {url}"),
             Registration::Rescoped => format!("set the patterns of {url}"),
+            Registration::Unchanged if has_new_terms => format!("set the currency and VAT of {url}"),
             Registration::Unchanged => format!("already registered: {url}"),
         });
     }
@@ -104,6 +135,8 @@ async fn list(deployment: &Deployment) -> Result<()> {
         notes.extend(source.feed.iter().map(|feed| format!("reads {feed}")));
         notes.extend(source.scope.include().iter().map(|pattern| format!("include {pattern}")));
         notes.extend(source.scope.exclude().iter().map(|pattern| format!("exclude {pattern}")));
+        notes.extend(source.currency.iter().map(|code| format!("in {code}")));
+        notes.extend(source.vat.iter().map(|percent| format!("adds {percent}% VAT")));
         table.row([&source.state().to_string(), &source.registered_as, &notes.join("; ")]);
     }
     table.print_or("No sources yet. Register one with `mannerly sources add URL`.")

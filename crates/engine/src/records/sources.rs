@@ -71,6 +71,12 @@ pub struct Source {
     pub registered_as: String,
     /// The patterns that decide which of its listed pages are fetched.
     pub scope: Scope,
+    /// The currency of its offers that name none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub currency: Option<String>,
+    /// The percentage of VAT that is added to its prices, unless they say that they include it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vat: Option<String>,
     /// When it was first registered.
     pub added_at: Timestamp,
     /// Never `Paused`: a pause is kept apart, so that resuming gives the old state back.
@@ -225,6 +231,8 @@ impl Sources<'_> {
             url: url.clone(),
             registered_as: as_typed.to_owned(),
             scope: scope.cloned().unwrap_or_default(),
+            currency: None,
+            vat: None,
             added_at: self.db.now(),
             standing: SourceState::New,
             paused: false,
@@ -246,6 +254,19 @@ impl Sources<'_> {
             None => false,
         };
         Ok(if rescoped { Registration::Rescoped } else { Registration::Unchanged })
+    }
+
+    /// Says whether anything changed.
+    pub async fn set_price_terms(
+        self,
+        source: &Source,
+        currency: Option<&str>,
+        vat: Option<&str>,
+    ) -> Result<bool> {
+        let set = |source: &mut Source| {
+            (source.currency, source.vat) = (currency.map(Into::into), vat.map(Into::into))
+        };
+        self.change(&source.id, set).await
     }
 
     /// All sources, by site.

@@ -122,6 +122,11 @@ impl<P: JobPurpose> Turn<'_, P> {
         Ok(source)
     }
 
+    /// The source as this turn last read it, which it does before each of the source's tasks.
+    pub fn source_as_read(&self, id: &SourceId) -> Option<&Source> {
+        self.sources.get(id).and_then(|(_, source)| source.as_ref())
+    }
+
     /// Whether this site is paused, and the task was sent by another. A task of its own stops with its source.
     pub(super) async fn is_paused_for(&mut self, task: &Task<P>) -> Result<bool> {
         let sender = match (&task.purpose, task.source()) {

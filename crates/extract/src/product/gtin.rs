@@ -14,19 +14,25 @@ pub struct Gtin(u64);
 pub struct InvalidGtin;
 
 impl Gtin {
-    /// A SKU that is a barcode number which no other shop could give to another product.
+    /// A SKU that is a barcode number.
     ///
-    /// Shops count their own articles in 8 digits, in 14, with leading zeros and in the ranges that GS1 keeps
-    /// for use inside a shop or has given to no one. A tenth of such numbers pass the check digit.
+    /// Shops count their own articles in 8 digits, in 14, with leading zeros and in the ranges that GS1 has
+    /// given to no one. A tenth of such numbers pass the check digit.
     pub(super) fn from_sku(sku: &str) -> Option<Self> {
         let gtin: Self = sku.parse().ok()?;
         let prefix = gtin.0 / 10_000_000_000;
-        let is_issued = matches!(prefix, 1..=19 | 30..=39 | 60..=139 | 300..=959 | 977..=979);
+        let is_issued = matches!(prefix, 1..=49 | 60..=139 | 200..=959 | 977..=979);
         // Only an ISBN is written in groups.
         let is_plain = sku.bytes().all(|byte| byte.is_ascii_digit()) || matches!(prefix, 978 | 979);
         // A counter that starts at 100000000000.
         let is_counted = sku.starts_with("100000");
         (is_issued && is_plain && !is_counted).then_some(gtin)
+    }
+
+    /// Whether it is in a range that GS1 keeps for use inside a company, so that two may give it to different products.
+    #[doc(hidden)]
+    pub fn is_in_house(self) -> bool {
+        matches!(self.0 / 10_000_000_000, 20..=29 | 40..=49 | 200..=299)
     }
 }
 

@@ -130,3 +130,13 @@ pub fn product(document: &Document, agent: Option<&str>) -> Product {
         alternates: page.alternates(&html),
     }
 }
+
+/// Every amount that text in no known currency could mean.
+pub fn amount_readings(text: &str) -> Vec<Money> {
+    amount::readings(text, None)
+}
+
+/// The schema.org name of a stock state.
+pub fn availability_named(text: &str) -> Option<&'static str> {
+    availability::parse(text)
+}

@@ -1,7 +1,6 @@
 //! One entry of the list of changes.
 
 use std::fmt;
-use std::str::FromStr;
 
 use jiff::Timestamp;
 use mannerly_extract::{Money, Offer};
@@ -44,7 +43,7 @@ pub enum ChangeKind {
 
 /// The text names no kind of change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("the kinds are {}", ChangeKind::ALL.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))]
+#[error("give all, or some of {}", ChangeKind::ALL.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))]
 pub struct InvalidChangeKind;
 
 impl ChangeKind {
@@ -67,6 +66,15 @@ impl ChangeKind {
     /// What is listed for a caller who names no kinds.
     pub const DEFAULT: &[Self] = &[Self::Drop, Self::NewLow, Self::BackInStock];
 
+    /// Reads `all`, or names with commas between.
+    pub fn list(names: &str) -> Result<Vec<Self>, InvalidChangeKind> {
+        let named = |name: &str| Self::ALL.iter().copied().find(|kind| kind.to_string() == name.trim());
+        match names.trim() {
+            "all" => Ok(Self::ALL.to_vec()),
+            _ => names.split(',').map(named).collect::<Option<_>>().ok_or(InvalidChangeKind),
+        }
+    }
+
     pub(crate) fn is_about_price(self) -> bool {
         matches!(self, Self::Drop | Self::NewLow | Self::Rise)
     }
@@ -85,14 +93,6 @@ impl ChangeKind {
 impl fmt::Display for ChangeKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
-    }
-}
-
-impl FromStr for ChangeKind {
-    type Err = InvalidChangeKind;
-
-    fn from_str(name: &str) -> Result<Self, InvalidChangeKind> {
-        Self::ALL.iter().copied().find(|kind| kind.to_string() == name.trim()).ok_or(InvalidChangeKind)
     }
 }
 

@@ -8,7 +8,7 @@ use futures_util::{StreamExt, TryStreamExt, stream, try_join};
 use mannerly_extract::Gtin;
 use mannerly_store::{Key, READS_AT_ONCE, Result};
 
-use super::identity::{Code, has_numeric_part};
+use super::identity::{Code, has_numeric_part, share_by_chance};
 use super::index::page_key;
 use super::{Catalog, copies};
 use crate::keys;
@@ -109,7 +109,7 @@ impl Catalog<'_> {
         let is_wanted =
             |it: &Place| !known.contains(it) && (reach == Reach::Everywhere || it.0.partition == shop);
         let mut found = self.with_code(code, &is_wanted).await?;
-        found.retain(|offer| !offer.has(Mark::Split));
+        found.retain(|it| !it.has(Mark::Split) && !share_by_chance(&from.offer, &it.offer));
         Ok(found)
     }
 

@@ -9,9 +9,10 @@ use mannerly_store::{Fingerprint, Result};
 use url::Url;
 
 use super::Catalog;
-use super::identity::Code;
+use super::identity::{Code, share_by_chance};
 use super::query::ProductQuery;
 use crate::pages::Prices;
+use crate::pages::correction::CorrectionError;
 use crate::pages::history::tag;
 use crate::pages::likeness::is_same_product;
 use crate::pages::marks::Mark;
@@ -37,11 +38,30 @@ pub struct FoundOffer {
     pub offer: Offer,
 }
 
+impl FoundOffer {
+    fn of(found: PageOffer) -> Self {
+        Self { url: found.page.visit.url.clone(), id: found.id, offer: found.offer }
+    }
+}
+
 impl Catalog<'_> {
     /// The offer that `query` names, hidden or not. Of those that share a GTIN, it is any one.
     pub async fn offer(self, query: &ProductQuery) -> Result<Option<FoundOffer>> {
-        let found = self.named_by(query).await?.into_iter().next();
-        Ok(found.map(|it| FoundOffer { url: it.page.visit.url.clone(), id: it.id, offer: it.offer }))
+        Ok(self.named_by(query).await?.into_iter().next().map(FoundOffer::of))
+    }
+
+    /// The same, but only if `query` can mean no other.
+    pub async fn only_offer(self, query: &ProductQuery) -> std::result::Result<FoundOffer, CorrectionError> {
+        let mut named = self.named_by(query).await?;
+        let found = named.pop().ok_or(CorrectionError::NoSuchOffer)?;
+        let is_one_of_several = match query {
+            ProductQuery::Address { url, variant: None } => {
+                let fit = |offer| selection(offer, &found.page.visit.url, url);
+                found.page.prices.iter().filter(|it| fit(&it.offer) >= fit(&found.offer)).count() > 1
+            }
+            _ => !named.is_empty(),
+        };
+        if is_one_of_several { Err(CorrectionError::SeveralOffers) } else { Ok(FoundOffer::of(found)) }
     }
 
     /// One offer, or all that have a GTIN.
@@ -50,6 +70,9 @@ impl Catalog<'_> {
             ProductQuery::Gtin(gtin) => {
                 let mut found = self.with_code(Code::Gtin(*gtin), &|_| true).await?;
                 found.retain(|offer| !offer.has(Mark::Split));
+                if let Some(first) = found.iter().min_by_key(|it| it.origin).map(|it| it.offer.clone()) {
+                    found.retain(|it| !share_by_chance(&first, &it.offer));
+                }
                 return Ok(found);
             }
             ProductQuery::Offer(id) => Prices::new(self.db).offer_by_id(id).await?,

@@ -5,7 +5,7 @@ use mannerly_rules::Site;
 use mannerly_store::Fingerprint;
 use url::Url;
 
-use crate::pages::likeness::words;
+use crate::pages::likeness::{names_share_a_word, words};
 use crate::pages::page::ProductPage;
 
 /// What shops put in a field that they have nothing for.
@@ -75,6 +75,18 @@ impl std::fmt::Display for Code {
             Self::Languages(copies) => write!(f, "languages:{copies:x}"),
         }
     }
+}
+
+/// Two shops may number their articles alike, in a range of GTINs that is free for anyone's own use.
+pub(super) fn share_by_chance(one: &Offer, other: &Offer) -> bool {
+    let has_in_house_sku = |offer: &Offer| {
+        offer.gtin.is_some_and(|gtin| {
+            gtin.is_in_house() && offer.sku.as_ref().is_some_and(|it| it.parse() == Ok(gtin))
+        })
+    };
+    (has_in_house_sku(one) || has_in_house_sku(other))
+        && one.name != other.name
+        && !names_share_a_word(one, other)
 }
 
 /// Whether its MPN is all digits.

@@ -43,6 +43,11 @@ fn entry(url: &Url, name: &str, place: IndexKey) -> (Key, Term) {
     (entry_key(url, name), Term { url: url.clone(), place: Some(place) })
 }
 
+fn code_entry(url: &Url, code: Code, variant: &str) -> (Key, Term) {
+    let place = keys::by_code(code).index_key(format!("{} {}", Fingerprint::of_page(url), tag(variant)));
+    entry(url, &format!("{code} {}", tag(variant)), place)
+}
+
 fn codes(page: &ProductPage) -> impl Iterator<Item = (Code, &str)> {
     Code::on_page(page)
 }
@@ -60,12 +65,26 @@ impl Catalog<'_> {
         let mut entries = word_entries(new, old);
         let mut known: HashSet<_> = codes(old).collect();
         for (code, variant) in codes(new).filter(|code| known.insert(*code)) {
-            let sort = format!("{} {}", Fingerprint::of_page(url), tag(variant));
-            let place = keys::by_code(code).index_key(sort);
-            entries.push(entry(url, &format!("{code} {}", tag(variant)), place));
+            entries.push(code_entry(url, code, variant));
         }
         let put = |(key, term): (Key, Term)| async move { self.db.put(key, &term).await };
         stream::iter(entries).map(Ok).try_for_each_concurrent(READS_AT_ONCE, put).await
+    }
+
+    /// For offers that are only in the page's history.
+    pub(crate) async fn index_past_offers(
+        self,
+        page: &ProductPage,
+        offers: Vec<&mannerly_extract::Offer>,
+    ) -> Result<()> {
+        let (url, mut known) = (&page.visit.url, codes(page).collect::<HashSet<_>>());
+        for offer in offers {
+            for code in Code::of_offer(url, offer).filter(|code| known.insert((*code, &offer.variant))) {
+                let (key, term) = code_entry(url, code, &offer.variant);
+                self.db.put(key, &term).await?;
+            }
+        }
+        Ok(())
     }
 
     /// Old codes stay: they lead to the history of a variant that has left the page.

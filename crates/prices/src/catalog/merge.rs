@@ -1,13 +1,9 @@
 //! From the copies of an offer to one history in each currency.
 
-use jiff::SignedDuration;
-
-use crate::pages::days::{Day, Days};
-use crate::pages::history::Row;
+use crate::pages::days::{Day, Days, day_of};
+use crate::pages::history::{MOMENT, Row};
 use crate::pages::page::{Gone, GoneReason};
 use crate::pages::page_offer::PageOffer;
-
-const MOMENT: SignedDuration = SignedDuration::from_micros(1);
 
 /// One offer's prices in one currency, wherever it has been.
 pub(super) struct MergedOffer<'a> {
@@ -74,12 +70,18 @@ fn merge_parts(currency: Option<String>, parts: Vec<Part<'_>>) -> Option<MergedO
     })
 }
 
-/// Rows that overlap become one if they agree. If not, the later interrupts the earlier.
+/// Rows that overlap become one if they agree, as do imported days in a row. If not, the later interrupts the earlier.
 pub(super) fn in_sequence(mut waiting: Vec<Row>) -> Vec<Row> {
     waiting.sort_by_key(|row| std::cmp::Reverse(row.first_seen));
     let mut rows: Vec<Row> = Vec::with_capacity(waiting.len());
     while let Some(mut row) = waiting.pop() {
-        match rows.pop_if(|before| before.last_seen >= row.first_seen) {
+        let goes_on = |before: &Row| {
+            let are_imported = before.is_imported() && row.is_imported();
+            are_imported
+                && before.has_same_terms(&row)
+                && day_of(before.last_seen) + 1 >= day_of(row.first_seen)
+        };
+        match rows.pop_if(|before| before.last_seen >= row.first_seen || goes_on(before)) {
             Some(before) if before.has_same_terms(&row) => {
                 (row.first_seen, row.last_seen) = (before.first_seen, before.last_seen.max(row.last_seen));
             }

@@ -46,9 +46,12 @@ pub enum Correction {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum CorrectionError {
-    /// The id names none that is kept.
+    /// None that is kept has that id, address or GTIN.
     #[error("there is no such offer")]
     NoSuchOffer,
+    /// A GTIN or an address was given that several offers share.
+    #[error("that could mean several offers; give the offer's id, or its address and variant")]
+    SeveralOffers,
     /// The history has no such amount, or not on that day.
     #[error("that offer was not seen at {price}{}", on.map(|day| format!(" on {day}")).unwrap_or_default())]
     NoSuchPrice {

@@ -45,6 +45,10 @@ impl Days {
         self.1 = sixes.into_iter().map(|six| char::from(LETTERS[usize::from(six)])).collect();
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.1.is_empty()
+    }
+
     pub(crate) fn contains(&self, day: Day) -> bool {
         usize::try_from(day - self.0).is_ok_and(|position| {
             self.1.as_bytes().get(position / 6).is_some_and(|letter| bits(*letter) >> (position % 6) & 1 == 1)

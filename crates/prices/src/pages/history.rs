@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use futures_util::TryStreamExt;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use mannerly_extract::{Money, Offer};
 use mannerly_store::{Fingerprint, Record, Result};
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,9 @@ use super::offer_id::Origin;
 use super::page::{PriceInterval, ProductPage};
 use super::{Prices, compact};
 use crate::keys;
+
+/// The least time that rows tell apart.
+pub(crate) const MOMENT: SignedDuration = SignedDuration::from_micros(1);
 
 const CHUNK_ROWS: u8 = 24;
 
@@ -195,21 +198,17 @@ impl Prices<'_> {
     /// Storing an interval again changes nothing, unless it has been seen for longer since.
     pub(super) async fn add_to_history(self, url: &Url, interval: &PriceInterval) -> Result<()> {
         let name = format!("{:017}", ChunkPosition::of(interval).0);
-        self.add_to_chunk(url, &name, std::slice::from_ref(interval)).await.map(drop)
+        self.add_to_chunk(url, &name, std::slice::from_ref(interval)).await
     }
 
-    /// `intervals` are of one variant, and described alike. Says whether the chunk lacked any of them.
-    pub(super) async fn add_to_chunk(
-        self,
-        url: &Url,
-        name: &str,
-        intervals: &[PriceInterval],
-    ) -> Result<bool> {
-        let Some(last) = intervals.last() else { return Ok(false) };
+    /// `intervals` are of one variant, and described alike.
+    pub(super) async fn add_to_chunk(self, url: &Url, name: &str, intervals: &[PriceInterval]) -> Result<()> {
+        let Some(last) = intervals.last() else { return Ok(()) };
         let append = |chunk: Option<Chunk>| {
             let (mut rows, mut is_changed) = (chunk.map(|chunk| chunk.rows).unwrap_or_default(), false);
             for new in intervals.iter().map(StoredRow::of) {
-                let is_known = |row: &StoredRow| *row == new || row.0 == new.0 && row.1 > new.1;
+                let is_known =
+                    |row: &StoredRow| *row == new || (row.0, row.2) == (new.0, new.2) && row.1 > new.1;
                 if !rows.iter().any(is_known) {
                     rows.retain(|row| row.0 != new.0);
                     rows.push(new);
@@ -218,7 +217,10 @@ impl Prices<'_> {
             }
             is_changed.then(|| Chunk { about: About::of(url, last), rows })
         };
-        self.db.update(&keys::history(url).key(format!("{} {name}", tag(&last.offer.variant))), append).await
+        self.db
+            .update(&keys::history(url).key(format!("{} {name}", tag(&last.offer.variant))), append)
+            .await
+            .map(drop)
     }
 
     /// The intervals of the variants whose tags start with `variant`, oldest first.

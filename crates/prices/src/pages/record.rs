@@ -12,7 +12,7 @@ use mannerly_store::{Condition, Fingerprint, Key, MAX_BODY_BYTES, Result};
 use rust_decimal::Decimal;
 use url::Url;
 
-use super::history::tag;
+use super::history::{Provenance, tag};
 use super::likeness::is_other_offer;
 use super::observation::{Recalled, needs_history, observe};
 use super::page::{ProductPage, key};
@@ -102,7 +102,7 @@ impl Prices<'_> {
             let old = Arc::new(old);
             let (mut page, ended) = observe(&old, visit, &offers, &self.recall(&old, &offers).await?);
             (page.validators, page.stated, page.languages) = (validators.clone(), stated, languages);
-            for interval in &ended {
+            for interval in ended.iter().filter(|it| it.provenance != Provenance::Imported) {
                 self.add_to_history(&old.visit.url, interval).await?;
             }
             if self.save_page(&old, &mut page, unchanged).await? {

@@ -1,6 +1,7 @@
-//! Reading a request's path and query, with a [`Problem`] for what cannot be read.
+//! Reading a request's path, query and body, with a [`Problem`] for what cannot be read.
 
-use axum::extract::{FromRequestParts, Path, Query};
+use axum::body::{Bytes, to_bytes};
+use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use jiff::Timestamp;
@@ -11,6 +12,9 @@ use serde::de::DeserializeOwned;
 use super::Problem;
 
 const MAX_QUERY_BYTES: usize = 8192;
+
+/// On AWS a call has 29 seconds for what its body asks.
+const MAX_BODY_BYTES: usize = 500_000;
 
 /// The query string. Give `T` `deny_unknown_fields`, so that a misspelt filter is not ignored.
 pub(crate) struct Parameters<T>(pub(crate) T);
@@ -27,6 +31,33 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Parameters<T> {
             Problem::bad_request(error.body_text().trim_start_matches("Failed to deserialize query string: "))
         })?;
         Ok(Self(query.0))
+    }
+}
+
+/// The request's body, whatever its Content-Type.
+pub(crate) struct Upload(pub(crate) Bytes);
+
+impl<S: Sync> FromRequest<S> for Upload {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
+        let detail = format!("the body was cut off, or is over the limit of {MAX_BODY_BYTES} bytes");
+        let read = to_bytes(request.into_body(), MAX_BODY_BYTES).await;
+        read.map(Self).map_err(|_| Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail))
+    }
+}
+
+/// A body of JSON. Give `T` `deny_unknown_fields`.
+pub(crate) struct JsonBody<T>(pub(crate) T);
+
+impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for JsonBody<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
+        let Upload(body) = Upload::from_request(request, state).await?;
+        serde_json::from_slice(&body)
+            .map(Self)
+            .map_err(|error| Problem::bad_request(format!("the body: {error}")))
     }
 }
 

@@ -3,8 +3,8 @@
 use axum::Json;
 use axum::extract::State;
 use mannerly_crawl::ChangeKind;
-use mannerly_extract::{Money, Offer};
-use mannerly_prices::Catalog;
+use mannerly_extract::{Caveat, Money, Offer};
+use mannerly_prices::{Catalog, ChangeFilter};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -18,13 +18,20 @@ const LIST: &str = "price-changes";
 struct PriceChange {
     /// Never used twice.
     id: String,
-    /// One or more of `drop`, `new_low` (for this shop) and `back_in_stock`.
+    /// One or more of those that were asked for.
     #[schema(value_type = Vec<String>)]
     kinds: Vec<ChangeKind>,
     at: Time,
     #[schema(format = "uri")]
     url: String,
+    /// Null for a change that a release without ids listed.
+    #[schema(required)]
+    offer_id: Option<String>,
     offer: Offer,
+    /// Why its price is not that of one new item with VAT.
+    caveats: Vec<Caveat>,
+    /// The operator has since voided its price.
+    voided: bool,
     #[schema(required)]
     previous_price: Option<Money>,
 }
@@ -47,12 +54,18 @@ pub(super) struct Since {
     /// The `next_cursor` of the last answer, or `now` to pass over all there are. Without it, the
     /// list starts at the oldest change that is kept, which is 90 days old at most.
     cursor: Option<String>,
+    /// `all`, or some of `drop`, `new_low`, `back_in_stock`, `rise`, `sold_out`, `gone`, `new_offer`, `moved`,
+    /// `voided`, `unvoided`, `hidden` and `unhidden`, with commas between. The first three, if left out.
+    kinds: Option<String>,
+    /// Only this product's, in every shop: its id, its GTIN or an address.
+    product: Option<String>,
 }
 
-/// List drops, new lows and returns to stock since a cursor, oldest first
+/// List changes of price and stock since a cursor, oldest first
 #[utoipa::path(get, path = "/v1/prices/changes", operation_id = "listPriceChanges", tag = "prices", params(Since), responses(
     (status = 200, description = "A page of changes", body = PriceChanges),
     (status = 400, description = "A parameter is unknown or malformed"),
+    (status = 404, description = "No price has been seen for `product`"),
 ))]
 pub(super) async fn list(
     State(api): State<Api>,
@@ -64,12 +77,23 @@ pub(super) async fn list(
         cursor => paging::position(LIST, cursor)?
             .map_or(Ok(0), |it| it.parse().map_err(|_| paging::bad_cursor()))?,
     };
-    let found = Catalog::new(&api.store).changes(after, limit).await?;
+    let mut filter = ChangeFilter::default();
+    if let Some(kinds) = &since.kinds {
+        filter.kinds =
+            ChangeKind::list(kinds).map_err(|error| Problem::bad_request(format!("kinds: {error}")))?;
+    }
+    let product = since.product.as_deref().map(str::parse).transpose();
+    filter.product = product.map_err(|error| Problem::bad_request(format!("product: {error}")))?;
+    let found = Catalog::new(&api.store).changes_after(after, limit, &filter).await?;
+    let found = found.ok_or_else(|| Problem::not_found("no price has been seen for that product"))?;
     let changes = found.changes.into_iter().map(|(number, change)| PriceChange {
         id: number.to_string(),
         kinds: change.kinds,
         at: Time(change.at),
         url: change.url.into(),
+        offer_id: change.offer_id.map(String::from),
+        caveats: change.offer.caveats(),
+        voided: change.is_voided,
         offer: change.offer,
         previous_price: change.previous_price,
     });

@@ -1,25 +1,18 @@
-//! One product's prices in every shop.
+//! One product's prices in every shop, as the API gives them.
 
-use axum::Json;
-use axum::extract::State;
-use jiff::Timestamp;
 use jiff::civil::Date;
-use mannerly_crawl::{self as crawl, Period, ProductQuery};
-use mannerly_extract::{Money, Offer};
-use mannerly_prices::Catalog;
-use mannerly_rules::parse_address;
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use mannerly_crawl as crawl;
+use mannerly_extract::{Caveat, Money, Offer};
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::{Gone, Time};
-use crate::api::request::Parameters;
-use crate::api::{Api, Problem};
-
-/// Keeps an answer near the 6 MB that Lambda can return.
-const MAX_STEPS: usize = 40_000;
 
 #[derive(Serialize, ToSchema)]
 pub(super) struct Product {
+    /// It stays the same as shops, codes and addresses come and go. When two products are joined, the older
+    /// one's stays, and the other's still finds the product.
+    id: String,
     /// The product as one shop describes it: the one that was asked for, if any.
     offer: Offer,
     period: Days,
@@ -27,6 +20,8 @@ pub(super) struct Product {
     markets: Vec<Market>,
     /// All that the page offers now. Empty for a look-up by GTIN.
     variants: Vec<Offer>,
+    /// The ids of the offers that the operator has hidden.
+    hidden_offers: Vec<String>,
 }
 
 /// Days of UTC, both ends included.
@@ -43,11 +38,14 @@ struct Market {
     /// Null for a shop that names none, which is then compared with no other.
     #[schema(required)]
     currency: Option<String>,
-    /// Among the shops that say it is in stock, and are neither gone nor stale.
+    /// Among the offers with no caveat that say it is in stock, and are neither gone nor stale.
     #[schema(required)]
     cheapest_in_stock: Option<Cheapest>,
     #[schema(required)]
     range: Option<PriceRange>,
+    /// A shop with several offers counts once.
+    shop_count: usize,
+    /// A row for each offer. Those with caveats come after those without, and those that are gone last.
     shops: Vec<Shop>,
 }
 
@@ -59,7 +57,8 @@ struct Cheapest {
     price: Money,
 }
 
-/// Of the prices at which the product could be bought in the period.
+/// Of the prices at which the product could be bought in the period. A market's covers only one new item
+/// with VAT, and an offer's only the prices with the caveats that it has now.
 #[derive(Serialize, ToSchema)]
 struct PriceRange {
     lowest: Money,
@@ -70,9 +69,15 @@ struct PriceRange {
 
 #[derive(Serialize, ToSchema)]
 struct Shop {
+    /// The offer's id, for corrections and matches.
+    id: String,
     shop: String,
     #[schema(format = "uri")]
     url: String,
+    /// The offer's earlier addresses, and its copies in other languages.
+    other_urls: Vec<String>,
+    /// Why its price is not ranked with those of one new item with VAT.
+    caveats: Vec<Caveat>,
     /// As it was last confirmed.
     offer: Offer,
     price_since: Time,
@@ -83,6 +88,8 @@ struct Shop {
     gone: Option<Gone>,
     #[schema(required)]
     held: Option<HeldPrice>,
+    /// Its page still shows a price that has been voided, so `offer` has the one before.
+    shows_voided_price: bool,
     prior_30_days: PriorLow,
     #[schema(required)]
     range: Option<PriceRange>,
@@ -90,6 +97,8 @@ struct Shop {
     days_observed: u32,
     /// Oldest first. No step covers a day without a look.
     history: Vec<PriceStep>,
+    /// The prices that the operator has voided, in any period. They are not in `history`.
+    voided: Vec<PriceStep>,
     /// The days without a look, from the first look on.
     gaps: Vec<Days>,
 }
@@ -129,88 +138,29 @@ struct PriceStep {
     member_price: Option<Money>,
     #[schema(required)]
     availability: Option<String>,
+    /// Left out where there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    caveats: Vec<Caveat>,
+    /// It came from a file, and not from a visit. Left out where it is false.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    imported: bool,
 }
 
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub(super) struct Wanted {
-    /// The product's address in any shop. Give this or `gtin`.
-    url: Option<String>,
-    /// 8, 12, 13 or 14 digits.
-    gtin: Option<String>,
-    /// With `url`: which of the page's variants. The first, if left out.
-    variant: Option<String>,
-    /// The period, as a number of days that end today.
-    #[param(value_type = Option<u32>, minimum = 1, maximum = 36500, default = 90)]
-    days: Option<String>,
-    /// The period's first day, in place of `days`.
-    #[param(format = Date)]
-    from: Option<String>,
-    /// With `from`: the period's last day. Today, if left out.
-    #[param(format = Date)]
-    to: Option<String>,
-}
-
-/// Get a product's price and its history, in every shop
-#[utoipa::path(get, path = "/v1/prices", operation_id = "getPrices", tag = "prices", params(Wanted), responses(
-    (status = 200, description = "The product", body = Product),
-    (status = 400, description = "A parameter is unknown or malformed, or the period holds over 40,000 steps"),
-    (status = 404, description = "No price has been seen for it"),
-))]
-pub(super) async fn one(
-    State(api): State<Api>,
-    Parameters(wanted): Parameters<Wanted>,
-) -> Result<Json<Product>, Problem> {
-    let found = Catalog::new(&api.store).product(&wanted.query()?, wanted.period(api.store.now())?).await?;
-    let found = found.ok_or_else(|| Problem::not_found("no price has been seen for that product"))?;
-    let steps: usize =
-        found.markets.iter().flat_map(|market| &market.shops).map(|shop| shop.history.len()).sum();
-    if steps > MAX_STEPS {
-        let detail = format!("{steps} steps are over the limit of {MAX_STEPS}; ask for a shorter period");
-        return Err(Problem::bad_request(detail));
+impl Product {
+    pub(super) fn steps(&self) -> usize {
+        self.markets.iter().flat_map(|market| &market.shops).map(|shop| shop.history.len()).sum()
     }
-    Ok(Json(Product {
-        offer: found.offer,
-        period: Days { first_day: found.period.first_day(), last_day: found.period.last_day() },
-        markets: found.markets.into_iter().map(Market::from).collect(),
-        variants: found.variants,
-    }))
 }
 
-impl Wanted {
-    fn query(&self) -> Result<ProductQuery, Problem> {
-        match (&self.url, &self.gtin, &self.variant) {
-            (Some(url), None, variant) => parse_address(url)
-                .map(|url| ProductQuery::Address { url, variant: variant.clone() })
-                .map_err(|error| Problem::bad_request(format!("url: {error}"))),
-            (None, Some(gtin), None) => gtin.parse().map(ProductQuery::Gtin).map_err(Problem::bad_request),
-            (None, Some(_), Some(_)) => Err(Problem::bad_request("variant goes with url, not with gtin")),
-            _ => Err(Problem::bad_request("give either url or gtin")),
-        }
-    }
-
-    fn period(&self, now: Timestamp) -> Result<Period, Problem> {
-        let most = Period::MAX_DAYS;
-        let date = |name: &str, text: &str| {
-            let date = text.parse::<Date>().ok().filter(|_| text.len() == "2026-03-01".len());
-            date.ok_or_else(|| Problem::bad_request(format!("{name} must be a date like 2026-03-01")))
-        };
-        match (&self.days, &self.from, &self.to) {
-            (None, None, None) => Ok(Period::ending(now, Period::DEFAULT_DAYS)),
-            (Some(days), None, None) => match days.parse() {
-                Ok(days) if (1..=most).contains(&days) => Ok(Period::ending(now, days)),
-                _ => Err(Problem::bad_request(format!("days must be a whole number from 1 to {most}"))),
-            },
-            (None, Some(from), to) => {
-                let last = to.as_ref().map_or(Ok(Period::ending(now, 1).last_day()), |to| date("to", to))?;
-                Period::between(date("from", from)?, last).ok_or_else(|| {
-                    Problem::bad_request(format!(
-                        "from must be no later than to, and within {most} days of it"
-                    ))
-                })
-            }
-            _ => Err(Problem::bad_request("give either days, or from and perhaps to")),
+impl From<crawl::PricedProduct> for Product {
+    fn from(found: crawl::PricedProduct) -> Self {
+        Self {
+            id: found.id,
+            offer: found.offer,
+            period: Days { first_day: found.period.first_day(), last_day: found.period.last_day() },
+            markets: found.markets.into_iter().map(Market::from).collect(),
+            variants: found.variants,
+            hidden_offers: found.hidden.iter().map(|shop| shop.id.to_string()).collect(),
         }
     }
 }
@@ -220,11 +170,13 @@ impl From<crawl::Market> for Market {
         let cheapest_in_stock = market.cheapest_in_stock().and_then(|shop| {
             Some(Cheapest { shop: shop.shop().into(), url: shop.url.to_string(), price: shop.offer.price? })
         });
+        let shop_count = market.shop_count();
         let shops = market.shops.into_iter().map(Shop::from).collect();
         Self {
             currency: market.currency,
             cheapest_in_stock,
             range: market.range.map(PriceRange::from),
+            shop_count,
             shops,
         }
     }
@@ -245,10 +197,17 @@ impl From<crawl::ShopPrice> for Shop {
             list_price: step.list_price,
             member_price: step.member_price,
             availability: step.availability,
+            caveats: step.caveats,
+            imported: step.is_imported,
         };
         Self {
             shop: shop.shop().into(),
+            id: shop.id.to_string(),
             url: shop.url.into(),
+            other_urls: shop.other_urls.into_iter().map(String::from).collect(),
+            caveats: shop.offer.caveats(),
+            shows_voided_price: shop.shows_voided_price,
+            voided: shop.voided.into_iter().map(step).collect(),
             offer: shop.offer,
             price_since: Time(shop.price_since),
             last_confirmed: Time(shop.last_confirmed),

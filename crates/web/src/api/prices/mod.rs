@@ -1,13 +1,15 @@
 //! Price history, product search and the list of changes.
 
 mod changes;
+mod corrections;
 mod history;
+mod lookup;
 mod matches;
 mod search;
 mod watches;
 
 use axum::Router;
-use axum::routing::get;
+use axum::routing::{get, post};
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use utoipa::{OpenApi, ToSchema};
@@ -16,7 +18,10 @@ use super::Api;
 
 pub(super) fn routes() -> Router<Api> {
     Router::new()
-        .route("/v1/prices", get(history::one))
+        .route("/v1/prices", get(lookup::one))
+        .route("/v1/prices/lookup", post(lookup::several))
+        .route("/v1/prices/corrections", post(corrections::correct))
+        .route("/v1/prices/import", post(corrections::import))
         .route("/v1/prices/changes", get(changes::list))
         .merge(search::routes())
         .merge(matches::routes())
@@ -24,7 +29,7 @@ pub(super) fn routes() -> Router<Api> {
 }
 
 #[derive(OpenApi)]
-#[openapi(paths(history::one, changes::list))]
+#[openapi(paths(lookup::one, lookup::several, corrections::correct, corrections::import, changes::list))]
 struct Document;
 
 pub(super) fn document() -> utoipa::openapi::OpenApi {
