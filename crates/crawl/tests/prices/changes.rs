@@ -70,7 +70,7 @@ async fn a_reader_among_racing_writers_gets_each_change_once() {
 
 #[tokio::test(start_paused = true)]
 async fn a_crash_at_any_write_neither_loses_nor_repeats_anything() {
-    const WRITES: usize = 11;
+    const WRITES: usize = 12;
     let renamed = || with(offer(80), |offer| offer.name = Some("Clog".into()));
     for (writes, is_retried) in (0..=WRITES).flat_map(|writes| [(writes, true), (writes, false)]) {
         let ledger = Ledger::on(9);
@@ -94,14 +94,16 @@ async fn many_changes_take_few_writes_to_number_and_any_of_them_is_a_cursor() {
     for (on, price) in [(0, 100), (1, 90)] {
         let variant = |number| with(offer(price), |offer| offer.variant = format!("sku:{number}"));
         let offers: Vec<_> = (1..=120).map(variant).collect();
+        ledger.meter.reset();
         ledger.store.import_prices(&url("a.test/1"), day(on), &offers).await.unwrap();
     }
     let written = ledger.meter.written.lock().unwrap().clone();
     let in_list = |key: &Key| key.table == Table::Work && key.partition == "changes";
     assert_eq!(written.iter().filter(|(key, _)| in_list(key)).count(), 3);
     for cursor in 0..=120 {
-        let page = ledger.store.changes(cursor, 2).await.unwrap();
-        let got: Vec<_> = page.changes.into_iter().map(|(number, it)| (number, it.offer.variant)).collect();
+        let page = ledger.store.changes(120 + cursor, 2).await.unwrap();
+        let got: Vec<_> =
+            page.changes.into_iter().map(|(number, it)| (number - 120, it.offer.variant)).collect();
         let next = (cursor + 1..=120).take(2).map(|number| (number, format!("sku:{number}")));
         assert_eq!((got, page.has_more), (next.collect(), cursor < 118));
     }
@@ -114,9 +116,9 @@ async fn a_page_reads_on_past_purged_changes() {
         ledger.daily(page, [100, 90, 80].map(offer)).await;
     }
     ledger.store.purge_prices(&"gone.test".parse().unwrap()).await.unwrap();
-    let page = ledger.store.changes(2, 2).await.unwrap();
+    let page = ledger.store.changes(3, 2).await.unwrap();
     let numbers: Vec<_> = page.changes.iter().map(|(number, _)| *number).collect();
-    assert_eq!((numbers, page.has_more), (vec![5, 6], false));
+    assert_eq!((numbers, page.has_more), (vec![8, 9], false));
 }
 
 #[tokio::test(start_paused = true)]

@@ -131,7 +131,7 @@ async fn any_run_of_looks_exports_as_its_stretches() {
     let mut expected: Vec<(mannerly_extract::Offer, i64, i64)> = Vec::new();
     for on in (0..300).filter(|on| on % 7 != 3) {
         let mut seen = if random.u8(..5) == 0 { sold_out(100) } else { offer(random.u32(100..103)) };
-        seen.name = Some(format!("Boot {}", on / 70));
+        seen.name = Some(format!("Boot{}", " again".repeat(on as usize / 70)));
         ledger.see(BOOT, on, seen.clone()).await;
         match expected.last_mut() {
             Some(last) if (last.0.price, &last.0.availability) == (seen.price, &seen.availability) => {

@@ -76,7 +76,11 @@ async fn a_page_that_is_reused_or_given_a_sku_keeps_the_right_history() {
     ledger
         .daily("b.test/1", [coded(offer(50), Some(GTIN), None), coded(offer(300), Some(OTHER_GTIN), None)])
         .await;
-    assert_eq!(shops(&ledger, GTIN).await, ["a.test"]);
+    let sold = product(&ledger.store, GTIN).await.unwrap().markets.remove(0).shops;
+    assert_eq!(
+        Vec::from_iter(sold.iter().map(|it| (it.shop(), it.gone.is_some()))),
+        [("a.test", false), ("b.test", true)]
+    );
     assert_eq!(Some(shop(&ledger.store, OTHER_GTIN).await.range.unwrap().lowest), money(300));
 }
 

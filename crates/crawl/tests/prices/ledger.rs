@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use mannerly_crawl::items::{Condition, Item, Items, Key, Range, StoreError, Written};
 use mannerly_crawl::{ChangeKind, Clock, Outcome, Period, PricedProduct, ShopPrice, Store};
 use mannerly_extract::{Money, Offer};
+use mannerly_prices::{Catalog, ChangeFilter};
 use mannerly_sqlite::Sqlite;
 use mannerly_testkit::sites::url;
 use tempfile::TempDir;
@@ -85,6 +86,14 @@ pub(crate) async fn shop(store: &Store, typed: &str) -> ShopPrice {
 
 pub(crate) async fn news(store: &Store) -> Vec<(Vec<ChangeKind>, Option<Money>)> {
     let changes = store.changes(0, 10_000).await.unwrap().changes;
+    changes.into_iter().map(|(_, change)| (change.kinds, change.offer.price)).collect()
+}
+
+/// Of every kind.
+pub(crate) async fn all_news(store: &Store) -> Vec<(Vec<ChangeKind>, Option<Money>)> {
+    let mut filter = ChangeFilter::default();
+    filter.kinds = ChangeKind::ALL.to_vec();
+    let changes = Catalog::new(store).changes_after(0, 10_000, &filter).await.unwrap().unwrap().changes;
     changes.into_iter().map(|(_, change)| (change.kinds, change.offer.price)).collect()
 }
 

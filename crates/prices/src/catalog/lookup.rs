@@ -68,7 +68,8 @@ impl Catalog<'_> {
         let variants = described.page.prices.iter().filter(|it| !described.page.is_hidden(it));
         let variants = variants.filter(|_| described.is_current && !matches!(query, ProductQuery::Gtin(_)));
         let variants = variants.map(|interval| interval.offer.clone()).collect();
-        Ok(Some(PricedProduct { id, offer: described.offer.clone(), period, markets, variants, hidden }))
+        let offer = as_shown(described, &markets);
+        Ok(Some(PricedProduct { id, offer, period, markets, variants, hidden }))
     }
 
     /// The product that one of a page's offers is, without reading histories. `None` if the offer is hidden.
@@ -88,7 +89,7 @@ impl Catalog<'_> {
         let (markets, _) = markets(&groups, Period::ending(self.db.now(), 1), self.db.now());
         let shops = || markets.iter().flat_map(|market| &market.shops);
         let cheapest = markets.iter().filter_map(Market::cheapest_in_stock);
-        let described = shops().find(|shop| shop.id == own.id).map_or(own.offer, |shop| shop.offer.clone());
+        let described = as_shown(&own, &markets);
         Ok(Some(ProductGlance {
             id,
             url: page.visit.url.clone(),
@@ -122,6 +123,18 @@ impl Catalog<'_> {
         };
         stream::iter(offers).map(read).buffered(READS_AT_ONCE).try_collect().await
     }
+}
+
+/// Never with a voided price.
+fn as_shown(own: &PageOffer, markets: &[Market]) -> Offer {
+    let mut offer = own.offer.clone();
+    if own.last().is_voided {
+        let row = markets.iter().flat_map(|market| &market.shops).find(|shop| shop.id == own.id);
+        (offer.price, offer.member_price) =
+            row.map_or((None, None), |it| (it.offer.price, it.offer.member_price));
+        offer.unit_price = None;
+    }
+    offer
 }
 
 /// A product is named for what was known of it first, so that later shops, codes and addresses change nothing.

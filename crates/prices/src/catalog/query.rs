@@ -40,6 +40,15 @@ pub enum InvalidProductQuery {
     Id(#[from] InvalidOfferId),
 }
 
+impl ProductQuery {
+    /// A pasted address, with its fragment, which may select a variant.
+    pub fn at(address: &str, variant: Option<String>) -> Result<Self, AddressError> {
+        let mut url = parse_address(address)?;
+        url.set_fragment(address.trim().split_once('#').map(|(_, fragment)| fragment));
+        Ok(Self::Address { url, variant })
+    }
+}
+
 impl FromStr for ProductQuery {
     type Err = InvalidProductQuery;
 
@@ -51,6 +60,6 @@ impl FromStr for ProductQuery {
         if typed.contains('~') && !typed.contains(['/', '?', '#']) {
             return Ok(Self::Offer(typed.parse()?));
         }
-        Ok(Self::Address { url: parse_address(typed)?, variant: None })
+        Ok(Self::at(typed, None)?)
     }
 }

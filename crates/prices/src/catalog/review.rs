@@ -26,6 +26,9 @@ impl Catalog<'_> {
         };
         let found = Prices::new(self.db).offers_where(page, id.variant_tag(), |it| it.id == *id).await?;
         let Some(own) = found.into_iter().next() else { return Ok(Some(change)) };
+        if own.last().is_voided && !change.kinds.contains(&ChangeKind::Gone) {
+            return Ok(None);
+        }
         let mut copies = self.copies_within(own, Reach::OwnShop).await?;
         if is_hidden(&copies) {
             return Ok(None);

@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use mannerly_crawl::{Period, PricedProduct, ProductQuery};
 use mannerly_prices::Catalog;
-use mannerly_rules::parse_address;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -150,8 +149,7 @@ fn check_steps(steps: usize) -> Result<(), Problem> {
 impl Wanted {
     fn query(&self) -> Result<ProductQuery, Problem> {
         match (&self.url, &self.gtin, &self.id, &self.variant) {
-            (Some(url), None, None, variant) => parse_address(url)
-                .map(|url| ProductQuery::Address { url, variant: variant.clone() })
+            (Some(url), None, None, variant) => ProductQuery::at(url, variant.clone())
                 .map_err(|error| Problem::bad_request(format!("url: {error}"))),
             (None, Some(gtin), None, None) => {
                 gtin.parse().map(ProductQuery::Gtin).map_err(Problem::bad_request)
