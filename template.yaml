@@ -242,10 +242,15 @@ Resources:
                 Action: dynamodb:Query
                 Resource: [!Sub "${Work.Arn}/index/places", !Sub "${Texts.Arn}/index/places"]
               - Effect: Allow
-                Action: dynamodb:Query # a changed price's copies and earlier addresses
+                Action: dynamodb:Query # a changed price's copies and earlier addresses, and matches by confidence
                 Resource: !Sub ${Records.Arn}/index/places
                 Condition:
-                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["product#*"] }
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["product#*", "matches-*"] }
+              - Effect: Allow
+                Action: dynamodb:DeleteItem # offers that are no longer alike, and the old search index
+                Resource: !GetAtt Records.Arn
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["matches#*", "terms#*"] }
               - Effect: Allow
                 Action: [sqs:GetQueueAttributes, sqs:SendMessage]
                 Resource:
@@ -518,6 +523,11 @@ Resources:
                 Resource: !GetAtt Work.Arn
                 Condition:
                   ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["changes*", "news#*"] }
+              - Effect: Allow
+                Action: dynamodb:PutItem # a note that a product is to be matched
+                Resource: !GetAtt Work.Arn
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["uncompared#*"] }
               - Effect: Allow
                 Action: dynamodb:DeleteItem # a change that it listed while the page was purged or taken down
                 Resource: !GetAtt Work.Arn
@@ -876,10 +886,10 @@ Resources:
                 Action: dynamodb:Query # price changes and product search
                 Resource: [!GetAtt Work.Arn, !Sub "${Records.Arn}/index/places"]
               - Effect: Allow
-                Action: dynamodb:GetItem
+                Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem] # to list a correction
                 Resource: !GetAtt Work.Arn
                 Condition:
-                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["changes#*"] }
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["changes*", "news#*"] }
               - Effect: Allow
                 Action: s3:GetObject
                 Resource: !Sub ${PolicyBucket.Arn}/mannerly.toml
@@ -897,7 +907,7 @@ Resources:
   AppAccess:
     Type: AWS::IAM::ManagedPolicy
     Properties:
-      Description: Reads stories, removals and prices, and marks stories as shown. No records, and no takedowns.
+      Description: Reads stories, removals and prices, marks stories as shown, and watches products. No records, takedowns or corrections.
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -908,6 +918,9 @@ Resources:
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/POST/v1/stories/*/shown
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/removals
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/prices*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/POST/v1/prices/lookup
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/POST/v1/prices/watches*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/DELETE/v1/prices/watches*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/openapi.json
 
   # ---- Alarms and the dashboard

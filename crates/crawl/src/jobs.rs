@@ -3,12 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use jiff::Timestamp;
-use mannerly_engine::{Browser, Event, Extractor, Run, RunEnd, RunError, SigningKey, Takedowns, Web};
+use mannerly_engine::{
+    Backlog, Browser, Event, Extractor, Run, RunEnd, RunError, SigningKey, Takedowns, Web,
+};
 use mannerly_news::{Articles, KeptArticles, NewsJob};
-use mannerly_prices::{KeptProducts, PendingChanges, PricesJob};
+use mannerly_prices::{Confidence, KeptProducts, Matches, PendingChanges, PricesJob};
 use mannerly_rules::{Policy, Preset, Site};
-use mannerly_store::StoreError;
+use mannerly_store::{Database, StoreError};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
@@ -69,8 +72,18 @@ impl Scheduler {
     /// A scheduler for the job and the times that `policy` names.
     pub fn new(store: Store, policy: Arc<Policy>) -> Self {
         let runs = mannerly_engine::Scheduler::new(store.0.clone(), policy.clone());
-        let runs = if policy.preset == Preset::Prices { runs.with_backlog(PendingChanges) } else { runs };
-        Self { runs, store, policy }
+        Self { runs, store, policy }.heeding(CancellationToken::new())
+    }
+
+    /// Gives it its job's backlog, of which it leaves what can wait once `stop` is cancelled.
+    fn heeding(self, stop: CancellationToken) -> Self {
+        let threshold = self.policy.matches.threshold.map(Confidence::from_percent);
+        match self.policy.preset {
+            Preset::News => self,
+            Preset::Prices => {
+                Self { runs: self.runs.with_backlog(PricesBacklog { threshold, stop }), ..self }
+            }
+        }
     }
 
     /// Fails if the store has been used for another job, whose sources would be misread.
@@ -105,6 +118,25 @@ impl Scheduler {
     }
 }
 
+/// What the prices job's turns leave to the scheduler: changes to list, and new products to match.
+struct PricesBacklog {
+    threshold: Option<Confidence>,
+    stop: CancellationToken,
+}
+
+#[async_trait]
+impl Backlog for PricesBacklog {
+    async fn work_off(&self, db: &Database, time: Duration) -> Result<bool, StoreError> {
+        let began = Instant::now();
+        if !PendingChanges.work_off(db, time).await? {
+            return Ok(false);
+        }
+        // Apps wait for changes, so those go first. Matching gets a part of what is left, as its steps are longer.
+        let time = time.saturating_sub(began.elapsed()) / 2;
+        Matches::new(db).work_off(self.threshold, time, &|| self.stop.is_cancelled()).await
+    }
+}
+
 /// Takes turns until `run` is over, crawling is paused or `stop` is cancelled.
 pub async fn work_through(
     run: &Run,
@@ -112,6 +144,7 @@ pub async fn work_through(
     fetcher: Arc<Fetcher>,
     stop: &CancellationToken,
 ) -> Result<RunEnd, RunError> {
+    let scheduler = scheduler.clone().heeding(stop.clone());
     mannerly_engine::work_through(run, &scheduler.runs, fetcher.0.clone(), stop).await
 }
 

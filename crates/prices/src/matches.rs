@@ -1,18 +1,37 @@
 //! Offers that are one product though no code says so.
+//!
+//! A page with a new description leaves a note. The scheduler compares it with its `neighbours`, stores the
+//! `pairs` that are alike, and suggests those that no rival outranks. The operator's `decisions` join them.
 
-use mannerly_store::{Result, handle};
+mod backlog;
+mod bulk;
+mod comparison;
+mod confidence;
+mod decisions;
+mod description;
+mod import;
+mod keys;
+mod listing;
+mod model_number;
+mod naming;
+mod neighbours;
+mod offers;
+mod pairs;
+mod ranking;
+mod removal;
+mod suggesting;
+mod vocabulary;
 
-use crate::pages::offer_id::OfferId;
+use mannerly_store::handle;
+
+pub use self::bulk::AcceptedMatches;
+pub use self::confidence::{Confidence, InvalidConfidence};
+pub use self::decisions::{DecidedMatch, MatchDecision, MatchError, SplitOffer};
+pub use self::import::ImportedMatches;
+pub use self::listing::{Match, MatchPage, MatchState};
+pub use self::offers::MatchedOffer;
 
 handle! {
     /// Suggested, accepted and refused matches between offers.
     Matches
-}
-
-impl Matches<'_> {
-    /// The offers that are joined to this one directly.
-    pub(crate) async fn joined_to(self, _offer: &OfferId) -> Result<Vec<OfferId>> {
-        let _ = self.db;
-        Ok(Vec::new())
-    }
 }

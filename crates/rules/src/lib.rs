@@ -6,6 +6,8 @@
 #![warn(missing_docs)]
 
 mod address;
+#[doc(hidden)]
+pub mod match_list;
 mod network;
 mod pace;
 mod pattern;
@@ -27,8 +29,8 @@ pub use address::{
 pub use network::Network;
 pub use pace::Pace;
 pub use policy::{
-    Bot, Browser, Fetch, Keep, MaxAge, Model, Policy, PolicyError, Preset, Provider, RobotsPolicy, Signals,
-    Signing, Summary, Unreachable,
+    Bot, Browser, Fetch, Keep, MatchPolicy, MaxAge, Model, Policy, PolicyError, Preset, Provider,
+    RobotsPolicy, Signals, Signing, Summary, Unreachable,
 };
 pub use retry_after::retry_after;
 #[doc(hidden)]

@@ -10,7 +10,7 @@ use mannerly_crawl::{ArticleRecord, LoggedRequest, Price, Source, Store, StoreEr
 use mannerly_engine::Sources;
 use mannerly_extract::{ArticleDetails, Offer, field_names};
 use mannerly_news::Articles;
-use mannerly_prices::Prices;
+use mannerly_prices::{Match, Matches, Prices};
 use serde_json::{Value, json};
 
 use crate::deployment::Deployment;
@@ -69,6 +69,7 @@ fn since(text: &str) -> Result<Timestamp, &'static str> {
 enum What {
     Articles,
     Prices,
+    Matches,
     Sources,
     Requests,
 }
@@ -108,6 +109,10 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
             let columns = [columns, PRICE_STATE.map(String::from).into()].concat();
             let prices = store.map(|store| Prices::new(store).since(since.unwrap_or(Timestamp::MIN)));
             print(format, &columns, prices, price).await
+        }
+        What::Matches => {
+            let columns = ["a", "b", "state", "confidence", "reason", "a_name", "b_name", "a_id", "b_id"];
+            print(format, &columns, store.map(|store| Matches::new(store).all()), matched).await
         }
         What::Requests => {
             let columns = ["url", "at", "status", "bytes", "outcome", "detail"];
@@ -175,6 +180,13 @@ fn price(price: Price) -> Value {
     (row["voided"], row["hidden"], row["imported"]) =
         (json!(price.is_voided), json!(price.is_hidden), json!(price.is_imported));
     row
+}
+
+fn matched(Match { a, b, state, confidence, reason, .. }: Match) -> Value {
+    json!({
+        "a": a.url, "b": b.url, "state": state, "confidence": confidence.fraction(), "reason": reason,
+        "a_name": a.name, "b_name": b.name, "a_id": a.id, "b_id": b.id,
+    })
 }
 
 fn request(request: LoggedRequest) -> Value {

@@ -22,7 +22,7 @@ pub const SITES_PER_MESSAGE: usize = 48;
 /// Seven million a day. More might not fit in the minute between two ticks.
 const TEXTS_PER_TICK: usize = 5000;
 
-/// For how long a tick goes on listing price changes.
+/// For how long a tick goes on listing price changes, and matching new products.
 const LISTING: Duration = Duration::from_secs(30);
 
 /// For how long a tick goes on with a migration.
@@ -158,7 +158,7 @@ impl Dispatcher {
             let sent = self.send_due(&route, &in_force.policy, tick).await;
             tick.note(sent);
         }
-        // Ending a run lists its remaining price changes, so it waits until they fit in one tick.
+        // Ending a run works off all its backlog, so it waits until that fits in one tick.
         let is_listed = tick.note(scheduler.runs.work_off_backlog(LISTING).await) == Some(true);
         if let Some(run) = run.filter(|run| run.finished_at.is_none() && is_listed)
             && tick.note(scheduler.finish_if_done(&run).await) == Some(true)

@@ -148,7 +148,7 @@ impl Catalog<'_> {
 }
 
 /// How much of the pasted address points to this variant.
-fn selection(offer: &Offer, page: &Url, pasted: &Url) -> usize {
+pub(crate) fn selection(offer: &Offer, page: &Url, pasted: &Url) -> usize {
     let pairs: HashSet<String> =
         pasted.query_pairs().map(|(name, value)| format!("{name}={value}")).collect();
     let by_address = offer.offer_url.as_ref().map_or(0, |own| {

@@ -13,9 +13,10 @@ use super::listed::ListedPages;
 use super::page::{self, ProductPage};
 use crate::catalog::Catalog;
 use crate::keys;
+use crate::matches::Matches;
 
 impl Prices<'_> {
-    /// Removes the pages, histories, changes and index entries of a domain and its subdomains, and
+    /// Removes the pages, histories, changes, matches and index entries of a domain and its subdomains, and
     /// returns how many pages had prices. If it is cut short, calling it again finishes the work.
     pub async fn purge(self, domain: &Domain) -> Result<usize> {
         let is_covered = |url: &Url| Domain::covering(url).contains(domain);
@@ -33,6 +34,7 @@ impl Prices<'_> {
             if is_whole_site || is_within(domain.as_str(), site.as_str()) {
                 purged += self.purge_pages(&site, &is_covered).await?;
                 Catalog::new(self.db).purge_index(&site, &is_covered).await?;
+                Matches::new(self.db).forget_removed_pages(&site).await?;
                 Catalog::new(self.db).purge_changes(&site, &is_covered).await?;
             }
         }

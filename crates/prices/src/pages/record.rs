@@ -21,6 +21,7 @@ use super::past::Past;
 use super::renaming::keep_names;
 use super::{Prices, compact};
 use crate::catalog::Catalog;
+use crate::matches::Matches;
 
 /// The space in a page's item for all but its offers: its addresses, validators, days of visits and corrections.
 const PAGE_BYTES: usize = 40_000;
@@ -140,6 +141,7 @@ impl Prices<'_> {
     ) -> Result<bool> {
         let catalog = Catalog::new(self.db);
         catalog.index_page(old, page).await?;
+        Matches::new(self.db).note_page(old, page).await?;
         if page.has_changes() {
             page.changes_after = Some(catalog.last_change_number().await?);
             let is_a_visit = page.visit.at != old.visit.at || !old.has_prices();

@@ -15,6 +15,7 @@ use super::Prices;
 use super::page::{self, ProductPage};
 use crate::catalog::Catalog;
 use crate::keys;
+use crate::matches::Matches;
 
 /// The prices job's part in a takedown.
 #[doc(hidden)]
@@ -63,7 +64,7 @@ impl Prices<'_> {
         Ok(priced.into_iter().map(identity).collect())
     }
 
-    /// Removes the page's prices, history, changes and index entries, and says whether it had prices.
+    /// Removes the page's prices, history, changes, matches and index entries, and says whether it had prices.
     /// With `even_if_unknown`, an address that has had no visit is marked too.
     pub(crate) async fn withdraw(self, url: &Url, even_if_unknown: bool) -> Result<bool> {
         let (visit, mut had_prices) =
@@ -79,6 +80,7 @@ impl Prices<'_> {
             let (site, page) = (Site::of(url), Fingerprint::of_page(url));
             self.db.delete_all(&keys::history(url), "").await?;
             Catalog::new(self.db).unindex_page(url).await?;
+            Matches::new(self.db).forget_page(url).await?;
             Catalog::new(self.db)
                 .purge_changes(&site, &|other: &Url| Fingerprint::of_page(other) == page)
                 .await?;

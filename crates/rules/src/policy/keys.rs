@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::error::Problem;
-use super::kinds::{Choice, Flag, Form, Free, Kind, Number, NumberOr, Shape, Span, SpanOr, span};
+use super::kinds::{Choice, Flag, Form, FractionOr, Free, Kind, Number, NumberOr, Shape, Span, SpanOr, span};
 use super::value::Value;
 use super::{Policy, Preset, Unreachable, bot, model, names};
 use crate::Precedence;
@@ -30,7 +30,7 @@ impl Key {
             // A prices bot keeps no text and no picture.
             _ if matches!(self.name, "signals.snippets" | "signals.image_preview") => preset == Preset::News,
             "keep" | "summary" => preset == Preset::News,
-            "browser" => preset == Preset::Prices,
+            "browser" | "matches" => preset == Preset::Prices,
             _ => true,
         }
     }
@@ -157,7 +157,7 @@ pub(super) const KEYS: &[Key] = keys! {
     "fetch.timeout" => fetch.timeout, Span(Duration::from_millis(100)..=LONGEST_TIMEOUT);
     /// Redirects followed from one address. robots.txt always gets five
     "fetch.redirects" => fetch.redirects, Number(0..=20);
-    /// Pages per source and run: the newest articles, or the products unvisited for longest
+    /// Pages per source and run: the newest articles, or the products most in need of a visit
     "fetch.max_pages" => fetch.max_pages, Number(1..=1_000_000);
 
     /// How many characters of an article's text are kept. The stored text is also capped at 300 KB
@@ -194,6 +194,9 @@ pub(super) const KEYS: &[Key] = keys! {
     "browser.max_requests" => browser.max_requests, Number(1..=200);
     /// The time for one rendered page, waits included
     "browser.timeout" => browser.timeout, Span(SECOND..=Duration::from_mins(3));
+
+    /// The confidence from which a [suggested match](matches.md) joins its offers unasked
+    "matches.threshold" => matches.threshold, FractionOr("off", 50..=100);
 
     /// Hosts that skip DNS and connect to that address
     "network.resolve" => network.pins, Free(Shape::Table, "A host, a `*.` wildcard or an IP address, each given an IP address",

@@ -101,6 +101,43 @@ impl Kind<Option<usize>> for NumberOr {
     }
 }
 
+/// A fraction that is kept as hundredths, or a word that stands for none.
+pub(super) struct FractionOr(pub(super) &'static str, pub(super) RangeInclusive<u8>);
+
+fn fraction(hundredths: u8) -> f64 {
+    f64::from(hundredths) / 100.0
+}
+
+impl Kind<Option<u8>> for FractionOr {
+    fn read(&self, value: &Value) -> Result<Option<u8>, Problem> {
+        if value.is_word(self.0) {
+            return Ok(None);
+        }
+        let toml = value.toml.get_ref();
+        let text = toml.as_float().map(|it| it.as_str()).or(toml.as_integer().map(|it| it.as_str()));
+        let number = text.and_then(|text| text.parse::<f64>().ok());
+        let hundredths = (0..=100).find(|it| Some(fraction(*it)) == number);
+        hundredths.filter(|it| value.passes(self.1.contains(it))).map(Some).ok_or_else(|| {
+            let (least, most) = (fraction(*self.1.start()), fraction(*self.1.end()));
+            value.instead(format!(
+                "\"{}\" or a number from {least} to {most} with at most two decimals, without quotes",
+                self.0
+            ))
+        })
+    }
+
+    fn write(&self, hundredths: &Option<u8>) -> toml::Value {
+        hundredths.map_or(self.0.into(), |it| fraction(it).into())
+    }
+
+    fn form(&self, _: &Option<u8>) -> Form {
+        let (least, most) = (fraction(*self.1.start()), fraction(*self.1.end()));
+        let number = json!({ "type": "number", "minimum": least, "maximum": most });
+        let schema = json!({ "anyOf": [number, { "const": self.0 }] });
+        Form { allowed: format!("{least} to {most}, or `\"{}\"`", self.0), schema }
+    }
+}
+
 pub(super) fn span(duration: &Duration) -> toml::Value {
     duration::write(*duration).into()
 }

@@ -52,6 +52,8 @@ pub struct Policy {
     pub summary: Summary,
     /// Used by the prices preset only.
     pub browser: Browser,
+    /// Used by the prices preset only.
+    pub matches: MatchPolicy,
     /// Hosts that skip DNS.
     pub network: Network,
 }
@@ -174,6 +176,14 @@ pub struct Browser {
     pub max_requests: usize,
     /// For one rendered page, waits included.
     pub timeout: Duration,
+}
+
+/// The `[matches]` section: joining offers that share no code.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MatchPolicy {
+    /// The confidence, in percent, from which a suggestion joins its offers unasked.
+    pub threshold: Option<u8>,
 }
 
 impl Policy {

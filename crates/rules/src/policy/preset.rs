@@ -8,7 +8,8 @@ use jiff::civil::{Time, time};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Bot, Browser, Fetch, Keep, MaxAge, Policy, RobotsPolicy, Signals, Signing, Summary, Unreachable,
+    Bot, Browser, Fetch, Keep, MatchPolicy, MaxAge, Policy, RobotsPolicy, Signals, Signing, Summary,
+    Unreachable,
 };
 use crate::schedule::time_zone;
 use crate::{Matching, Network, Pace, Precedence, Schedule};
@@ -79,6 +80,7 @@ fn news() -> Policy {
             checker: None,
         },
         browser: Browser { sites: BTreeSet::new(), max_requests: 30, timeout: Duration::from_mins(2) },
+        matches: MatchPolicy::default(),
         network: Network::default(),
     }
 }

@@ -5,7 +5,7 @@ use crate::parse_address;
 const HYPERLINK: &str = "=HYPERLINK(";
 
 /// Drops what surrounds an address: space, a bullet, a trailing comment, a spreadsheet's `'` or `=`.
-pub(super) fn clean(cell: &str) -> String {
+pub(crate) fn clean(cell: &str) -> String {
     let cell = cell.replace(['\u{200b}', '\u{200e}', '\u{200f}'], "");
     let cell = cell.split(" #").next().unwrap_or_default().trim();
     let formula = cell.get(..HYPERLINK.len()).filter(|start| start.eq_ignore_ascii_case(HYPERLINK));
@@ -19,7 +19,7 @@ pub(super) fn is_blank(cell: &str) -> bool {
 }
 
 /// Numbers such as 1.5 parse as addresses, and so would a mail address or a sentence after one.
-pub(super) fn is_address(cell: &str) -> bool {
+pub(crate) fn is_address(cell: &str) -> bool {
     let is_bare_domain = || {
         let host = cell.split(['/', ':', '?']).next().unwrap_or_default();
         !host.contains(['@', ',', ';', '|'])

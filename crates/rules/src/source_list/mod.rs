@@ -1,6 +1,6 @@
 //! The lists of sources that people have: OPML, spreadsheets, and one address per line.
 
-mod cell;
+pub(crate) mod cell;
 mod delimited;
 mod opml;
 

@@ -2,8 +2,9 @@
 
 use crate::{MODELS, page, policy};
 
-/// What the operator spends, and where its test hosts are.
-const PRIVATE: [&str; 3] = ["summary.daily_tokens", "summary.at_once", "network.resolve"];
+/// What the operator spends, how it sorts what it has, and where its test hosts are.
+const PRIVATE: [&str; 4] =
+    ["summary.daily_tokens", "summary.at_once", "matches.threshold", "network.resolve"];
 
 /// A key, a value that neither preset has where there is one, and the words that must then appear.
 const PUBLIC: &[(&str, &str, &str)] = &[
