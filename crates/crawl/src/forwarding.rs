@@ -244,7 +244,11 @@ impl Store {
 
     /// Registers a source. One that is already there keeps its patterns unless `scope` gives new ones.
     pub async fn add_source(&self, url: &Url, as_typed: &str, scope: Option<&Scope>) -> Result<Registration> {
-        Sources::new(self).add(url, as_typed, scope).await
+        let registration = Sources::new(self).add(url, as_typed, scope).await?;
+        if registration == Registration::Rescoped {
+            Prices::new(self).apply_patterns(url).await?;
+        }
+        Ok(registration)
     }
 
     /// All sources, by site.
@@ -252,9 +256,9 @@ impl Store {
         Sources::new(self).all().await
     }
 
-    /// What was kept from the source stays.
+    /// What was kept from the source stays. Offers that no other source lists are marked as gone.
     pub async fn remove_source(&self, source: &Source) -> Result<()> {
-        Sources::new(self).remove(source).await
+        Prices::new(self).remove_source(source).await.map(drop)
     }
 
     /// Leaves the source out of runs until `resume_source`.
@@ -262,9 +266,9 @@ impl Store {
         Sources::new(self).pause(source).await
     }
 
-    /// Ends a pause, and gives a rejected source another first look.
+    /// Ends a pause, gives a rejected source another first look, and wakes its resting pages.
     pub async fn resume_source(&self, source: &Source) -> Result<()> {
-        Sources::new(self).resume(source).await
+        Prices::new(self).resume_source(source).await.map(drop)
     }
 
     /// The source that was registered with exactly this address.

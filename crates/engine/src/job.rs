@@ -9,7 +9,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::outcome::{Finding, Outcome};
-use crate::records::listings::{Heading, Links};
+use crate::records::links::Links;
+use crate::records::listings::Heading;
 use crate::records::reports::Role;
 use crate::records::sources::{Source, SourceId};
 use crate::task::Task;

@@ -35,7 +35,8 @@ pub use records::claims::record::{
 };
 pub use records::failures::Failures;
 pub use records::gate::{Progress, SiteState, TurnError};
-pub use records::listings::{Heading, Links, Listings};
+pub use records::links::{Links, SitemapEntry};
+pub use records::listings::{Heading, Listings};
 pub use records::optouts::periods::OptOutPeriod;
 pub use records::optouts::{OptOut, OptOuts};
 pub use records::reports::{Example, Report, Reports, Role};

@@ -134,6 +134,8 @@ pub enum Outcome {
     SitePaused,
     /// The extractor can record no page, so the site's run ended.
     ExtractorBroken,
+    /// The site allows few requests in a run, so its listings take turns, and this one waits for a later run.
+    Rationed,
 }
 
 /// The four headings under which reports count outcomes.
@@ -174,6 +176,7 @@ impl Outcome {
                 | BreakerOpen
                 | LongWait
                 | ExtractorBroken
+                | Rationed
         )
     }
 
@@ -219,6 +222,7 @@ impl Outcome {
             Self::File => (Skipped, "a picture, sound, video or file"),
             Self::Excluded => (Skipped, "outside the source's patterns"),
             Self::OverMaxPages => (Skipped, "over fetch.max_pages, left for a later run"),
+            Self::Rationed => (Skipped, "left for a later run, as the site allows few requests"),
             Self::TooManySitemaps => (Skipped, "over the limit of sitemaps for one source"),
             Self::OtherSitemap => (Skipped, "passed over for its index's product sitemaps"),
             Self::Paywall => (Skipped, "behind a paywall"),

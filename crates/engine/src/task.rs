@@ -121,6 +121,11 @@ impl<P: JobPurpose> Task<P> {
         matches!(self.purpose, Purpose::Robots { .. } | Purpose::Tdm { .. })
     }
 
+    /// Or a registered page, which may have turned into a listing.
+    pub(crate) fn is_listing(&self) -> bool {
+        matches!(self.kind(), Some(TaskKind::Feed | TaskKind::Sitemap | TaskKind::SitemapOrPage))
+    }
+
     pub(crate) fn is_page(&self) -> bool {
         matches!(self.kind(), Some(TaskKind::Page | TaskKind::RevisitedPage))
     }

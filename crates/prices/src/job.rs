@@ -14,8 +14,9 @@ use tokio::sync::Semaphore;
 use crate::extraction::WantedOffers;
 use crate::pages::Prices;
 use crate::plan::plan;
-use crate::sitemap_progress::{SitemapProgress, SitemapState};
-use crate::sitemaps::{close_sitemap, open_shop, use_sitemap};
+use crate::sitemap_progress::SitemapProgress;
+use crate::sitemaps::{close_failed_sitemap, open_shop, use_sitemap};
+use crate::visits::section::section_of;
 use crate::source_terms::SourceTerms;
 use crate::visits::standing::Standing;
 
@@ -32,7 +33,7 @@ pub struct PricesJob {
 #[serde(rename_all = "snake_case")]
 #[doc(hidden)]
 pub enum PricesPurpose {
-    /// A shop's home page. It is not requested: it stands for the sitemaps that robots.txt names.
+    /// A shop's home page, or that of a part of it. It is not requested: it stands for the sitemaps that robots.txt names.
     Shop(SourceId),
     /// A registered address that may be a sitemap or a product page.
     Direct(SourceId),
@@ -97,7 +98,7 @@ impl Job for PricesJob {
                     Standing::TakenDown => Need::Nothing(Outcome::TakenDown),
                     Standing::VisitedThisRun => Need::Nothing(Outcome::AlreadySeen),
                     Standing::Resting { .. } => Need::Nothing(Outcome::Resting),
-                    Standing::VisitedAt(_) => {
+                    Standing::Due => {
                         let terms = turn.source_as_read(purpose.source()).map(SourceTerms::of);
                         let is_as_read = terms.is_none_or(|terms| terms.were_applied_to(&page));
                         if is_as_read { Need::Revisit(page.validators_for(url)) } else { Need::Request }
@@ -146,17 +147,18 @@ impl Job for PricesJob {
         purpose: &PricesPurpose,
         finding: &Finding,
     ) -> Result<Settled<PricesPurpose>> {
-        let outcome = finding.outcome;
+        let (outcome, mut fallback) = (finding.outcome, None);
         match purpose {
             PricesPurpose::Product(_) => settle_product(turn, task, outcome).await?,
             PricesPurpose::Direct(id) if outcome != Outcome::ListingRead => {
-                settle_direct(turn, task, id, finding).await?
+                fallback = settle_direct(turn, task, id, finding).await?
             }
             PricesPurpose::Sitemap(id) if outcome.group() > OutcomeGroup::Read => {
-                close_sitemap(turn, task, id, SitemapState::Failed(finding.clone())).await?
+                close_failed_sitemap(turn, task, id, finding).await?
             }
             PricesPurpose::Shop(id) | PricesPurpose::Plan(id) => turn.note_trouble(id, task, finding).await?,
-            PricesPurpose::Direct(_) | PricesPurpose::Sitemap(_) => {}
+            PricesPurpose::Direct(id) => turn.change_source(id, |source| source.section = None).await?,
+            PricesPurpose::Sitemap(_) => {}
         }
         let is_page = match purpose {
             PricesPurpose::Product(_) => true,
@@ -166,7 +168,9 @@ impl Job for PricesJob {
             }
             _ => false,
         };
-        Ok(if is_page { Role::Page } else { Role::Listing }.into())
+        let mut settled = Settled::from(if is_page { Role::Page } else { Role::Listing });
+        settled.fallback = fallback;
+        Ok(settled)
     }
 }
 
@@ -194,25 +198,43 @@ async fn settle_product(
     Ok(())
 }
 
+/// Returns the task that opens the shop, if the address stands for a part of one.
 async fn settle_direct(
     turn: &mut Turn<'_, PricesPurpose>,
     task: &Task<PricesPurpose>,
     id: &SourceId,
     finding: &Finding,
-) -> Result<()> {
+) -> Result<Option<Task<PricesPurpose>>> {
     settle_product(turn, task, finding.outcome).await?;
+    let Some(source) = turn.source(id).await? else { return Ok(None) };
+    let prices = Prices::new(turn.db());
     // A page that is not requested stands as its last visit left it.
     let earlier = match finding.outcome {
-        Outcome::AlreadySeen | Outcome::Resting => Prices::new(turn.db()).page(&task.url).await?,
+        Outcome::AlreadySeen | Outcome::Resting => prices.page(&task.url).await?,
         _ => None,
     };
-    match earlier.as_ref().map_or(finding.outcome, |page| page.outcome) {
-        outcome if outcome.group() == OutcomeGroup::Kept => turn.change_source(id, Source::mark_active).await,
-        Outcome::NoProductData if task.listed().path().ends_with('/') => {
-            let hint = "for a whole shop register its /, and for a part of one add --include";
-            turn.note_trouble(id, task, &Finding::new(Outcome::NoProductData, hint)).await
-        }
-        outcome if earlier.is_some() => turn.note_trouble(id, task, &outcome.into()).await,
-        _ => turn.note_trouble(id, task, finding).await,
+    let outcome = earlier.as_ref().map_or(finding.outcome, |page| page.outcome);
+    if outcome.group() == OutcomeGroup::Kept {
+        let is_product = |source: &mut Source| {
+            source.mark_active();
+            source.section = None;
+        };
+        return turn.change_source(id, is_product).await.map(|()| None);
     }
+    // Once it is known to be a section, its own page may fail without stopping the rest.
+    let mut section = source.section;
+    let answered_at = earlier.as_ref().and_then(|page| page.redirects_to.as_ref()).unwrap_or(&task.url);
+    if outcome == Outcome::NoProductData
+        && let Some(found) = section_of(&source.url, answered_at)
+        && !prices.page(&source.url).await?.is_some_and(|page| page.has_prices())
+        && !prices.page(answered_at).await?.is_some_and(|page| page.has_prices())
+    {
+        turn.change_source(id, |source| source.section = Some(found.clone())).await?;
+        section = Some(found);
+    }
+    if section.is_some() {
+        return Ok(Some(Task::new(source.url, PricesPurpose::Shop(source.id))));
+    }
+    let finding = if earlier.is_some() { outcome.into() } else { finding.clone() };
+    turn.note_trouble(id, task, &finding).await.map(|()| None)
 }

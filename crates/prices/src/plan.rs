@@ -1,11 +1,10 @@
-//! Choosing which of a shop's listed pages to visit in this run: the longest unvisited first.
+//! Choosing which of a shop's listed pages to visit in this run.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
 use mannerly_engine::{
-    Failures, Link, Links, Listings, Outcome, Result, Source, Sources, Step, Turn, Workload,
+    Failures, Finding, Link, Links, Listings, Outcome, Result, Runs, Source, Sources, Step, Turn, Workload,
 };
 use mannerly_rules::Site;
 use mannerly_store::Fingerprint;
@@ -13,10 +12,13 @@ use url::Url;
 
 use crate::job::PricesPurpose;
 use crate::pages::Prices;
-use crate::pages::listed::{ListedPages, PageSet};
+use crate::pages::listed::{ListedPages, PageSet, Roster};
 use crate::sitemap_progress::{SitemapProgress, SitemapState};
 use crate::sitemaps::MAX_SITEMAPS;
-use crate::visits::standing::Standing;
+use crate::visits::lastmod::LastmodTrial;
+use crate::visits::queue::{Candidate, Queue};
+use crate::visits::standing::{PageSummary, Standing};
+use crate::visits::{Watches, section};
 
 /// How many addresses are weighed before other turns, and the lease's renewal, get to run.
 const YIELD_EVERY: usize = 200;
@@ -24,60 +26,71 @@ const YIELD_EVERY: usize = 200;
 /// On how many sites one source's pages are watched for leaving its sitemaps.
 const MAX_SITES: usize = 20;
 
+/// What is stored about the pages of the sites that have been met.
 #[derive(Default)]
+struct Records {
+    sites: HashSet<Site>,
+    pages: HashMap<u64, PageSummary>,
+    /// When each page last failed.
+    failures: HashMap<Fingerprint, Timestamp>,
+}
+
 struct Choice {
     /// For each site, all that is listed, and how many of those pages want a visit.
-    by_site: BTreeMap<Site, (PageSet, u64)>,
+    by_site: BTreeMap<Site, (Roster, u64)>,
     listed: HashSet<Fingerprint>,
-    standings: HashMap<Site, HashMap<Fingerprint, Standing>>,
-    /// When each page last failed, on the sites in `standings`.
-    failures: HashMap<Fingerprint, Timestamp>,
-    /// By last visit, then by place in the listings. The top is the first to be left out.
-    best: BinaryHeap<(Option<Timestamp>, usize, Url)>,
+    records: Records,
+    watched: PageSet,
+    trial: LastmodTrial,
+    queue: Queue,
 }
 
 pub(crate) async fn plan(turn: &mut Turn<'_, PricesPurpose>, source: &Source) -> Result<Step<PricesPurpose>> {
     if source.planned_in == Some(turn.run()) {
         return Ok(Step::Passed);
     }
-    let (mut choice, mut any_read, mut trouble) = (Choice::default(), false, None);
+    let (mut choice, mut any_read, mut trouble) = (Choice::begin(turn, source).await?, false, None);
     let mut sitemaps = SitemapProgress::new(turn.db(), &source.id, turn.run()).sitemaps().await?;
     sitemaps.sort_by(|a, b| a.listed.cmp(&b.listed));
     // Read afresh, since another site's turn may just have met the index.
     let cut_short_in = Sources::new(turn.db()).get(&source.id).await?.and_then(|source| source.cut_short_in);
     let mut is_complete = (1..MAX_SITEMAPS).contains(&sitemaps.len()) && cut_short_in != Some(turn.run());
-    choice.by_site.extend(source.workloads.iter().map(|known| (known.site.clone(), Default::default())));
     for sitemap in sitemaps {
         match sitemap.state {
             SitemapState::Pages(url) => {
                 if let Some(cached) = Listings::new(turn.db()).get(&url).await?
                     && let Some(links) = Listings::new(turn.db()).links(&url, &cached).await?
                 {
-                    weigh(turn, source, &links, &mut choice).await?;
+                    choice.weigh_all(turn, source, &links).await?;
                     any_read = true;
-                    is_complete &= cached.heading.is_complete;
+                    is_complete &= cached.heading.is_complete && cached.is_from(turn.run());
                 } else {
                     is_complete = false;
                 }
             }
+            SitemapState::Failed(finding) if finding.outcome == Outcome::Rationed && trouble.is_some() => {}
             SitemapState::Failed(finding) => trouble = Some((sitemap.listed, finding)),
             SitemapState::Open => is_complete = false,
-            SitemapState::Index => {}
+            SitemapState::Index | SitemapState::Narrowed(_) => {}
         }
     }
     is_complete &= trouble.is_none();
     let mut workloads = Vec::new();
-    for (site, (on_site, pages)) in choice.by_site {
-        ListedPages::new(turn.db()).keep(&site, &source.id, turn.run(), on_site, is_complete).await?;
-        if pages > 0 || !is_complete {
-            workloads.push(Workload { site, pages });
+    for (site, (roster, pages)) in choice.by_site {
+        if !roster.listed.is_empty() || !is_complete {
+            workloads.push(Workload { site: site.clone(), pages });
+        }
+        ListedPages::new(turn.db()).keep(&site, &source.id, turn.run(), roster, is_complete).await?;
+    }
+    let (chosen, left_out) = choice.queue.finish();
+    count_left_out(turn, &left_out);
+    for page in &chosen {
+        if let Some(has_moved) = page.has_moved {
+            choice.trial.sample(page.page, has_moved);
         }
     }
-    let mut chosen: Vec<Link> =
-        choice.best.into_sorted_vec().into_iter().map(|(.., url)| Link(url, None)).collect();
-    if !choice.failures.is_empty() {
-        chosen.sort_by_cached_key(|link| choice.failures.contains_key(&Fingerprint::of_page(&link.0)));
-    }
+    choice.trial.store(turn.db(), source).await?;
+    let chosen = chosen.into_iter().map(|page| Link(page.url, None)).collect();
     turn.enqueue_pages(PricesPurpose::Product(source.id.clone()), chosen).await?;
     let (run, lists_pages) = (turn.run(), !choice.listed.is_empty());
     let finish = |source: &mut Source| {
@@ -93,7 +106,9 @@ pub(crate) async fn plan(turn: &mut Turn<'_, PricesPurpose>, source: &Source) ->
                 source.set_trouble_partial(lists_pages);
             }
             None if !lists_pages => {
-                source.note_trouble(&source.url.clone(), Outcome::NoProductData, "its sitemaps list no pages")
+                let within = source.section.as_ref().map(|section| format!(" under {}", section.path()));
+                let words = format!("its sitemaps list no pages{}", within.unwrap_or_default());
+                source.note_trouble(&source.url.clone(), Outcome::NoProductData, words)
             }
             None => {}
         }
@@ -102,63 +117,113 @@ pub(crate) async fn plan(turn: &mut Turn<'_, PricesPurpose>, source: &Source) ->
     Ok(Step::Passed)
 }
 
-async fn weigh(
-    turn: &mut Turn<'_, PricesPurpose>,
-    source: &Source,
-    links: &Links,
-    choice: &mut Choice,
-) -> Result<()> {
-    for (position, Link(url, _)) in links.iter().enumerate() {
-        if position % YIELD_EVERY == 0 {
-            tokio::task::yield_now().await;
+fn count_left_out(turn: &mut Turn<'_, PricesPurpose>, pages: &[Url]) {
+    pages.iter().for_each(|url| turn.count(url, &Outcome::OverMaxPages.into()));
+}
+
+impl Records {
+    async fn read(&mut self, turn: &Turn<'_, PricesPurpose>, site: &Site) -> Result<()> {
+        if !self.sites.contains(site) {
+            self.pages.extend(Prices::new(turn.db()).summaries(site, turn.run()).await?);
+            self.failures.extend(Failures::new(turn.db()).of(site).await?);
+            self.sites.insert(site.clone());
         }
+        Ok(())
+    }
+
+    fn summary(&self, page: Fingerprint) -> Option<PageSummary> {
+        let own = *self.pages.get(&page.first_half())?;
+        Some(own.leads_to.and_then(|to| self.pages.get(&to)).map_or(own, |target| own.leading_to(target)))
+    }
+}
+
+impl Choice {
+    async fn begin(turn: &Turn<'_, PricesPurpose>, source: &Source) -> Result<Self> {
+        let (db, mut records, mut by_site) = (turn.db(), Records::default(), BTreeMap::new());
+        for Workload { site, .. } in &source.workloads {
+            records.read(turn, site).await?;
+            by_site.insert(site.clone(), Default::default());
+        }
+        let mut trial = LastmodTrial::load(db, source, turn.run()).await?;
+        trial.learn(turn.run(), records.pages.iter());
+        let (number, start) =
+            Runs::new(db).latest().await?.map_or((1, db.now()), |run| (run.number, run.started_at));
+        let queue = Queue::new(turn.policy().fetch.max_pages, number, start, trial.is_trusted());
+        let watched = Watches::new(db).pages_in(turn.run()).await?;
+        Ok(Self { by_site, listed: HashSet::new(), records, watched, trial, queue })
+    }
+
+    async fn weigh_all(
+        &mut self,
+        turn: &mut Turn<'_, PricesPurpose>,
+        source: &Source,
+        links: &Links,
+    ) -> Result<()> {
+        for (position, entry) in links.sitemap_entries().enumerate() {
+            if position % YIELD_EVERY == 0 {
+                tokio::task::yield_now().await;
+            }
+            let addresses = section::addresses(source, &entry);
+            if !addresses.contains(&entry.url) {
+                turn.count(
+                    &entry.url,
+                    &Finding::new(Outcome::Excluded, format_args!("not under {}", source.url)),
+                );
+            }
+            for url in addresses {
+                self.weigh(turn, source, url, entry.modified).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn weigh(
+        &mut self,
+        turn: &mut Turn<'_, PricesPurpose>,
+        source: &Source,
+        url: Url,
+        modified: Option<Timestamp>,
+    ) -> Result<()> {
         let page = Fingerprint::of_page(&url);
-        if !choice.listed.insert(page) {
-            continue;
+        if !self.listed.insert(page) {
+            return Ok(());
         }
         let site = Site::of(&url);
-        let is_watched = choice.by_site.len() < MAX_SITES || choice.by_site.contains_key(&site);
-        let mut on_site = is_watched.then(|| choice.by_site.entry(site.clone()).or_default());
-        if let Some((listed, _)) = &mut on_site {
-            listed.insert(page);
+        let has_roster = self.by_site.len() < MAX_SITES || self.by_site.contains_key(&site);
+        let mut on_site = has_roster.then(|| self.by_site.entry(site.clone()).or_default());
+        let is_admitted = turn.admits(&url, &source.scope).await?;
+        if let Some((roster, _)) = &mut on_site {
+            let is_excluded = !is_admitted && !source.scope.admits(&url);
+            let pages = if is_excluded { &mut roster.excluded } else { &mut roster.listed };
+            pages.insert(page);
         }
-        if !turn.admits(&url, &source.scope).await? {
-            continue;
+        if !is_admitted {
+            return Ok(());
         }
-        let standings = match choice.standings.entry(site) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(unknown) => {
-                let standings = Prices::new(turn.db()).standings(unknown.key(), turn.run()).await?;
-                choice.failures.extend(Failures::new(turn.db()).of(unknown.key()).await?);
-                unknown.insert(standings)
-            }
-        };
+        self.records.read(turn, &site).await?;
+        let summary = self.records.summary(page);
+        let standing = summary.map_or(Standing::Due, |summary| summary.standing);
         if let Some((_, wanting)) = on_site {
-            *wanting += u64::from(!matches!(
-                standings.get(&page),
-                Some(Standing::Resting { .. } | Standing::TakenDown)
-            ));
+            *wanting += u64::from(!matches!(standing, Standing::Resting { .. } | Standing::TakenDown));
         }
-        let failed_at = choice.failures.get(&page).copied();
-        match standings.get(&page) {
-            Some(Standing::TakenDown) => turn.count(&url, &Outcome::TakenDown.into()),
-            Some(Standing::Resting { had_prices }) => {
-                if *had_prices {
+        match standing {
+            Standing::TakenDown => turn.count(&url, &Outcome::TakenDown.into()),
+            Standing::Resting { had_prices } => {
+                if had_prices {
                     turn.count_lapsed();
                 }
                 turn.count(&url, &Outcome::Resting.into());
             }
-            Some(Standing::VisitedThisRun) => turn.count(&url, &Outcome::AlreadySeen.into()),
-            Some(Standing::VisitedAt(at)) => {
-                choice.best.push((Some(*at).max(failed_at), choice.listed.len(), url))
+            Standing::VisitedThisRun => turn.count(&url, &Outcome::AlreadySeen.into()),
+            Standing::Due => {
+                let (failed_at, page) = (self.records.failures.get(&page).copied(), page.first_half());
+                let leads_to = summary.and_then(|summary| summary.leads_to);
+                let is_watched = leads_to.into_iter().chain([page]).any(|page| self.watched.contains(page));
+                let left_out =
+                    self.queue.offer(Candidate { url, page, summary, failed_at, modified, is_watched });
+                count_left_out(turn, &left_out);
             }
-            None => choice.best.push((failed_at, choice.listed.len(), url)),
         }
-        if choice.best.len() > turn.policy().fetch.max_pages
-            && let Some((.., left_out)) = choice.best.pop()
-        {
-            turn.count(&left_out, &Outcome::OverMaxPages.into());
-        }
+        Ok(())
     }
-    Ok(())
 }

@@ -24,6 +24,8 @@ pub(crate) struct SitemapRecord {
 pub(crate) enum SitemapState {
     Open,
     Index,
+    /// An index of which only the product sitemaps were opened. Its cached copy is at this address.
+    Narrowed(Url),
     /// It lists pages, and its cached copy is at this address.
     Pages(Url),
     Failed(Finding),

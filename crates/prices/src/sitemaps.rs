@@ -52,12 +52,12 @@ pub(crate) async fn use_sitemap(
             if !Listings::new(turn.db())
                 .get(&task.url)
                 .await?
-                .is_some_and(|cached| cached.heading.is_complete)
+                .is_some_and(|cached| cached.heading.is_complete && cached.is_from(turn.run()))
             {
                 let run = turn.run();
                 turn.change_source(&source.id, |source| source.cut_short_in = Some(run)).await?;
             }
-            SitemapState::Index
+            if only_products { SitemapState::Narrowed(task.url.clone()) } else { SitemapState::Index }
         }
         // The protocol lets a feed serve as a sitemap.
         ListingKind::Sitemap | ListingKind::Feed => SitemapState::Pages(task.url.clone()),
@@ -96,8 +96,44 @@ async fn open_sitemaps(
     turn.enqueue(PricesPurpose::Sitemap(id.clone()), queued).await
 }
 
+/// Closes a sitemap that could not be read. If it was its index's last hope of products, the sitemaps that were
+/// passed over for it are read after all.
+pub(crate) async fn close_failed_sitemap(
+    turn: &mut Turn<'_, PricesPurpose>,
+    task: &Task<PricesPurpose>,
+    id: &SourceId,
+    finding: &Finding,
+) -> Result<()> {
+    if is_product_sitemap(task.listed()) && is_own_fault(finding) {
+        let known = SitemapProgress::new(turn.db(), id, turn.run()).sitemaps().await?;
+        let failed =
+            known.iter().filter(|it| matches!(&it.state, SitemapState::Failed(why) if is_own_fault(why)));
+        let failed: HashSet<&Url> = failed.map(|sitemap| &sitemap.listed).chain([task.listed()]).collect();
+        for sitemap in &known {
+            if let SitemapState::Narrowed(index) = &sitemap.state
+                && let Some(cached) = Listings::new(turn.db()).get(index).await?
+                && let Some(links) = Listings::new(turn.db()).links(index, &cached).await?
+            {
+                let children = links.iter().map(|link| link.0).filter(|child| unrequestable(child).is_none());
+                let (products, mut others): (Vec<Url>, Vec<Url>) = children.partition(is_product_sitemap);
+                if products.contains(task.listed()) && products.iter().all(|child| failed.contains(child)) {
+                    others.truncate(2 * MAX_SITEMAPS);
+                    open_sitemaps(turn, task, id, others).await?;
+                }
+            }
+        }
+    }
+    close_sitemap(turn, task, id, SitemapState::Failed(finding.clone())).await
+}
+
+/// A site that wants fewer requests is not to be asked for more sitemaps.
+fn is_own_fault(finding: &Finding) -> bool {
+    !finding.outcome.is_postponement()
+        && !matches!(finding.outcome, Outcome::AlreadySeen | Outcome::RateLimited)
+}
+
 /// Whoever closes a source's last sitemap sends its site the task of choosing pages.
-pub(crate) async fn close_sitemap(
+async fn close_sitemap(
     turn: &mut Turn<'_, PricesPurpose>,
     task: &Task<PricesPurpose>,
     id: &SourceId,

@@ -33,11 +33,11 @@ pub(crate) enum Command {
     Import { file: PathBuf },
     /// Show each source and its state
     List,
-    /// Forget sources. What was kept from them stays
+    /// Forget sources. What was kept from them stays, and their offers are marked as gone
     Remove(Chosen),
     /// Leave sources out of runs
     Pause(Chosen),
-    /// End a pause, or give a rejected source another look
+    /// End a pause, give a rejected source another look, and wake resting pages
     Resume(Chosen),
 }
 
@@ -81,9 +81,9 @@ pub(crate) async fn run(command: Command, deployment: &Deployment) -> Result<()>
         }
         Command::Import { file } => import(&file, deployment).await,
         Command::List => list(deployment).await,
-        Command::Remove(chosen) => change(&chosen, "removed", Store::remove_source, deployment).await,
-        Command::Pause(chosen) => change(&chosen, "paused", Store::pause_source, deployment).await,
-        Command::Resume(chosen) => change(&chosen, "resumed", Store::resume_source, deployment).await,
+        Command::Remove(chosen) => change(&chosen, "removed", remove, deployment).await,
+        Command::Pause(chosen) => change(&chosen, "paused", pause, deployment).await,
+        Command::Resume(chosen) => change(&chosen, "resumed", resume, deployment).await,
     }
 }
 
@@ -91,7 +91,7 @@ async fn register(store: &Store, url: &Url, spelling: &str, scope: Option<&Scope
     if let Some(opt_out) = OptOuts::new(store).covering(url).await? {
         eprintln!("note: {url} will not be visited while {} is on the opt-out list", opt_out.domain);
     }
-    Ok(Sources::new(store).add(url, spelling, scope).await?)
+    Ok(store.add_source(url, spelling, scope).await?)
 }
 
 async fn add(urls: &[String], scope: Option<&Scope>, terms: &Terms, store: &Store) -> Result<()> {
@@ -142,18 +142,35 @@ async fn list(deployment: &Deployment) -> Result<()> {
     table.print_or("No sources yet. Register one with `mannerly sources add URL`.")
 }
 
+async fn remove(store: &Store, source: &Source) -> Result<String> {
+    Ok(remark("marked as gone", Prices::new(store).remove_source(source).await?))
+}
+
+async fn pause(store: &Store, source: &Source) -> Result<String> {
+    store.pause_source(source).await?;
+    Ok(String::new())
+}
+
+async fn resume(store: &Store, source: &Source) -> Result<String> {
+    Ok(remark("woken", Prices::new(store).resume_source(source).await?))
+}
+
+fn remark(done: &str, pages: usize) -> String {
+    if pages == 0 { String::new() } else { format!(" ({} {done})", counted(pages as u64, "page")) }
+}
+
 async fn change(
     chosen: &Chosen,
     done: &str,
-    act: impl AsyncFn(&Store, &Source) -> Result<(), mannerly_crawl::StoreError>,
+    act: impl AsyncFn(&Store, &Source) -> Result<String>,
     deployment: &Deployment,
 ) -> Result<()> {
     let store = deployment.store().await?;
     let (sources, mut rejects) = (Sources::new(&store).all().await?, Rejects::default());
     for typed in &chosen.urls {
         if let Some(source) = rejects.check(typed, find(&sources, typed)) {
-            act(&store, source).await?;
-            say!("{done} {}", source.registered_as)?;
+            let remark = act(&store, source).await?;
+            say!("{done} {}{remark}", source.registered_as)?;
         }
     }
     rejects.finish()

@@ -12,6 +12,7 @@ pub(super) fn advice(cause: Outcome) -> &'static str {
         Forbidden | LoginRequired | Challenge | BreakerOpen => {
             "Ask the site to let the bot in, or `sources pause` it."
         }
+        Rationed => "Its listings take turns, so this passes by itself.",
         RateLimited | LongWait => "If it goes on, give the site a longer delay, or `sources pause` it.",
         NotPublic => "If the host is your own, name it in network.resolve.",
         SitePaused => "`sources resume` the site that it leads to.",

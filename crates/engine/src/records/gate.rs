@@ -14,6 +14,7 @@ use tokio::time::{Instant, sleep_until};
 use url::Url;
 
 use super::frontier::BatchId;
+use super::ration::{Ration, Served};
 use super::runs::RunId;
 use super::sites::VisitedSites;
 use crate::keys;
@@ -35,6 +36,8 @@ pub struct SiteState {
     /// The request that has been announced and is not yet in the log.
     pub sending: Option<Sending>,
     pub progress: Progress,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) ration: Option<Ration>,
 }
 
 impl SiteState {
@@ -97,6 +100,8 @@ pub struct Progress {
     /// Why the site gets no more requests in this run.
     pub(crate) stopped: Option<Outcome>,
     pub(crate) requests: u64,
+    #[serde(default)]
+    pub(crate) served: Served,
     pub tally: BTreeMap<Outcome, u64>,
     /// The part of `tally` that is of listings, and not of the pages that they list.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

@@ -1,20 +1,24 @@
 //! The links of each listing as last read. They are used again after a 304, so whatever an earlier run left
 //! undone is queued again even if the listing never changes.
 
-use std::fmt::Write;
-
 use jiff::Timestamp;
-use mannerly_extract::{Entry, ListingKind};
+use mannerly_extract::ListingKind;
 use mannerly_store::{DAY, Large, Record, Result, handle};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::links::Links;
 use super::runs::RunId;
 use crate::keys;
-use crate::task::Link;
+use crate::outcome::Finding;
 use crate::web::Validators;
 
 const KEPT_DAYS: u32 = 35;
+
+/// What stands in for a request is written again at this age, so that it outlasts a long round.
+const RENEWED_DAYS: u32 = 15;
+
+const OTHER_ANSWER: &str = "answer";
 
 /// What a listing says, apart from its links.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -32,45 +36,6 @@ pub struct Heading {
     pub is_complete: bool,
 }
 
-/// Links as lines of text, which takes a third of the memory that parsed addresses do.
-#[derive(Debug, Default)]
-pub struct Links(String);
-
-impl Links {
-    /// Relative links can make the list far longer than the document that held them.
-    const MAX_BYTES: usize = 64 << 20;
-
-    pub(crate) fn push(&mut self, entry: &Entry) {
-        if self.0.len() < Self::MAX_BYTES {
-            self.0.push_str(entry.url.as_str());
-            if let Some(published) = entry.published {
-                // Writing to a String cannot fail.
-                let _ = write!(self.0, "\t{published}");
-            }
-            self.0.push('\n');
-        }
-    }
-
-    /// In the listing's order, without fragments. Each call parses the addresses again.
-    pub fn iter(&self) -> impl Iterator<Item = Link> + Send + '_ {
-        self.0.lines().filter_map(|line| {
-            let (url, published) = line.split_once('\t').unwrap_or((line, ""));
-            let mut url: Url = url.parse().ok()?;
-            url.set_fragment(None);
-            Some(Link(url, published.parse().ok()))
-        })
-    }
-
-    pub(crate) fn is_full(&self) -> bool {
-        self.0.len() >= Self::MAX_BYTES
-    }
-
-    /// Whether the listing named no address at all.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct CachedListing {
@@ -82,6 +47,35 @@ pub struct CachedListing {
 }
 
 impl Record for CachedListing {
+    fn expires(&self) -> Option<Timestamp> {
+        Some(self.at + KEPT_DAYS * DAY)
+    }
+}
+
+impl CachedListing {
+    /// Whether the site gave or confirmed it in that run.
+    pub fn is_from(&self, run: RunId) -> bool {
+        self.run == run
+    }
+}
+
+/// What a listing's address gave in place of a listing. It is kept only on a site that has a ration.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum OtherAnswer {
+    Redirect { to: Url, permanently: bool },
+    Failure(Finding),
+    Page,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Answered {
+    run: RunId,
+    at: Timestamp,
+    answer: OtherAnswer,
+}
+
+impl Record for Answered {
     fn expires(&self) -> Option<Timestamp> {
         Some(self.at + KEPT_DAYS * DAY)
     }
@@ -104,6 +98,35 @@ impl Listings<'_> {
             self.db.delete(&keys::listing(listing).only()).await?;
         }
         Ok(links.map(Links))
+    }
+
+    pub(crate) async fn renew(self, listing: &Url, cached: &CachedListing, links: &Links) -> Result<()> {
+        if self.db.now() < cached.at + RENEWED_DAYS * DAY {
+            return Ok(());
+        }
+        self.keep(listing, cached.run, cached.validators.clone(), cached.heading.clone(), links).await
+    }
+
+    /// With the run that got it. Reading it renews it.
+    pub(crate) async fn other_answer(self, listing: &Url) -> Result<Option<(RunId, OtherAnswer)>> {
+        let key = keys::listing(listing).key(OTHER_ANSWER);
+        let Some(mut answered) = self.db.get::<Answered>(&key).await? else { return Ok(None) };
+        if self.db.now() >= answered.at + RENEWED_DAYS * DAY {
+            answered.at = self.db.now();
+            self.db.put(key, &answered).await?;
+        }
+        Ok(Some((answered.run, answered.answer)))
+    }
+
+    pub(crate) async fn keep_other_answer(
+        self,
+        listing: &Url,
+        run: RunId,
+        answer: OtherAnswer,
+    ) -> Result<()> {
+        self.db
+            .put(keys::listing(listing).key(OTHER_ANSWER), &Answered { run, at: self.db.now(), answer })
+            .await
     }
 
     pub(crate) async fn keep(

@@ -1,17 +1,32 @@
 //! The addresses that the operator registered, and what has been learnt about each.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
 use mannerly_rules::{Scope, Site};
 use mannerly_store::{Fingerprint, Key, Record, Result, handle};
 use serde::{Deserialize, Serialize};
+use tokio::time::sleep;
 use url::Url;
 
+use super::agenda::Agenda;
+use super::gate::SiteState;
 use super::runs::RunId;
 use crate::keys;
 use crate::outcome::Outcome;
+
+/// How long a source that was paused or removed may go on being crawled. All sources share a
+/// partition, so 20,000 sites at once cannot ask much more often.
+pub(crate) const SOURCE_AGE: Duration = Duration::from_secs(10);
+
+/// A site with work that has been silent for this long has no worker.
+const ABANDONED: Duration = Duration::from_secs(120);
+
+/// How long [`Sources::stop`] waits for an answer that is on its way.
+const LAST_ANSWER_SECONDS: u32 = 30;
 
 /// Names a source for good. It starts with the site's name, so that a site's sources are stored together.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -110,6 +125,10 @@ pub struct Source {
     #[serde(default)]
     #[doc(hidden)]
     pub workloads: Vec<Workload>,
+    /// Set once its address has turned out to stand for a part of a site: the path, on the host that answered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub section: Option<Url>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -200,6 +219,12 @@ impl Source {
         self.standing = SourceState::Rejected;
     }
 
+    /// Its own site, and those on which it has listed pages.
+    #[doc(hidden)]
+    pub fn sites(&self) -> BTreeSet<&Site> {
+        self.workloads.iter().map(|workload| &workload.site).chain([&self.site]).collect()
+    }
+
     pub(crate) fn awaits(&self, run: RunId) -> bool {
         self.is_crawled() && self.seeded_in != Some(run)
     }
@@ -245,6 +270,7 @@ impl Sources<'_> {
             planned_in: None,
             cut_short_in: None,
             workloads: Vec::new(),
+            section: None,
         };
         if self.db.create(id.key(), &fresh).await? {
             return Ok(Registration::Added);
@@ -294,6 +320,34 @@ impl Sources<'_> {
 
     pub async fn pause(self, source: &Source) -> Result<()> {
         self.change(&source.id, |source| source.paused = true).await.map(drop)
+    }
+
+    /// Pauses the source. If it is being crawled, also waits until its last answer has been recorded.
+    pub async fn stop(self, source: &Source) -> Result<()> {
+        self.pause(source).await?;
+        let mut busy = Vec::new();
+        for site in source.sites() {
+            let active_at = SiteState::read(self.db, site).await?.and_then(|state| state.active_at());
+            if active_at.is_some_and(|at| self.db.now() < at + ABANDONED)
+                && Agenda::new(self.db).wake_token(site).await?.is_some()
+            {
+                busy.push(site);
+            }
+        }
+        if !busy.is_empty() {
+            sleep(SOURCE_AGE).await;
+        }
+        let noticed_at = self.db.now();
+        for site in busy {
+            for _ in 0..LAST_ANSWER_SECONDS {
+                let sending = SiteState::read(self.db, site).await?.and_then(|state| state.sending);
+                if sending.is_none_or(|sending| sending.announced_at > noticed_at) {
+                    break;
+                }
+                sleep(Duration::from_secs(1)).await;
+            }
+        }
+        Ok(())
     }
 
     /// Ends a pause, and treats a rejected source as new.

@@ -11,7 +11,8 @@ use crate::job::{Content, JobPurpose, Need, TaskKind};
 use crate::outcome::{Finding, Outcome};
 use crate::records::failures::Failures;
 use crate::records::handovers::Handovers;
-use crate::records::listings::{CachedListing, Heading, Links, Listings};
+use crate::records::links::Links;
+use crate::records::listings::{CachedListing, Heading, Listings};
 use crate::records::sources::Source;
 use crate::task::{Purpose, Task};
 use crate::web::Validators;
@@ -83,6 +84,12 @@ impl<P: JobPurpose> Turn<'_, P> {
         if let Some(step) = self.check_tdm(task, is_page).await? {
             return Ok(step);
         }
+        let cached = if let Known::Listing(cached) = &known { Some(&**cached) } else { None };
+        if let Some(source) = &source
+            && let Some(step) = Box::pin(self.spare_request(task, source, cached)).await?
+        {
+            return Ok(step);
+        }
         if let Some(source) = source.as_ref().filter(|_| self.goes_to_browser(task)) {
             return Box::pin(self.render(task, source)).await;
         }
@@ -103,6 +110,7 @@ impl<P: JobPurpose> Turn<'_, P> {
         {
             return self.fall_back_to_browser(task, finding).await;
         }
+        self.note_rationed(task, &reply, is_page).await?;
         let (finding, step) = self.act_on(task, source.as_ref(), reply, known).await?;
         self.log(&finding).await?;
         Ok(step)

@@ -1,29 +1,33 @@
 //! Moving tasks between the frontier and those in progress.
 
-use std::time::Duration;
-
 use mannerly_rules::Site;
 use tokio::time::Instant;
 
 use super::{Result, Turn};
 use crate::job::JobPurpose;
+use crate::outcome::Outcome;
 use crate::records::agenda::Agenda;
 use crate::records::frontier::Frontier;
 use crate::records::gate::Progress;
-use crate::records::sources::{Source, SourceId, Sources};
+use crate::records::ration::Ration;
+use crate::records::sources::{SOURCE_AGE, Source, SourceId, Sources};
 use crate::task::{Link, Purpose, Task};
 
-/// How long a source that was paused or removed may go on being crawled. All sources share a
-/// partition, so 20,000 sites at once cannot ask much more often.
-const SOURCE_AGE: Duration = Duration::from_secs(10);
-
 impl<P: JobPurpose> Turn<'_, P> {
-    /// On a site's first turn in a run, forgets the run before. Only the pace carries over.
+    /// On a site's first turn in a run, forgets the run before. Only the pace and the ration carry over.
     pub(super) async fn join_run(&mut self) -> Result<()> {
         let before = self.state.progress.run;
         if before != Some(self.run) {
             Frontier::new(self.db).drop_batches_before(self.site, self.run).await?;
             self.state.crawl_delay.take_if(|slowest| Some(slowest.seen_in) != before);
+            if let Some(before) = before {
+                let Progress { served, stopped, cursor, .. } = &self.state.progress;
+                let was_cut_short = matches!(stopped, Some(Outcome::LongWait | Outcome::BreakerOpen))
+                    || cursor.is_some()
+                    || !self.in_progress.is_empty();
+                self.state.ration =
+                    Ration::after(self.state.ration, (before, self.run), *served, was_cut_short);
+            }
             self.in_progress.clear();
             self.state.progress = Progress { run: Some(self.run), ..Progress::default() };
         }

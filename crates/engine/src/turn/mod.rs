@@ -10,6 +10,7 @@ mod extraction;
 mod in_progress;
 pub(crate) mod memory_budget;
 mod pacer;
+mod rationing;
 mod render;
 pub(crate) mod reply;
 pub(crate) mod request;

@@ -253,12 +253,20 @@ impl<P: JobPurpose> Turn<'_, P> {
         Ok(())
     }
 
-    /// Logs the request just made, and counts it toward the breaker.
+    /// Logs the request just made, and counts it toward the breaker and the ration.
     pub(super) async fn log(&mut self, finding: &Finding) -> Result<()> {
         let status = self.state.sending.as_ref().and_then(|sending| sending.status);
+        let kind = self.state.sending.as_ref().map(|sending| sending.facts.kind);
         self.write_log(finding).await?;
         let progress = &mut self.state.progress;
-        if status == Some(403) || finding.is_challenge() {
+        let is_blocked = status == Some(403) || finding.is_challenge();
+        progress.served.is_limited = finding.outcome == Outcome::RateLimited;
+        match kind.filter(|kind| !kind.is_for_rules() && !is_blocked && !finding.outcome.is_transient()) {
+            Some(RequestKind::Listing) => progress.served.answers.0 += 1,
+            Some(_) => progress.served.answers.1 += 1,
+            None => {}
+        }
+        if is_blocked {
             progress.blocks_in_a_row += 1;
         } else if !finding.outcome.is_transient() && finding.outcome != Outcome::Redirected {
             progress.blocks_in_a_row = 0;

@@ -25,6 +25,8 @@ impl<P: JobPurpose> Turn<'_, P> {
             Purpose::Rendering(_) => Role::Listing.into(),
             Purpose::Job(purpose) => self.job.settle(self, task, purpose, &finding).await?,
         };
+        self.state.progress.served.has_listings_left |=
+            task.is_listing() && self.is_turned_away(finding.outcome);
         if role != Role::Listing {
             self.note_referrer(task, finding.outcome).await?;
         }
@@ -34,7 +36,7 @@ impl<P: JobPurpose> Turn<'_, P> {
 
     /// Says on the source what went wrong, unless the fault is neither the source's nor its site's.
     pub async fn note_trouble(&mut self, id: &SourceId, task: &Task<P>, finding: &Finding) -> Result<()> {
-        if matches!(finding.outcome, Outcome::SourceStopped | Outcome::AlreadySeen) {
+        if matches!(finding.outcome, Outcome::SourceStopped | Outcome::AlreadySeen | Outcome::Rationed) {
             return Ok(());
         }
         self.change_source(id, |source| source.note_trouble(&task.url, finding.outcome, finding)).await

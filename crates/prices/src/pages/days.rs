@@ -49,6 +49,10 @@ impl Days {
         self.1.is_empty()
     }
 
+    pub(crate) fn first(&self) -> Option<Day> {
+        (!self.1.is_empty()).then_some(self.0)
+    }
+
     pub(crate) fn contains(&self, day: Day) -> bool {
         usize::try_from(day - self.0).is_ok_and(|position| {
             self.1.as_bytes().get(position / 6).is_some_and(|letter| bits(*letter) >> (position % 6) & 1 == 1)

@@ -14,6 +14,7 @@ use url::Url;
 use super::Prices;
 use super::page::{self, GoneReason, ProductPage};
 use crate::keys;
+use crate::visits::lastmod::LastmodTrial;
 
 const KEPT_DAYS: u32 = 180;
 
@@ -28,6 +29,35 @@ impl PageSet {
     pub(crate) fn insert(&mut self, page: Fingerprint) {
         self.0.insert(page.first_half());
     }
+
+    pub(crate) fn contains(&self, first_half: u64) -> bool {
+        self.0.contains(&first_half)
+    }
+
+    pub(crate) fn has(&self, url: &Url) -> bool {
+        self.contains(Fingerprint::of_page(url).first_half())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn to_text(&self) -> String {
+        self.0.iter().map(|page| format!("{page:016x}")).collect()
+    }
+
+    pub(crate) fn parse(text: &str) -> Self {
+        let page = |digits| u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
+        Self(text.as_bytes().chunks(16).filter_map(page).collect())
+    }
+}
+
+/// What a source's sitemaps list on one site in one run.
+#[derive(Default)]
+pub(crate) struct Roster {
+    pub(crate) listed: PageSet,
+    /// Left out by the source's patterns, and not in `listed`.
+    pub(crate) excluded: PageSet,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,14 +83,14 @@ handle! {
 }
 
 impl ListedPages<'_> {
-    /// Keeps what `source` lists on `site` in this run. If that `is_complete`, the pages that it has
-    /// dropped and that no other source lists are marked as off the sitemap.
+    /// Keeps what `source` lists on `site` in this run. Unless another source lists them, the pages that it now
+    /// excludes are marked as gone, and if the roster `is_complete`, so are those that it has dropped.
     pub(crate) async fn keep(
         self,
         site: &Site,
         source: &SourceId,
         run: RunId,
-        mut listed: PageSet,
+        Roster { mut listed, excluded }: Roster,
         is_complete: bool,
     ) -> Result<()> {
         let (key, now) = (key(site, source), self.db.now());
@@ -70,36 +100,44 @@ impl ListedPages<'_> {
             None => PageSet::default(),
         };
         if !is_complete {
-            listed.0.extend(&before.0);
+            listed.0.extend(before.0.difference(&excluded.0));
         }
         let dropped: Vec<u64> = before.0.difference(&listed.0).copied().collect();
         if !dropped.is_empty() {
             let mut still_listed = self.listed_by_others(site, source).await?;
             still_listed.0.extend(&listed.0);
-            for page in dropped.into_iter().filter(|page| !still_listed.0.contains(page)) {
-                self.mark_unlisted(site, page, run, &still_listed).await?;
+            for page in dropped.into_iter().filter(|page| !still_listed.contains(*page)) {
+                let reason =
+                    if excluded.contains(page) { GoneReason::Excluded } else { GoneReason::OffSitemap };
+                self.mark_unlisted(site, page, (reason, run), &still_listed).await?;
             }
         }
         if listed != before || stored.is_some_and(|stored| stored.at + RENEWED_DAYS * DAY < now) {
-            let text: String = listed.0.iter().map(|page| format!("{page:016x}")).collect();
-            let pages = self.db.put_large(&key, &text, now + KEPT_DAYS * DAY).await?;
+            let pages = self.db.put_large(&key, &listed.to_text(), now + KEPT_DAYS * DAY).await?;
             self.db.put(key, &Stored { source: source.clone(), at: now, pages }).await?;
         }
         Ok(())
     }
 
+    pub(crate) async fn of(self, site: &Site, source: &SourceId) -> Result<PageSet> {
+        match self.db.get::<Stored>(&key(site, source)).await? {
+            Some(stored) => self.read(site, &stored).await,
+            None => Ok(PageSet::default()),
+        }
+    }
+
     pub(super) async fn remove(self, site: &Site) -> Result<()> {
+        LastmodTrial::remove_all(self.db, site).await?;
         self.db.delete_all(&keys::listed_pages(site), "").await
     }
 
     /// Empty if a crash left it half replaced, which costs one run's comparison.
     async fn read(self, site: &Site, stored: &Stored) -> Result<PageSet> {
         let text = self.db.get_large(&key(site, &stored.source), &stored.pages).await?.unwrap_or_default();
-        let page = |digits| u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
-        Ok(PageSet(text.as_bytes().chunks(16).filter_map(page).collect()))
+        Ok(PageSet::parse(&text))
     }
 
-    async fn listed_by_others(self, site: &Site, source: &SourceId) -> Result<PageSet> {
+    pub(crate) async fn listed_by_others(self, site: &Site, source: &SourceId) -> Result<PageSet> {
         let mut listed = PageSet::default();
         let sets: Vec<Stored> = self.db.all(&keys::listed_pages(site), "").try_collect().await?;
         for other in sets.iter().filter(|other| other.source != *source) {
@@ -107,28 +145,43 @@ impl ListedPages<'_> {
                 listed.0.append(&mut self.read(site, other).await?.0);
             }
         }
-        for direct in Sources::new(self.db).of(site).await? {
+        for direct in Sources::new(self.db).of(site).await?.iter().filter(|other| other.id != *source) {
             listed.insert(Fingerprint::of_page(&direct.url));
         }
         Ok(listed)
     }
 
     /// The prices of a listed address that redirects are kept where it leads.
-    async fn mark_unlisted(self, site: &Site, page: u64, run: RunId, listed: &PageSet) -> Result<()> {
+    async fn mark_unlisted(
+        self,
+        site: &Site,
+        page: u64,
+        (reason, run): (GoneReason, RunId),
+        listed: &PageSet,
+    ) -> Result<()> {
         let partition = keys::pages(site.as_str());
         let found = self.db.all::<ProductPage>(&partition, &format!("{page:016x}")).next().await;
         let Some(found) = found.transpose()? else { return Ok(()) };
         let url = found.redirects_to.unwrap_or(found.visit.url);
-        let is_listed =
-            |url: &Url| Site::of(url) != *site || listed.0.contains(&Fingerprint::of_page(url).first_half());
-        if is_listed(&url) {
-            return Ok(());
+        if Site::of(&url) == *site && !listed.has(&url) {
+            self.mark_gone(&url, reason, Some(run)).await?;
         }
+        Ok(())
+    }
+
+    /// Says whether it had offers that were not gone before. A visit in the run `unless_in` shows that something
+    /// still leads to it.
+    pub(crate) async fn mark_gone(
+        self,
+        url: &Url,
+        reason: GoneReason,
+        unless_in: Option<RunId>,
+    ) -> Result<bool> {
         let mark = |page: &mut ProductPage| {
-            let is_due = page.gone.is_none() && page.visit.run != run;
-            page.mark_gone(GoneReason::OffSitemap, self.db.now());
+            let is_due = page.has_prices() && page.gone.is_none() && Some(page.visit.run) != unless_in;
+            page.mark_gone(reason, self.db.now());
             is_due
         };
-        Prices::new(self.db).change_page(&page::key(&url), mark).await.map(drop)
+        Prices::new(self.db).change_page(&page::key(url), mark).await
     }
 }

@@ -159,6 +159,10 @@ pub enum GoneReason {
     Redirected,
     /// The page is there, but no longer offers this variant, or not in this currency.
     Withdrawn,
+    /// The operator removed the last source that listed it.
+    SourceRemoved,
+    /// Its source's patterns now leave it out, and no other source lists it.
+    Excluded,
 }
 
 impl std::fmt::Display for GoneReason {
@@ -167,6 +171,8 @@ impl std::fmt::Display for GoneReason {
             Self::NotFound => "the page is gone",
             Self::OffSitemap => "off the sitemap",
             Self::Redirected => "the address leads elsewhere",
+            Self::SourceRemoved => "its source was removed",
+            Self::Excluded => "outside its source's patterns",
             Self::Withdrawn => "no longer on the page",
         })
     }

@@ -19,8 +19,10 @@ pub(super) fn fetching(policy: &Policy) -> Section {
         Preset::Prices => format!(
             "We read the sitemaps that your robots.txt names, or else /sitemap.xml, and then the pages listed \
              there, or a product page that we were given directly: at most {pages} per shop or sitemap in a \
-             run, starting with those unvisited for longest. Where your server allows, we ask only whether a \
-             page has changed. A page with no product data is left alone for 30 days."
+             run. Products that our users watch come first, then pages whose lastmod has moved, then the rest by \
+             how often they change. Where your server allows, we ask only whether a page has changed. A page \
+             with no product data is left alone for 30 days, unless the operator asks for another look. If it \
+             once had a price, we first try it in every run for two weeks."
         ),
     };
     let when = match policy.schedule.times() {

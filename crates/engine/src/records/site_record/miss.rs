@@ -19,7 +19,7 @@ impl Miss {
     pub fn of(outcome: Outcome) -> Option<Self> {
         use Outcome::*;
         match outcome {
-            AlreadySeen | OverMaxPages | TooManySitemaps | OtherSitemap => None,
+            AlreadySeen | OverMaxPages | TooManySitemaps | OtherSitemap | Rationed => None,
             OptedOut | SourceStopped | SitePaused => None,
             Excluded | File | BadAddress | TakenDown => Some(Self::Unwanted),
             NotPublic | ErrorPage => Some(Self::Failed),

@@ -92,7 +92,7 @@ pub(crate) async fn change(view: View, Form(change): Form<Change>) -> Answer {
     if change.paused {
         Sources::new(store).pause(&source).await?;
     } else {
-        Sources::new(store).resume(&source).await?;
+        store.resume_source(&source).await?;
     }
     Ok(Redirect::to(own_path(&change.back)).into_response())
 }
