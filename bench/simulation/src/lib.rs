@@ -11,6 +11,7 @@ mod network;
 mod process;
 mod prose;
 mod queue;
+pub mod replay;
 mod sabotage;
 mod scenario;
 mod sites;

@@ -1,12 +1,16 @@
 //! `simulate`
 
+use std::fs::File;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Parser;
+use jiff::civil::Date;
 use mannerly_cost::Usage;
 use mannerly_rules::Preset;
 use mannerly_simulation::cost::{self, Day, Metered};
+use mannerly_simulation::replay::{Histories, Lastmod, replay};
 use mannerly_simulation::{Sabotage, Scenario, trial};
 
 #[global_allocator]
@@ -31,6 +35,20 @@ enum Command {
     Growth,
     /// Print the figures that `mannerly estimate` works from
     Rates,
+    /// Crawl price histories at a fifth of the pages a day, and count the product-days that are out of date
+    Replay(Replay),
+}
+
+#[derive(clap::Args)]
+struct Replay {
+    /// JSON Lines, gzipped or not, whose `prices` holds a date and a price for each change
+    file: PathBuf,
+    #[arg(long, default_value = "2021-06-01")]
+    from: Date,
+    #[arg(long, default_value_t = 730, value_parser = clap::value_parser!(u16).range(1..=3660))]
+    days: u16,
+    #[arg(long, value_delimiter = ',', default_value = "honest,missing,always-now")]
+    lastmod: Vec<Lastmod>,
 }
 
 #[derive(clap::Args)]
@@ -67,6 +85,7 @@ fn main() -> Result<ExitCode> {
     match Command::parse() {
         Command::Promises(arguments) => return promises(arguments),
         Command::Cost { preset, sites, pages } => print_cost(&cost::meter(preset, sites, pages, 2)?),
+        Command::Replay(arguments) => print_replay(&arguments)?,
         Command::Growth => growth()?,
         Command::Rates => {
             for preset in [Preset::News, Preset::Prices] {
@@ -98,6 +117,23 @@ fn promises(
         verdict.digest
     );
     Ok(if verdict.violations.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn print_replay(Replay { file, from, days, lastmod }: &Replay) -> Result<()> {
+    let read = || Histories::read(File::open(file)?, *from, usize::from(*days));
+    let histories = read().with_context(|| format!("cannot read {}", file.display()))?;
+    println!("{} products, for {days} days from {from}", histories.prices.len());
+    for lastmod in lastmod {
+        let found = replay(&histories, *lastmod)?;
+        println!(
+            "lastmod {lastmod:?}: {:.3}% out of date, {} visits, at most {} days between two",
+            100.0 * found.out_of_date,
+            found.visits,
+            found.longest_wait
+        );
+    }
+    println!("in rotation: {:.3}% out of date", 100.0 * histories.in_rotation());
+    Ok(())
 }
 
 fn print_cost(Metered { policy, last, .. }: &Metered) {

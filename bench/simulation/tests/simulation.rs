@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use mannerly_cost::{Estimate, Rates, SiteLoad, Usage};
 use mannerly_rules::Preset::{self, News, Prices};
+use mannerly_simulation::replay::{Histories, Lastmod, replay};
 use mannerly_simulation::{Promise, Sabotage, Scenario, Verdict, cost, trial};
 
 fn scenario(preset: Preset, seed: u64) -> Scenario {
@@ -113,4 +114,26 @@ fn an_estimate_agrees_with_a_metered_crawl(preset: Preset, sites: u32, pages: u3
 cases! { an_estimate_agrees_with_a_metered_crawl:
     news(News, 48, 6),
     prices(Prices, 48, 80),
+}
+
+/// One product in eight changes about every fourth day, and the others hardly ever.
+#[test]
+fn the_planner_keeps_prices_fresher_than_rotation_does() {
+    let mut dice = fastrand::Rng::with_seed(1);
+    let mut history = |product: u32| {
+        let (chance, mut cents) = (if product.is_multiple_of(8) { 0.25 } else { 0.002 }, 1000);
+        let day = |_| {
+            cents += u64::from(dice.f64() < chance);
+            cents
+        };
+        (0..90).map(day).collect()
+    };
+    let histories =
+        Histories { first_day: jiff::civil::date(2030, 1, 1), prices: (0..50).map(&mut history).collect() };
+    let rotation = histories.in_rotation();
+    for (lastmod, share) in [(Lastmod::Honest, 0.1), (Lastmod::Missing, 0.75), (Lastmod::AlwaysNow, 0.75)] {
+        let found = replay(&histories, lastmod).unwrap();
+        assert!(found.out_of_date < share * rotation, "{lastmod:?}: {found:?}, against {rotation}");
+        assert!(found.visits == 900 && found.longest_wait <= 14, "{lastmod:?}: {found:?}");
+    }
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
 use mannerly_engine::{
-    Failures, Finding, Link, Links, Listings, Outcome, Result, Runs, Source, Sources, Step, Turn, Workload,
+    Failures, Finding, LastFailure, Link, Links, Listings, Outcome, Result, Runs, Source, Sources, Step,
+    Turn, Workload,
 };
 use mannerly_rules::Site;
 use mannerly_store::Fingerprint;
@@ -31,8 +32,7 @@ const MAX_SITES: usize = 20;
 struct Records {
     sites: HashSet<Site>,
     pages: HashMap<u64, PageSummary>,
-    /// When each page last failed.
-    failures: HashMap<Fingerprint, Timestamp>,
+    failures: HashMap<Fingerprint, LastFailure>,
 }
 
 struct Choice {
@@ -125,7 +125,7 @@ impl Records {
     async fn read(&mut self, turn: &Turn<'_, PricesPurpose>, site: &Site) -> Result<()> {
         if !self.sites.contains(site) {
             self.pages.extend(Prices::new(turn.db()).summaries(site, turn.run()).await?);
-            self.failures.extend(Failures::new(turn.db()).of(site).await?);
+            self.failures.extend(Failures::new(turn.db()).in_detail(site).await?);
             self.sites.insert(site.clone());
         }
         Ok(())
@@ -216,11 +216,11 @@ impl Choice {
             }
             Standing::VisitedThisRun => turn.count(&url, &Outcome::AlreadySeen.into()),
             Standing::Due => {
-                let (failed_at, page) = (self.records.failures.get(&page).copied(), page.first_half());
+                let (failure, page) = (self.records.failures.get(&page).copied(), page.first_half());
                 let leads_to = summary.and_then(|summary| summary.leads_to);
                 let is_watched = leads_to.into_iter().chain([page]).any(|page| self.watched.contains(page));
                 let left_out =
-                    self.queue.offer(Candidate { url, page, summary, failed_at, modified, is_watched });
+                    self.queue.offer(Candidate { url, page, summary, failure, modified, is_watched });
                 count_left_out(turn, &left_out);
             }
         }

@@ -69,6 +69,7 @@ pub struct Hit {
 pub struct Sites {
     routes: Mutex<HashMap<Url, VecDeque<Reply>>>,
     log: Mutex<Vec<Hit>>,
+    refusal: Mutex<Option<(usize, Reply)>>,
 }
 
 /// `a.test/feed` is `https://a.test/feed`.
@@ -84,6 +85,11 @@ impl Sites {
     /// Answers with each reply once, and with the last for good.
     pub fn serve_in_turn(&self, address: &str, replies: impl Into<VecDeque<Reply>>) {
         self.routes.lock().unwrap().insert(url(address), replies.into());
+    }
+
+    /// Gives `reply` to every request once the log holds `allowance`.
+    pub fn refuse_after(&self, allowance: usize, reply: Reply) {
+        *self.refusal.lock().unwrap() = Some((allowance, reply));
     }
 
     /// The requests to `domain` and its subdomains.
@@ -132,6 +138,8 @@ impl Web for Sites {
             Some(replies) => replies[0].clone(),
             None => status(404),
         };
+        let (count, refusal) = (self.log.lock().unwrap().len(), self.refusal.lock().unwrap().clone());
+        let reply = refusal.filter(|(allowance, _)| count > *allowance).map_or(reply, |(_, refusal)| refusal);
         sleep(reply.delay).await;
         let reset = || WebError::Network("connection reset".to_owned());
         if reply.status == 0 {

@@ -18,6 +18,17 @@ struct Failure {
     url: Url,
     run: RunId,
     at: Timestamp,
+    #[serde(default)]
+    was_limited: bool,
+}
+
+/// A page's last failure.
+#[derive(Debug, Clone, Copy)]
+#[doc(hidden)]
+pub struct LastFailure {
+    pub at: Timestamp,
+    /// It was a 429, which says more of the requests before it than of the page.
+    pub was_limited: bool,
 }
 
 impl Record for Failure {
@@ -36,8 +47,8 @@ handle! {
 }
 
 impl Failures<'_> {
-    pub(crate) async fn note(self, run: RunId, url: &Url) -> Result<()> {
-        self.db.put(key(url), &Failure { url: url.clone(), run, at: self.db.now() }).await
+    pub(crate) async fn note(self, run: RunId, url: &Url, was_limited: bool) -> Result<()> {
+        self.db.put(key(url), &Failure { url: url.clone(), run, at: self.db.now(), was_limited }).await
     }
 
     pub(crate) async fn has_failed_in(self, run: RunId, url: &Url) -> Result<bool> {
@@ -46,9 +57,15 @@ impl Failures<'_> {
 
     /// When each of the site's pages last failed.
     pub async fn of(self, site: &Site) -> Result<HashMap<Fingerprint, Timestamp>> {
+        Ok(self.in_detail(site).await?.into_iter().map(|(page, failure)| (page, failure.at)).collect())
+    }
+
+    pub async fn in_detail(self, site: &Site) -> Result<HashMap<Fingerprint, LastFailure>> {
         self.db
             .all::<Failure>(&keys::failures(site), "")
-            .map_ok(|failure| (Fingerprint::of_page(&failure.url), failure.at))
+            .map_ok(|Failure { url, at, was_limited, .. }| {
+                (Fingerprint::of_page(&url), LastFailure { at, was_limited })
+            })
             .try_collect()
             .await
     }

@@ -232,9 +232,10 @@ impl<P: JobPurpose> Turn<'_, P> {
         if !gives_up {
             self.pass_on(again).await?;
         }
-        Failures::new(self.db).note(self.run, &task.url).await?;
+        let was_limited = finding.outcome == Outcome::RateLimited;
+        Failures::new(self.db).note(self.run, &task.url, was_limited).await?;
         if task.hops() > 0 {
-            Failures::new(self.db).note(self.run, task.listed()).await?;
+            Failures::new(self.db).note(self.run, task.listed(), was_limited).await?;
         }
         self.state.progress.has_retries = true;
         Ok(if gives_up { Step::Done(finding) } else { Step::Passed })

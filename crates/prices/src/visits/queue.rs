@@ -3,11 +3,12 @@
 use std::cmp::Ordering;
 
 use jiff::Timestamp;
+use mannerly_engine::LastFailure;
 use mannerly_store::DAY;
 use url::Url;
 
 use super::lastmod::has_moved;
-use super::rhythm::days_between;
+use super::rhythm::{PRIOR, days_between};
 use super::standing::PageSummary;
 use crate::catalog::product::ShopPrice;
 
@@ -31,7 +32,7 @@ pub(crate) struct Candidate {
     pub(crate) page: u64,
     /// `None` for a new page.
     pub(crate) summary: Option<PageSummary>,
-    pub(crate) failed_at: Option<Timestamp>,
+    pub(crate) failure: Option<LastFailure>,
     pub(crate) modified: Option<Timestamp>,
     pub(crate) is_watched: bool,
 }
@@ -40,7 +41,8 @@ pub(crate) struct Candidate {
 pub(crate) struct Waiting {
     pub(crate) url: Url,
     pub(crate) page: u64,
-    pub(crate) has_failed: bool,
+    /// It failed at its last try, and not for the number of requests before it.
+    is_broken: bool,
     /// Whether its `lastmod` has moved. `None` for a new page.
     pub(crate) has_moved: Option<bool>,
     reason: Reason,
@@ -73,21 +75,25 @@ impl Queue {
 
     /// Returns pages that are now known to get no place, which keeps a large shop's queue small.
     pub(crate) fn offer(&mut self, candidate: Candidate) -> Vec<Url> {
-        let Candidate { url, page, summary, failed_at, modified, is_watched } = candidate;
+        let Candidate { url, page, summary, failure, modified, is_watched } = candidate;
         let has_moved = summary.map(|known| modified.is_some_and(|at| has_moved(at, &known, self.now)));
-        let since = summary.map(|known| known.visited_at).max(failed_at);
+        let failure =
+            failure.filter(|it| summary.is_none_or(|known| known.is_failing || known.visited_at < it.at));
+        let since = summary.map(|known| known.visited_at).max(failure.map(|it| it.at));
         let reason = match summary {
+            // If it kept its place and the 429 came again, the pages behind it would never be reached.
+            _ if failure.is_some_and(|it| it.was_limited) => Reason::Routine,
             _ if is_watched => Reason::Watched,
             _ if self.trusts_lastmod && has_moved == Some(true) => Reason::LastmodMoved,
             Some(known) if known.is_in_doubt => Reason::InDoubt,
-            None if failed_at.is_none() => Reason::New,
+            None if failure.is_none() => Reason::New,
             _ => Reason::Routine,
         };
         // Prices are out of date for the least time if visits go by the square root of the rate of change.
-        let weight = summary.map_or(0.0, |known| f64::from(known.changes_a_day).sqrt());
+        let weight = summary.map_or(PRIOR.0 / PRIOR.1, |known| f64::from(known.changes_a_day)).sqrt();
         let urgency = since.map_or(f64::INFINITY, |since| days_between(since, self.now) * weight);
-        let (has_failed, listed) = (failed_at.is_some(), self.offered);
-        self.waiting.push(Waiting { url, page, has_failed, has_moved, reason, urgency, since, listed });
+        let (is_broken, listed) = (failure.is_some_and(|it| !it.was_limited), self.offered);
+        self.waiting.push(Waiting { url, page, is_broken, has_moved, reason, urgency, since, listed });
         self.offered += 1;
         if self.waiting.len() < 4 * self.places + 1000 {
             return Vec::new();
@@ -117,7 +123,7 @@ impl Queue {
             chosen.push(next);
         }
         // A streak of failures may end the site's run, and should hold up no healthy page.
-        chosen.sort_by_key(|page| page.has_failed);
+        chosen.sort_by_key(|page| page.is_broken);
         (chosen, waiting.into_iter().flatten().map(|page| page.url).collect())
     }
 

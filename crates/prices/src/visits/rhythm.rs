@@ -12,7 +12,7 @@ const MEMORY_DAYS: f64 = 365.0;
 
 /// A page is taken to have changed this often in this many days before it was first seen, so that a short
 /// quiet spell does not write it off.
-const PRIOR: (f64, f64) = (0.5, 60.0);
+pub(super) const PRIOR: (f64, f64) = (0.5, 60.0);
 
 /// What a page's item remembers for the choice of visits. It takes no space for a page that never changes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
