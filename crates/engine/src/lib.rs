@@ -33,7 +33,7 @@ pub use records::claims::ask::{Ask, Proof, TakedownFinding, Target};
 pub use records::claims::record::{
     Channel, Claim, ClaimId, ClaimState, DeliveryState, LinkState, MailedLink,
 };
-pub use records::failures::{Failures, LastFailure};
+pub use records::failures::{FailureCause, Failures, LastFailure};
 pub use records::gate::{Progress, SiteState, TurnError};
 pub use records::links::{Links, SitemapEntry};
 pub use records::listings::{Heading, Listings};

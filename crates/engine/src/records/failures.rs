@@ -19,7 +19,20 @@ struct Failure {
     run: RunId,
     at: Timestamp,
     #[serde(default)]
-    was_limited: bool,
+    cause: FailureCause,
+}
+
+/// What a failure says of its page.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[doc(hidden)]
+pub enum FailureCause {
+    #[default]
+    Broken,
+    /// A 429 after other pages had been served. It says nothing of the page.
+    AllowanceUsed,
+    /// A 429 before any page had been served, which may be for this page alone.
+    Limited,
 }
 
 /// A page's last failure.
@@ -27,8 +40,7 @@ struct Failure {
 #[doc(hidden)]
 pub struct LastFailure {
     pub at: Timestamp,
-    /// It was a 429, which says more of the requests before it than of the page.
-    pub was_limited: bool,
+    pub cause: FailureCause,
 }
 
 impl Record for Failure {
@@ -47,8 +59,8 @@ handle! {
 }
 
 impl Failures<'_> {
-    pub(crate) async fn note(self, run: RunId, url: &Url, was_limited: bool) -> Result<()> {
-        self.db.put(key(url), &Failure { url: url.clone(), run, at: self.db.now(), was_limited }).await
+    pub(crate) async fn note(self, run: RunId, url: &Url, cause: FailureCause) -> Result<()> {
+        self.db.put(key(url), &Failure { url: url.clone(), run, at: self.db.now(), cause }).await
     }
 
     pub(crate) async fn has_failed_in(self, run: RunId, url: &Url) -> Result<bool> {
@@ -63,9 +75,7 @@ impl Failures<'_> {
     pub async fn in_detail(self, site: &Site) -> Result<HashMap<Fingerprint, LastFailure>> {
         self.db
             .all::<Failure>(&keys::failures(site), "")
-            .map_ok(|Failure { url, at, was_limited, .. }| {
-                (Fingerprint::of_page(&url), LastFailure { at, was_limited })
-            })
+            .map_ok(|Failure { url, at, cause, .. }| (Fingerprint::of_page(&url), LastFailure { at, cause }))
             .try_collect()
             .await
     }

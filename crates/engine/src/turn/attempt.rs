@@ -9,7 +9,7 @@ use super::reply::Reply;
 use super::{Result, Step, Turn};
 use crate::job::{Content, JobPurpose, Need, TaskKind};
 use crate::outcome::{Finding, Outcome};
-use crate::records::failures::Failures;
+use crate::records::failures::{FailureCause, Failures};
 use crate::records::handovers::Handovers;
 use crate::records::links::Links;
 use crate::records::listings::{CachedListing, Heading, Listings};
@@ -232,10 +232,14 @@ impl<P: JobPurpose> Turn<'_, P> {
         if !gives_up {
             self.pass_on(again).await?;
         }
-        let was_limited = finding.outcome == Outcome::RateLimited;
-        Failures::new(self.db).note(self.run, &task.url, was_limited).await?;
+        let cause = match (finding.outcome, self.state.progress.served.answers) {
+            (Outcome::RateLimited, (_, 0)) => FailureCause::Limited,
+            (Outcome::RateLimited, _) => FailureCause::AllowanceUsed,
+            _ => FailureCause::Broken,
+        };
+        Failures::new(self.db).note(self.run, &task.url, cause).await?;
         if task.hops() > 0 {
-            Failures::new(self.db).note(self.run, task.listed(), was_limited).await?;
+            Failures::new(self.db).note(self.run, task.listed(), cause).await?;
         }
         self.state.progress.has_retries = true;
         Ok(if gives_up { Step::Done(finding) } else { Step::Passed })

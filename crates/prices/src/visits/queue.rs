@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use jiff::Timestamp;
-use mannerly_engine::LastFailure;
+use mannerly_engine::{FailureCause, LastFailure};
 use mannerly_store::DAY;
 use url::Url;
 
@@ -79,20 +79,25 @@ impl Queue {
         let has_moved = summary.map(|known| modified.is_some_and(|at| has_moved(at, &known, self.now)));
         let failure =
             failure.filter(|it| summary.is_none_or(|known| known.is_failing || known.visited_at < it.at));
-        let since = summary.map(|known| known.visited_at).max(failure.map(|it| it.at));
+        let cause = failure.map(|it| it.cause);
+        let since = match cause {
+            // It has not had its turn. Otherwise the same pages would be turned away in every run.
+            Some(FailureCause::AllowanceUsed) => summary.and_then(|known| known.priced_at),
+            _ => summary.map(|known| known.visited_at).max(failure.map(|it| it.at)),
+        };
         let reason = match summary {
             // If it kept its place and the 429 came again, the pages behind it would never be reached.
-            _ if failure.is_some_and(|it| it.was_limited) => Reason::Routine,
+            _ if cause == Some(FailureCause::Limited) => Reason::Routine,
             _ if is_watched => Reason::Watched,
             _ if self.trusts_lastmod && has_moved == Some(true) => Reason::LastmodMoved,
             Some(known) if known.is_in_doubt => Reason::InDoubt,
-            None if failure.is_none() => Reason::New,
+            _ if since.is_none() => Reason::New,
             _ => Reason::Routine,
         };
         // Prices are out of date for the least time if visits go by the square root of the rate of change.
         let weight = summary.map_or(PRIOR.0 / PRIOR.1, |known| f64::from(known.changes_a_day)).sqrt();
         let urgency = since.map_or(f64::INFINITY, |since| days_between(since, self.now) * weight);
-        let (is_broken, listed) = (failure.is_some_and(|it| !it.was_limited), self.offered);
+        let (is_broken, listed) = (cause == Some(FailureCause::Broken), self.offered);
         self.waiting.push(Waiting { url, page, is_broken, has_moved, reason, urgency, since, listed });
         self.offered += 1;
         if self.waiting.len() < 4 * self.places + 1000 {

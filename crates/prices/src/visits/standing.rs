@@ -31,6 +31,8 @@ pub(crate) struct PageSummary {
     pub(super) answered_at: Timestamp,
     /// Its last visit failed in a way that may pass.
     pub(super) is_failing: bool,
+    /// When it last gave prices.
+    pub(super) priced_at: Option<Timestamp>,
     pub(super) changes_a_day: f32,
     /// What is shown of it may be wrong until it has another visit.
     pub(super) is_in_doubt: bool,
@@ -62,6 +64,7 @@ impl ProductPage {
             standing: self.standing(run, now),
             visited_at: self.visit.at,
             answered_at: if has_failed { self.read_at() } else { self.visit.at },
+            priced_at: (!self.prices.is_empty()).then(|| self.read_at()),
             is_failing: self.outcome.is_open(),
             changes_a_day: self.changes_a_day() as f32,
             is_in_doubt: is_listed_again

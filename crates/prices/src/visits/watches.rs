@@ -10,8 +10,7 @@ use url::Url;
 
 use super::keys;
 use crate::catalog::Catalog;
-use crate::catalog::lookup::{InvalidProductQuery, ProductQuery};
-use crate::catalog::product::Period;
+use crate::catalog::query::{InvalidProductQuery, ProductQuery};
 use crate::pages::listed::PageSet;
 
 /// A product whose pages are visited before others.
@@ -62,13 +61,10 @@ impl Record for WatchedPages {
 
 /// The same for every way of writing one GTIN or one address.
 fn key(product: &str) -> Result<Key, InvalidProductQuery> {
-    let query: ProductQuery = product.parse()?;
-    let name = if let ProductQuery::Address { url, variant } = &query {
-        format!("{} {}", Fingerprint::of_page(url), variant.as_deref().unwrap_or_default())
-    } else if let ProductQuery::Gtin(gtin) = &query {
-        gtin.to_string()
-    } else {
-        product.trim().to_owned()
+    let name = match product.parse()? {
+        ProductQuery::Address { url, .. } => Fingerprint::of_page(&url).to_string(),
+        ProductQuery::Gtin(gtin) => gtin.to_string(),
+        ProductQuery::Offer(id) => id.to_string(),
     };
     Ok(keys::watches().key(Fingerprint::of(&name).to_string()))
 }
@@ -120,9 +116,8 @@ impl Watches<'_> {
     /// The pages on which the product has had a price, in every shop.
     pub async fn pages(self, watch: &Watch) -> Result<Vec<Url>, StoreError> {
         let Ok(query) = watch.product.parse() else { return Ok(Vec::new()) };
-        let found = Catalog::new(self.db).product(&query, Period::ending(self.db.now(), 1)).await?;
-        let shops = found.into_iter().flat_map(|product| product.markets).flat_map(|market| market.shops);
-        let mut pages: Vec<Url> = shops.map(|shop| shop.url).collect();
+        let offers = Catalog::new(self.db).family_of(&query).await?;
+        let mut pages: Vec<Url> = offers.iter().map(|offer| offer.page.visit.url.clone()).collect();
         pages.sort();
         pages.dedup();
         Ok(pages)
