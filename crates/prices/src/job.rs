@@ -16,8 +16,8 @@ use crate::pages::Prices;
 use crate::plan::plan;
 use crate::sitemap_progress::SitemapProgress;
 use crate::sitemaps::{close_failed_sitemap, open_shop, use_sitemap};
-use crate::visits::section::section_of;
 use crate::source_terms::SourceTerms;
+use crate::visits::section::section_of;
 use crate::visits::standing::Standing;
 
 /// Choosing a shop's pages takes memory for each of its addresses, so a worker does few at once.
