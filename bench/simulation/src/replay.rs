@@ -10,7 +10,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use http::HeaderMap;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
+use jiff::tz::Offset;
 use jiff::{Timestamp, ToSpan};
 use mannerly_crawl::{
     Clock, Fetcher, LocalExtractor, Price, RunEnd, Scheduler, Store, Web, WebError, WebResponse, work_through,
@@ -187,7 +187,7 @@ pub fn replay(histories: &Histories, lastmod: Lastmod) -> Result<Freshness> {
         products / SHARE
     );
     let policy = Arc::new(Policy::parse(policy.as_bytes())?);
-    let start = histories.first_day.to_zoned(TimeZone::UTC)?.timestamp();
+    let start = Offset::UTC.to_timestamp(histories.first_day.at(0, 0, 0, 0))?;
     on_virtual_clock(async {
         let (store, began) = (Store::new(empty_store()?, Clock::starting_at(start)), Instant::now());
         let visits = Mutex::new(vec![Vec::new(); products]);
