@@ -1,4 +1,5 @@
 mod products;
+mod rebuild;
 
 use mannerly_crawl::items::Items;
 use mannerly_extract::Offer;

@@ -150,7 +150,8 @@ async fn a_prices_store_is_not_scanned_for_articles() {
     world.crawl().await;
     write_in_format(&world, 1, Key::new(Table::Records, "old", "-"), "{}").await;
     tick(&world).await;
-    assert!(under_way(&world).await.is_empty());
+    let [only] = under_way(&world).await.try_into().unwrap();
+    assert_eq!(only.description, "the index of products' words and codes");
 }
 
 #[tokio::test(start_paused = true)]
