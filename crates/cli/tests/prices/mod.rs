@@ -1,5 +1,6 @@
 //! The commands of a prices bot.
 
+mod corrections;
 mod matches;
 mod search;
 mod visits;

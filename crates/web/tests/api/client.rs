@@ -37,6 +37,7 @@ pub(crate) trait App {
     ) -> Self;
     async fn send(&self, method: &str, path: &str, authorization: Option<&str>) -> Answer;
     async fn call(&self, method: &str, path: &str) -> Answer;
+    async fn post(&self, path: &str, body: &str) -> Answer;
     async fn get(&self, path: &str) -> Value;
     async fn headlines(&self, query: &str) -> Vec<String>;
 }
@@ -79,20 +80,16 @@ impl App for Newsroom {
         if let Some(value) = authorization {
             request = request.header("authorization", value);
         }
-        let routes = Api::new(self.store_as(Role::DataApi), Some(self.policy.keep.unshown))
-            .guarded_by(TOKEN.parse().unwrap());
-        let (head, body) = routes.oneshot(request.body(Body::empty()).unwrap()).await.unwrap().into_parts();
-        let text = String::from_utf8(to_bytes(body, usize::MAX).await.unwrap().into()).unwrap();
-        Answer {
-            status: head.status.as_u16(),
-            headers: head.headers,
-            json: serde_json::from_str(&text).unwrap_or_default(),
-            text,
-        }
+        answer(self, request.body(Body::empty()).unwrap()).await
     }
 
     async fn call(&self, method: &str, path: &str) -> Answer {
         self.send(method, path, Some(&format!("Bearer {TOKEN}"))).await
+    }
+
+    async fn post(&self, path: &str, body: &str) -> Answer {
+        let request = Request::post(path).header("authorization", format!("Bearer {TOKEN}"));
+        answer(self, request.body(body.to_owned().into()).unwrap()).await
     }
 
     async fn get(&self, path: &str) -> Value {
@@ -103,6 +100,19 @@ impl App for Newsroom {
 
     async fn headlines(&self, query: &str) -> Vec<String> {
         each(&self.get(&format!("/v1/stories?{query}")).await["stories"], "headline")
+    }
+}
+
+async fn answer(room: &Newsroom, request: Request<Body>) -> Answer {
+    let routes = Api::new(room.store_as(Role::DataApi), Some(room.policy.keep.unshown))
+        .guarded_by(TOKEN.parse().unwrap());
+    let (head, body) = routes.oneshot(request).await.unwrap().into_parts();
+    let text = String::from_utf8(to_bytes(body, usize::MAX).await.unwrap().into()).unwrap();
+    Answer {
+        status: head.status.as_u16(),
+        headers: head.headers,
+        json: serde_json::from_str(&text).unwrap_or_default(),
+        text,
     }
 }
 

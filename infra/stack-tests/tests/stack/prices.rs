@@ -3,7 +3,8 @@
 use mannerly_crawl::{ChangeKind, Clock, GoneReason, Period, Store};
 use serde_json::json;
 
-use crate::harness::{Bot, Website};
+use crate::harness::gateway::{OPERATOR, app_key, call, post};
+use crate::harness::{Bot, Website, eventually};
 
 const GTIN: &str = "2000000000015";
 
@@ -39,4 +40,53 @@ async fn a_product_is_joined_followed_found_and_purged() {
     assert_eq!(store.purge_prices(&"shop0.test".parse().unwrap()).await.unwrap(), 1);
     assert_eq!(store.search_products("", None, 9).await.unwrap().hits.len(), 1);
     assert_eq!(store.changes(0, 9).await.unwrap().changes, []);
+}
+
+#[tokio::test]
+async fn an_app_watches_and_looks_up_and_only_the_operator_matches_and_corrects() {
+    let bot = Bot::prices(&[], 2, 1).await;
+    let (one, other) = (&bot.sites[0].pages[0], &bot.sites[1].pages[0]);
+    for (shop, price) in bot.sites.iter().zip([1000, 900]) {
+        let offer = json!({ "price": price, "priceCurrency": "NOK", "availability": "InStock" });
+        let product = json!({ "@type": "Product", "name": "Fjell Ridge RB-100 boot", "offers": offer });
+        shop.serve(
+            &shop.pages[0],
+            "text/html",
+            format!("<script type='application/ld+json'>{product}</script>"),
+        );
+    }
+    bot.crawl().await;
+    let app = app_key(&bot).await;
+    let (app, operator) = (Some(app.as_str()), Some(OPERATOR));
+    eventually("the match is suggested", async || {
+        bot.stack.tick().await;
+        !bot.stack.export("matches").await.is_empty()
+    })
+    .await;
+    bot.stack.run(&["matches", "accept", one, other]).await;
+    let found = call(&bot, app, "GET", "/v1/prices/products?q=rb100").await.1;
+    assert_eq!(
+        json!([found["products"][0]["shops"], found["products"][0]["cheapest"][0]["price"]]),
+        json!([2, "900"])
+    );
+
+    let void = json!({ "offer": other, "action": "void", "price": "900" }).to_string();
+    assert_eq!(post(&bot, app, "/v1/prices/corrections", &void).await.0, 403);
+    assert_eq!(post(&bot, operator, "/v1/prices/corrections", &void).await.1["changed"], true);
+    let file = format!("url,date,price\n{one},2020-01-01,700");
+    assert_eq!(post(&bot, operator, "/v1/prices/import", &file).await.1["imported"], 1);
+    let asked = json!({ "products": [one], "from": "2020-01-01" }).to_string();
+    let market = &post(&bot, app, "/v1/prices/lookup", &asked).await.1["results"][0]["product"]["markets"][0];
+    assert_eq!(
+        json!([market["cheapest_in_stock"]["price"], market["range"]["lowest"]]),
+        json!(["1000", "700"])
+    );
+    let changes = call(&bot, app, "GET", "/v1/prices/changes?kinds=voided").await.1;
+    assert_eq!(changes["changes"][0]["url"], **other);
+
+    let id = found["products"][0]["id"].as_str().unwrap();
+    assert!(call(&bot, app, "POST", &format!("/v1/prices/watches?product={id}")).await.0 < 300);
+    let requests = bot.sites[0].page_requests().len();
+    bot.crawl().await;
+    assert_eq!(bot.sites[0].page_requests().len(), requests + 1, "a fetcher may read what is watched");
 }

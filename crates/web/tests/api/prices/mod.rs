@@ -1,5 +1,6 @@
 //! The routes of a prices bot.
 
+mod corrections;
 mod matches;
 mod search;
 mod visits;

@@ -2,6 +2,7 @@
 
 mod bot;
 mod functions;
+pub(crate) mod gateway;
 mod proxy;
 mod stack;
 mod websites;
