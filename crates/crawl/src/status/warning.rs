@@ -149,8 +149,8 @@ pub(super) fn too_big(
     };
     let runs = pages.div_ceil(reach.max(1));
     let message = format!(
-        "Too big to cover between runs: its {pages} pages {cause}. Each is seen about every {runs} runs; \
-         `sources add --include` narrows a source."
+        "Too big to cover between runs: its {pages} pages {cause}. Each is seen about every {runs} runs on \
+         average. `sources add --include` narrows a source, and `watch add` puts a product first."
     );
     Some((Concern::TooBig, message))
 }

@@ -342,6 +342,8 @@ async fn a_folder_with_no_product_means_that_part_of_the_shop() {
         assert!(report.sites.iter().all(|site| site.health == Health::Healthy), "{report:?}");
         world.sites.serve("a.test/no/", status(404));
     }
+    let outside = mannerly_crawl::audit::explain(&world.store, None, &url("a.test/se/kopp")).await.unwrap();
+    assert_eq!(outside.outcome, Some(Outcome::Excluded), "{outside:?}");
     assert_audit_is_clean(&world).await;
 }
 

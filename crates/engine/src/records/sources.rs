@@ -219,6 +219,17 @@ impl Source {
         self.standing = SourceState::Rejected;
     }
 
+    /// Whether the source stands for a part of its site, and `url` lies outside that part.
+    #[doc(hidden)]
+    pub fn section_leaves_out(&self, url: &Url) -> bool {
+        fn host(url: &Url) -> Option<&str> {
+            url.host_str().map(|host| host.strip_prefix("www.").unwrap_or(host))
+        }
+        self.section.as_ref().is_some_and(|section| {
+            !url.path().starts_with(section.path()) || ![host(section), host(&self.url)].contains(&host(url))
+        })
+    }
+
     /// Its own site, and those on which it has listed pages.
     #[doc(hidden)]
     pub fn sites(&self) -> BTreeSet<&Site> {

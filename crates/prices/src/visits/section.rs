@@ -12,14 +12,9 @@ pub(crate) fn section_of(registered: &Url, answered_at: &Url) -> Option<Url> {
 /// The addresses that a sitemap's entry gives to `source`. For a section, those are the entry's own and its
 /// alternates, as far as they lie within it.
 pub(crate) fn addresses(source: &Source, entry: &SitemapEntry<'_>) -> Vec<Url> {
-    let Some(section) = &source.section else { return vec![entry.url.clone()] };
-    let is_within = |url: &Url| {
-        [section, &source.url].iter().any(|own| host(own) == host(url))
-            && url.path().starts_with(section.path())
-    };
-    std::iter::once(entry.url.clone()).chain(entry.alternates()).filter(is_within).collect()
-}
-
-fn host(url: &Url) -> Option<&str> {
-    url.host_str().map(|host| host.strip_prefix("www.").unwrap_or(host))
+    let alternates = source.section.iter().flat_map(|_| entry.alternates());
+    std::iter::once(entry.url.clone())
+        .chain(alternates)
+        .filter(|url| !source.section_leaves_out(url))
+        .collect()
 }

@@ -110,6 +110,11 @@ impl Outlook {
             } else if let Some(why) = source.scope.objection(url).filter(|_| !is_itself) {
                 let text = format!("It is outside the patterns of the source {name}: {why}.");
                 objections.push(Statement::new(Outcome::Excluded, text));
+            } else if source.section_leaves_out(url) {
+                let text = format!("It is outside {name}, the part of the shop that is registered.");
+                objections.push(Statement::new(Outcome::Excluded, text));
+            } else if is_itself && source.section.is_some() {
+                self.notes.push(format!("It is registered, and stands for that part of the shop{reason}."));
             } else if is_itself {
                 self.notes.push(format!("It is a registered source{reason}."));
             }
