@@ -7,7 +7,7 @@ use crate::deployment::Deployment;
 use crate::output::{Table, counted, printable, say};
 
 /// Each may read 20,000 index entries and find nothing.
-const MAX_SEARCHES: usize = 50;
+const MAX_SEARCHES: usize = 200;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {

@@ -152,3 +152,24 @@ async fn a_page_that_is_reused_for_the_next_model_does_not_stand_in_for_the_last
     ledger.see("shop0.test/1", 1, with(named("Kettle two", 200), |it| it.gtin = gtin(2).parse().ok())).await;
     assert_eq!(names(&products(&ledger, "kettle", 1).await), ["Kettle two", "Kettle mark one"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn products_that_take_much_reading_come_in_shorter_pages() {
+    let ledger = Ledger::on(1);
+    let variant = |number: u32| {
+        with(named("Sock", 50), |offer| {
+            (offer.variant, offer.sku) = (format!("sku:S{number}"), Some(format!("S{number}")));
+            offer.size = Some(number.to_string());
+        })
+    };
+    let variants: Vec<_> = (0..45).map(variant).collect();
+    for number in 0..30 {
+        ledger
+            .store
+            .import_prices(&url(&format!("shop{number}.test/sock")), day(0), &variants)
+            .await
+            .unwrap();
+    }
+    let first = Catalog::new(&ledger.store).find_products("sock", None, 50).await.unwrap();
+    assert_eq!((first.products.len(), products(&ledger, "sock", 50).await.len()), (25, 30));
+}

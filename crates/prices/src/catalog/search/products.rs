@@ -23,7 +23,10 @@ use crate::{OfferId, ProductGlance};
 /// How many pages are ranked against each other.
 const STRETCH: usize = 1000;
 
-const BATCH: usize = 50;
+const BATCH: usize = 25;
+
+/// No batch is begun once about so many variants have been read to resolve products. That takes most of the time.
+const MAX_VARIANTS: usize = 1000;
 
 /// Few, since those that are resolved together may turn out to be one product.
 const GLANCES_AT_ONCE: usize = 4;
@@ -53,7 +56,7 @@ impl Catalog<'_> {
         let mut ranking = Ranking::new(self, &stretch);
         let (mut products, limit) = (Vec::new(), limit.max(1));
         for number in first..stretch.candidates.len().div_ceil(BATCH) {
-            if products.len() == limit {
+            if products.len() == limit || ranking.variants_read > MAX_VARIANTS {
                 return Ok(FoundProducts { products, next: Some(format!("{number}.0.{here}")) });
             }
             let mut batch = ranking.batch(number).await?;
@@ -129,12 +132,14 @@ struct Ranking<'a> {
     opened: HashMap<usize, Option<Arc<Match>>>,
     /// The offers of the products that have been resolved.
     resolved: HashSet<OfferId>,
+    /// An estimate, which takes a product's other pages to be as large as the one that was found.
+    variants_read: usize,
 }
 
 impl<'a> Ranking<'a> {
     fn new(catalog: Catalog<'a>, stretch: &'a Stretch<'a>) -> Self {
         let numbers = stretch.candidates.iter().map(|candidate| &candidate.page).zip(0..).collect();
-        Self { catalog, stretch, numbers, opened: HashMap::new(), resolved: HashSet::new() }
+        Self { catalog, stretch, numbers, opened: HashMap::new(), resolved: HashSet::new(), variants_read: 0 }
     }
 
     async fn batch(&mut self, batch: usize) -> Result<Vec<Ranked>> {
@@ -157,6 +162,7 @@ impl<'a> Ranking<'a> {
             let products = try_join_all(glances).await?;
             for ((number, found), product) in some.into_iter().zip(products) {
                 let Some(product) = product else { continue };
+                self.variants_read += product.offers.len() * found.page.prices.len();
                 self.resolved.extend(product.offers.iter().cloned());
                 if !self.has_earlier_page(&product, number).await? {
                     ranked.push(Ranked::new(product, &found));
