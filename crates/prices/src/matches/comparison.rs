@@ -8,7 +8,7 @@ use super::model_number::{are_near, are_siblings, stem};
 use super::vocabulary::{self, CASE, Measure};
 
 /// Less than this is not worth a look.
-const LEAST_SCORE: f64 = -1.0;
+const LEAST_SCORE: f64 = -1.3;
 
 /// A shared model number of this length outweighs the small numbers and the words around it.
 const LONG_MODEL: usize = 6;
@@ -57,13 +57,13 @@ pub(super) fn are_other_variants(a: &Description, b: &Description) -> bool {
         && (a.colours.is_empty() || b.colours.is_empty())
         && lacks_shade(a, b)
         && lacks_shade(b, a);
-    let is_content = |measure| !matches!(measure, Measure::Other(_));
+
     a.gtin.zip(b.gtin).is_some_and(|(one, other)| one != other)
         || are_disjoint(&a.size, &b.size)
         || are_disjoint(&a.colours, &b.colours)
         || are_disjoint(&a.wearers, &b.wearers)
         || shades_differ
-        || quantities_differ(a, b, is_content)
+        || quantities_differ(a, b, Measure::is_of_contents)
 }
 
 /// Both have some, and they share none.
@@ -125,11 +125,12 @@ impl<'a> Side<'a> {
                 || other.quantities.iter().any(|it| it.written == number)
                 || number.len() > 1 && other.says(&number.replace('.', ""))
         };
+        let has_size = |size: &str| !size.starts_with(char::is_numeric) || has_number(size);
         Self {
             own,
             other,
             models: lacking(&own.model_numbers, &|model| other.says(model)),
-            numbers: lacking(&own.numbers, &has_number),
+            numbers: [lacking(&own.numbers, &has_number), lacking(&own.size, &has_size)].concat(),
             words: lacking(&own.words, &|word| other.hints_at(word)),
         }
     }
@@ -147,6 +148,12 @@ impl<'a> Side<'a> {
 
     fn starts_otherwise(&self) -> bool {
         self.own.words.iter().take(2).any(|word| self.words.contains(&word.as_str()))
+    }
+
+    /// As a word, or at the end of one that this offer writes in two.
+    fn other_has_edition(&self, edition: &str) -> bool {
+        self.other.says(edition)
+            || self.other.words.iter().any(|word| word.ends_with(edition) && self.own.says(word))
     }
 
     fn has_near_model(&self) -> bool {
@@ -186,9 +193,11 @@ impl<'a> Comparison<'a> {
         let (mut shared, mut named) = (Vec::new(), Vec::new());
         for (own, other) in [(a, b), (b, a)] {
             let models = own.model_numbers.iter().filter(|model| other.says(model));
-            for model in
-                models.chain(own.letter_codes.iter().filter(|code| other.letter_codes.contains(code)))
-            {
+            for model in models.chain(
+                own.letter_codes
+                    .iter()
+                    .filter(|code| other.letter_codes.contains(code) || other.spells_out(code)),
+            ) {
                 shared.push(model.as_str());
                 named.extend((!own.fitted_models.contains(model)).then_some(model.as_str()));
             }
@@ -233,7 +242,7 @@ impl<'a> Comparison<'a> {
             let follows_model =
                 |word| self.shared.iter().any(|model| side.own.says(&format!("{model}{word}")));
             let mut editions =
-                side.own.words.iter().filter(|it| vocabulary::is_edition(it) && !side.other.says(it));
+                side.own.words.iter().filter(|it| vocabulary::is_edition(it) && !side.other_has_edition(it));
             editions.any(|word| !is_long || follows_model(word))
         };
         let is_accessory = |side: &Side| {
@@ -273,15 +282,17 @@ impl<'a> Comparison<'a> {
             2 if !self.shared.is_empty() => tally.add(-2.4, "other model numbers differ"),
             2 if !is_near => tally.add(-3.0, "the model numbers differ"),
             1 if self.model.is_none() && !is_near => tally.add(-1.4, "only one has a model number"),
-            _ if self.shared.is_empty() && is_near => tally.add(0.0, "similar model numbers"),
+            _ if self.shared.is_empty() && is_near => tally.add(0.6, "similar model numbers"),
             _ => {}
         }
         if self.count(|side| !side.own.mpn.is_empty() && !self.shared.contains(&side.own.mpn.as_str())) == 2 {
             tally.add(-1.6, "the MPNs differ");
+        } else if self.count(|side| !side.own.mpn.is_empty()) == 2 {
+            tally.add(-0.8, "the MPNs are not quite the same");
         }
         let [one, other] = &self.sides;
         if one.models.iter().any(|one| other.models.iter().any(|other| are_siblings(one, other))) {
-            tally.add(-1.8, "they may be two models of one series");
+            tally.add(-2.2, "they may be two models of one series");
         }
     }
 
@@ -308,10 +319,10 @@ impl<'a> Comparison<'a> {
         if self.model.is_some() {
             return;
         }
-        tally.score += 0.5 * least - 0.6 * self.count(|side| side.starts_otherwise()) as f64;
+        tally.score += least - 0.5 - 0.6 * self.count(|side| side.starts_otherwise()) as f64;
         if fewest > 0 {
             // Names that differ in a word or two are more often two flavours than two ways to say one thing.
-            let weight = -0.6 * fewest.min(2) as f64 - if many <= 2 { 1.2 } else { 0.0 };
+            let weight = -0.6 * fewest.min(2) as f64 - if many <= 2 { 1.6 } else { 0.0 };
             let mut words = [one.words[0], other.words[0]];
             words.sort_unstable();
             tally.add(weight, format!("one says \"{}\" and the other \"{}\"", words[0], words[1]));
@@ -338,6 +349,10 @@ impl<'a> Comparison<'a> {
         }
         if quantities_differ(a, b, |_| true) {
             tally.add(-1.4, "a measurement differs");
+        }
+        let states_contents = |side: &Side| side.own.quantities.iter().any(|it| it.measure.is_of_contents());
+        if self.model.is_none() && self.count(states_contents) == 1 {
+            tally.add(-0.4, "only one says how much it holds");
         }
         let has_all_colours = |side: &Side| side.own.colours.iter().all(|it| side.other.colours.contains(it));
         if !a.colours.is_empty() && self.count(has_all_colours) == 2

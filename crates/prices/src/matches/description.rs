@@ -93,6 +93,12 @@ impl Description {
         self.places_of(term).next().is_some()
     }
 
+    /// Whether it has `term`, and writes it in several parts.
+    pub(super) fn spells_out(&self, term: &str) -> bool {
+        self.places_of(term)
+            .any(|start| self.boundaries.iter().any(|it| (start + 1..start + term.len()).contains(it)))
+    }
+
     /// Whether it has `term` only among what it fits.
     pub(super) fn only_fits(&self, term: &str) -> bool {
         self.fits_from.zip(self.places_of(term).next()).is_some_and(|(from, first)| first >= from)
@@ -186,6 +192,13 @@ impl Description {
         }
         if is_letter_code(&whole) && (parts.len() > 1 || is_last) {
             add(&mut self.letter_codes, &whole);
+        }
+        // As in "18-55mm".
+        if let [from, to] = parts
+            && from.parse::<f64>().is_ok()
+            && self.read_quantity(std::slice::from_ref(to), None).is_some()
+        {
+            return add(&mut self.numbers, from);
         }
         let is_model = is_model_number(&whole);
         if is_model {

@@ -19,7 +19,7 @@ pub(super) fn is_letter_code(text: &str) -> bool {
     let runs: Vec<usize> = letters.split(|letter| is_vowel(*letter)).map(<[u8]>::len).collect();
     let vowels = runs.len() - 1;
     if runs.iter().any(|run| *run >= 4) {
-        3 * vowels <= letters.len() && 4 * vowels < letters.len() + 3
+        3 * vowels <= letters.len()
     } else {
         4 * vowels < letters.len() && (runs[0] >= 3 || runs[vowels] >= 3)
     }

@@ -82,13 +82,12 @@ impl Path {
         keys::alike(&self.0).key(format!("{} {} {}", self.1, page.hash, page.site))
     }
 
-    /// The entry's page, and how much of this path it shares.
+    /// The entry's page, and how many steps of this path it shares.
     fn closeness(&self, entry: &Item) -> Option<(PageName, usize)> {
         let mut fields = entry.key.sort.splitn(3, ' ');
         let (steps, hash, site) = (fields.next()?, fields.next()?, fields.next()?);
         let shared = steps.bytes().zip(self.1.bytes()).take_while(|(a, b)| a == b).count() / STEP_DIGITS;
-        let root = if self.0.starts_with('m') { 4 } else { 2 };
-        Some((PageName { site: site.to_owned(), hash: hash.to_owned() }, root + shared))
+        Some((PageName { site: site.to_owned(), hash: hash.to_owned() }, shared))
     }
 }
 
@@ -155,6 +154,7 @@ impl Matches<'_> {
         Ok(nearest.into_iter().map(|(other, _)| other).filter(has_space).take(MAX_NEIGHBOURS).collect())
     }
 
+    /// The pages near this one on a path, each with a weight.
     async fn along(self, page: &PageName, path: &Path) -> Result<HashMap<PageName, usize>> {
         let range = |steps: &str| keys::alike(&path.0).range(steps, WINDOW);
         let ways_down = (0..=path.1.len()).step_by(STEP_DIGITS).map(|digits| range(&path.1[..digits]));
@@ -168,6 +168,12 @@ impl Matches<'_> {
                 break;
             }
         }
-        Ok(found)
+        // A likeness tells more the fewer pages have it, and a model number more than a word.
+        let weight = if path.0.starts_with('m') { 3000 } else { 1000 };
+        let as_close = |steps: usize| found.values().filter(|other| **other >= steps).count();
+        Ok(found
+            .iter()
+            .map(|(page, steps)| (page.clone(), weight * (1 + steps) / as_close(*steps)))
+            .collect())
     }
 }

@@ -19,9 +19,11 @@ const MAX_RIVALS: usize = 32;
 /// A rival that scores this much more outranks a pair.
 const MARGIN: f64 = 0.3;
 
-/// From this score on the margin is wider, since some shops do list a product twice.
-const STRONG: f64 = 1.5;
-const STRONG_MARGIN: f64 = 1.0;
+/// From this score on a pair is suggested whatever its rivals, since some shops do list a product twice.
+const STRONG: f64 = 1.7;
+
+/// What an offer that a code or the operator has joined counts for, as a rival.
+const JOINED: f64 = 4.0;
 
 /// In percent. A suggestion is never certain, and one that contradicts is below any policy's threshold.
 const MOST: f64 = 99.0;
@@ -68,18 +70,17 @@ impl Field {
     }
 
     /// Its probability, and whether it has rivals. `None` if it is outranked.
-    fn judge(&self, pair: &Pair) -> Option<(f64, bool)> {
+    fn judge(&self, pair: &Pair, has_coded_rival: bool) -> Option<(f64, bool)> {
         let (ids, score) = (pair.ids(), pair.likeness.as_ref()?.score());
-        let margin = if score >= STRONG { STRONG_MARGIN } else { MARGIN };
-        let mut against = 0.0;
-        for rival in self.rivals(&ids) {
-            let theirs = rival.likeness.as_ref().map(Likeness::score);
-            if rival.verdict == Some(Verdict::Accepted) || theirs.is_some_and(|it| it > score + margin) {
-                return None;
-            }
-            against += theirs.map_or(0.0, f64::exp);
-        }
-        Some((score.exp() / (1.0 + score.exp() + against), against > 0.2 * score.exp()))
+        let of_rival = |rival: &Pair| match rival.verdict {
+            Some(Verdict::Accepted) => Some(JOINED.max(score + 1.0)),
+            _ => rival.likeness.as_ref().map(Likeness::score),
+        };
+        let coded = has_coded_rival.then_some(JOINED.max(score + 1.0));
+        let rivals: Vec<f64> = self.rivals(&ids).filter_map(of_rival).chain(coded).collect();
+        let is_outranked = score < STRONG && rivals.iter().any(|theirs| *theirs > score + MARGIN);
+        let against: f64 = rivals.into_iter().map(f64::exp).sum();
+        (!is_outranked).then(|| (score.exp() / (1.0 + score.exp() + against), against > 0.2 * score.exp()))
     }
 }
 
@@ -105,15 +106,14 @@ impl Matches<'_> {
     }
 
     async fn settle_pair(self, pair: Pair, field: &Field) -> Result<bool> {
-        let mut judged = field.judge(&pair);
-        for (own, other) in [(&pair.a.id, &pair.b.id), (&pair.b.id, &pair.a.id)] {
-            let standing = field.offers.get(own).filter(|_| judged.is_some());
-            let is_free = match standing {
-                Some(offer) => !self.codes_lead_elsewhere(&offer.codes, &PageName::of(other)).await?,
-                None => false,
-            };
-            judged = judged.filter(|_| is_free);
-        }
+        let judged = match (field.offers.get(&pair.a.id), field.offers.get(&pair.b.id)) {
+            (Some(a), Some(b)) if field.judge(&pair, false).is_some() => {
+                let has_coded_rival = self.codes_lead_elsewhere(&a.codes, &PageName::of(&pair.b.id)).await?
+                    || self.codes_lead_elsewhere(&b.codes, &PageName::of(&pair.a.id)).await?;
+                field.judge(&pair, has_coded_rival)
+            }
+            _ => None,
+        };
         let settled = |pair: Pair| {
             let contradicts = pair.doubt == Some(Doubt::Contradiction);
             let most = if contradicts { MOST_IF_CONTRADICTING } else { MOST };

@@ -12,6 +12,13 @@ pub(super) enum Measure {
     Other(&'static str),
 }
 
+impl Measure {
+    /// Two amounts of it are always two products.
+    pub(super) fn is_of_contents(self) -> bool {
+        !matches!(self, Self::Other(_))
+    }
+}
+
 /// What it measures, and its size in that measure's own unit.
 pub(super) fn unit(word: &str) -> Option<(Measure, f64)> {
     use Measure::{Count, Other, Storage, Volume, Weight};
