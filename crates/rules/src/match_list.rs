@@ -187,7 +187,8 @@ fn split(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
         let line = usize::try_from(start.line()).ok()? + rest.len() - rest.trim_start_matches('\n').len();
         Some(Row { line, cells: record.iter().map(clean).collect() })
     });
-    let is_comment = |row: &Row| row.cell(0).starts_with('#') && row.cell(0).len() > 1 && row.offers() < 2;
+    let is_comment =
+        |row: &Row| row.cell(0).starts_with(['#', '`']) && row.cell(0).len() > 1 && row.offers() < 2;
     rows.filter(move |row| row.cells.iter().any(|cell| !cell.is_empty()) && !is_comment(row))
 }
 
