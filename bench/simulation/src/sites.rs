@@ -251,7 +251,12 @@ impl Sites {
         let mut dice = self.dice(address, u64::MAX);
         let about = if self.0.is_calm() {
             let (name, sku) = (prose::title(&mut dice), dice.u32(..));
-            format!(r#""name":"{name}","brand":"Fjellvind","sku":"{sku}","mpn":"M-{sku}""#)
+            // Most real pages give a picture, a category and a condition, and those are stored too.
+            let picture = format!("/media/catalog/product/{:032x}/{sku}.jpg", dice.u128(..));
+            format!(
+                r#""name":"{name}","brand":"Fjellvind","sku":"{sku}","mpn":"M-{sku}","image":"{picture}",
+                "category":"Outdoors > Cooking > Kettles","itemCondition":"NewCondition""#
+            )
         } else {
             r#""name":"Kettle""#.to_owned()
         };

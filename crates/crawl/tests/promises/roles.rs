@@ -42,7 +42,7 @@ async fn an_extractor_that_races_a_purge_takes_back_the_change_that_it_listed() 
     world.scheduler().start_or_join().await.unwrap();
     let site = Site::of(&url("a.test/"));
     fetcher.turn(&site, Instant::now() + DAY / 24, &CancellationToken::new()).await.unwrap();
-    assert_eq!(world.store.last_change_number().await.unwrap(), 0, "the drop is not listed yet");
+    assert_eq!(world.store.last_change_number().await.unwrap(), 1, "only the new offer is listed yet");
 
     // The page comes again, as after a lost answer, so the extractor lists the drop itself.
     let page = copying.1.lock().unwrap().take().unwrap();
@@ -51,7 +51,7 @@ async fn an_extractor_that_races_a_purge_takes_back_the_change_that_it_listed() 
         world.faults.overtake(copying.record(&page), service.purge_prices(&domain)).await;
     recorded.unwrap();
     assert_eq!(purged.unwrap(), 1);
-    assert_eq!(world.store.last_change_number().await.unwrap(), 1);
+    assert_eq!(world.store.last_change_number().await.unwrap(), 2);
     assert_eq!(world.store.changes(0, 9).await.unwrap().changes, []);
 }
 
@@ -60,7 +60,7 @@ async fn the_data_api_may_read_prices_changes_and_the_search_index() {
     let world = shop_with_a_drop().await;
     world.crawl().await;
     let api = world.store_as(Role::DataApi);
-    assert_eq!(api.last_change_number().await.unwrap(), 1);
+    assert_eq!(api.last_change_number().await.unwrap(), 2);
     assert_eq!(api.changes(0, 9).await.unwrap().changes.len(), 1);
     assert_eq!(api.search_products("boot", None, 9).await.unwrap().hits.len(), 1);
     let boot = "a.test/boot".parse().unwrap();

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use futures_util::stream::BoxStream;
+use futures_util::{FutureExt, Stream, StreamExt, TryStreamExt, stream};
 use mannerly_store::{READS_AT_ONCE, Result};
 
 use super::Catalog;
@@ -104,16 +105,22 @@ impl Catalog<'_> {
         let Some(sieve) = self.sieve(filter).await? else { return Ok(None) };
         let next = self.last_change_number().await? + 1;
         let cursor = cursor.map_or(next, |cursor| cursor.min(next));
-        let window = move |end: u64| async move {
-            let start = end.saturating_sub(WINDOW);
-            let within =
-                self.names_after(start).try_take_while(|(number, _)| std::future::ready(Ok(*number <= end)));
-            let names: Vec<_> = within.try_collect().await?;
-            // Only the oldest expire, so there is nothing before an empty window.
-            Ok((!names.is_empty()).then(|| (stream::iter(names.into_iter().rev().map(Ok)), start)))
-        };
-        let names = stream::try_unfold(cursor.saturating_sub(1), window).try_flatten();
+        let windows =
+            stream::try_unfold(cursor.saturating_sub(1), move |end| self.window_ending(end).boxed());
+        let names = windows.try_flatten().boxed();
         self.read_page(names, cursor, limit, &sieve).await.map(Some)
+    }
+
+    /// The names up to number `end`, newest first, and where the window before it ends.
+    async fn window_ending(self, end: u64) -> Result<Option<(BoxStream<'static, Result<(u64, Name)>>, u64)>> {
+        let start = end.saturating_sub(WINDOW);
+        let (mut stored, mut names) = (self.names_after(start), Vec::new());
+        while let Some(named) = stored.try_next().await?.filter(|(number, _)| *number <= end) {
+            names.push(Ok(named));
+        }
+        names.reverse();
+        // Only the oldest expire, so there is nothing before an empty window.
+        Ok((!names.is_empty()).then(|| (stream::iter(names).boxed(), start)))
     }
 
     async fn sieve(self, filter: &ChangeFilter) -> Result<Option<Sieve<'_>>> {

@@ -20,7 +20,7 @@ pub(crate) enum Code {
     Gtin(Gtin),
     /// A brand and an MPN.
     Part(Fingerprint),
-    /// A site and a SKU, or else a name.
+    /// A site and a SKU, or else a name and a variant.
     InShop(Fingerprint),
     /// Another address that a page states or redirects to.
     Address(Fingerprint),
@@ -55,7 +55,8 @@ impl Code {
 
     pub(super) fn in_shop(page: &Url, offer: &Offer) -> Option<Self> {
         let sku = offer.sku.as_deref().and_then(|sku| plain(sku, |letter| !letter.is_whitespace()));
-        let name = || Some(format!("name {}", plain(offer.name.as_deref()?, char::is_alphanumeric)?));
+        let name =
+            || Some(format!("{} {}", plain(offer.name.as_deref()?, char::is_alphanumeric)?, offer.variant));
         let own = sku.or_else(name)?;
         Some(Self::InShop(Fingerprint::of(&format!("{} {own}", Site::of(page)))))
     }

@@ -67,7 +67,8 @@ impl Catalog<'_> {
         let described = shown.and_then(|group| group.iter().max_by_key(is_asked)).unwrap_or(&asked);
         let variants = described.page.prices.iter().filter(|it| !described.page.is_hidden(it));
         let variants = variants.filter(|_| described.is_current && !matches!(query, ProductQuery::Gtin(_)));
-        let variants = variants.map(|interval| interval.offer.clone()).collect();
+        let variants =
+            variants.map(|it| as_shown(&PageOffer::present(&described.page, it), &markets)).collect();
         let offer = as_shown(described, &markets);
         Ok(Some(PricedProduct { id, offer, period, markets, variants, hidden }))
     }
