@@ -10,9 +10,6 @@ use super::vocabulary::{self, CASE, Measure};
 /// Less than this is not worth a look.
 const LEAST_SCORE: f64 = -1.3;
 
-/// The same without two prices, whose absence lowers a score and is no sign of a difference.
-const LEAST_UNPRICED_SCORE: f64 = -2.0;
-
 /// A shared model number of this length outweighs the small numbers and the words around it.
 const LONG_MODEL: usize = 6;
 
@@ -48,8 +45,7 @@ pub(super) fn compare(a: &Description, b: &Description) -> Option<Likeness> {
     pair.weigh_words(&mut tally);
     pair.weigh_details(&mut tally);
     pair.weigh_prices(&mut tally);
-    let least = if pair.prices().is_some() { LEAST_SCORE } else { LEAST_UNPRICED_SCORE };
-    (tally.score > least)
+    (tally.score > LEAST_SCORE)
         .then(|| Likeness { score: (tally.score * 100.0).round() as i32, reason: tally.reason() })
 }
 
@@ -326,8 +322,7 @@ impl<'a> Comparison<'a> {
         tally.score += least - 0.5 - 0.6 * self.count(|side| side.starts_otherwise()) as f64;
         if fewest > 0 {
             // Names that differ in a word or two are more often two flavours than two ways to say one thing.
-            let flavour = if self.with_own_models() == 0 { 2.4 } else { 1.2 };
-            let weight = -0.6 * fewest.min(2) as f64 - if many <= 2 { flavour } else { 0.0 };
+            let weight = -0.6 * fewest.min(2) as f64 - if many <= 2 { 1.6 } else { 0.0 };
             let mut words = [one.words[0], other.words[0]];
             words.sort_unstable();
             tally.add(weight, format!("one says \"{}\" and the other \"{}\"", words[0], words[1]));
@@ -375,17 +370,13 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn prices(&self) -> Option<(f64, f64)> {
-        let ((one, currency), (other, other_currency)) = self.a.price.as_ref().zip(self.b.price.as_ref())?;
-        (currency == other_currency).then_some((*one, *other))
-    }
-
     fn weigh_prices(&self, tally: &mut Tally) {
-        let Some((one, other)) = self.prices() else {
+        let prices = self.a.price.as_ref().zip(self.b.price.as_ref());
+        let Some(((one, _), (other, _))) = prices.filter(|((_, one), (_, other))| one == other) else {
             tally.score -= 0.45;
             return;
         };
-        let ratio = one.max(other) / one.min(other);
+        let ratio = one.max(*other) / one.min(*other);
         tally.score -= 1.8 * ratio.ln().min(1.5);
         match ((ratio - 1.0) * 100.0).ceil() {
             0.0 => tally.add(0.0, "same price"),
