@@ -7,11 +7,12 @@ use anyhow::{Context, Result};
 use mannerly_crawl::Store;
 use mannerly_extract::{Document, Offer};
 use mannerly_prices::Prices;
-use serde_json::json;
+use serde_json::{Value, json};
 use url::Url;
 
 use super::server::{HTML, Server, TEXT, XML};
 use super::shops::{OUTFITTERS, TRAIL_STORE, listing};
+use super::{oddities, publications};
 
 pub(super) const DAYS: u32 = 150;
 
@@ -83,7 +84,8 @@ pub(super) async fn open(server: &Server, store: &Store) -> Result<Vec<Url>> {
         let url = server.url(shop, product.path)?;
         let ends = past.iter().skip(1).map(|(age, _)| *age).chain([0]);
         for (&(age, terms), end) in past.iter().zip(ends) {
-            let Some(page) = page(product, terms) else { continue };
+            let Some(data) = data(product, terms) else { continue };
+            let page = page(server, shop, data)?;
             let offer = read(&url, &page)?;
             looks.extend((end + 1..=age).map(|age| (now - age * DAY, url.clone(), offer.clone())));
             server.serve(shop, product.path, HTML, page)?;
@@ -93,13 +95,27 @@ pub(super) async fn open(server: &Server, store: &Store) -> Result<Vec<Url>> {
     for (at, url, offer) in looks {
         Prices::new(store).import(&url, at, &[offer]).await?;
     }
+    import_earlier_prices(server, store).await?;
+    for (shop, path, data) in oddities::pages() {
+        server.serve(shop, path, HTML, page(server, shop, data)?)?;
+    }
     [OUTFITTERS, TRAIL_STORE, SUMMIT, MARINE].into_iter().map(|shop| serve_shop(server, shop)).collect()
+}
+
+/// From before one shop was first visited.
+async fn import_earlier_prices(server: &Server, store: &Store) -> Result<()> {
+    let (url, now) = (server.url(SUMMIT, BOOT.path)?, store.now());
+    let (first, last) = (now - DAYS * DAY, now - 121 * DAY);
+    let file = format!("url,date,last_seen,price,currency\n{url},{first:.0},{last:.0},1949,NOK");
+    Ok(Prices::new(store).import_csv(file.as_bytes()).await.map(drop)?)
 }
 
 /// A drop, a slip of the decimal point, a page that goes, and a redesign that loses its product data.
 pub(super) fn change_pages(server: &Server) -> Result<()> {
-    server.serve(TRAIL_STORE, JUMPER.path, HTML, page(&JUMPER, Price(949)).unwrap_or_default())?;
-    server.serve(OUTFITTERS, LAMP.path, HTML, page(&LAMP, Price(69)).unwrap_or_default())?;
+    for (shop, product, price) in [(TRAIL_STORE, &JUMPER, 949), (OUTFITTERS, &LAMP, 69)] {
+        let data = data(product, Price(price)).unwrap_or_default();
+        server.serve(shop, product.path, HTML, page(server, shop, data)?)?;
+    }
     server.withdraw(SUMMIT, KETTLE.path);
     server
         .serve(MARINE, VEST.path, HTML, format!("<!doctype html><h1>{}</h1><p>kr 949</p>", VEST.name))
@@ -109,6 +125,7 @@ pub(super) fn change_pages(server: &Server) -> Result<()> {
 fn serve_shop(server: &Server, shop: &str) -> Result<Url> {
     let mut paths: Vec<&str> =
         PASTS.iter().filter(|(own, ..)| *own == shop).map(|(_, it, _)| it.path).collect();
+    paths.extend(oddities::pages().into_iter().filter(|(own, ..)| *own == shop).map(|(_, path, _)| path));
     if shop == OUTFITTERS {
         server.serve(shop, "/p/gift-card", HTML, "<h1>Gift card</h1><p>From kr 200, in any amount.</p>")?;
         paths.extend(["/p/gift-card", "/account/orders"]);
@@ -122,7 +139,7 @@ fn serve_shop(server: &Server, shop: &str) -> Result<Url> {
     server.url(shop, "/")
 }
 
-fn page(product: &Product, terms: Terms) -> Option<String> {
+fn data(product: &Product, terms: Terms) -> Option<Value> {
     let (Price(price) | Club(price, _) | SoldOut(price)) = terms else { return None };
     let availability = if matches!(terms, SoldOut(_)) { "OutOfStock" } else { "InStock" };
     let mut offer =
@@ -134,8 +151,32 @@ fn page(product: &Product, terms: Terms) -> Option<String> {
         });
     }
     let Product { name, brand, gtin, .. } = product;
-    let data = json!({ "@type": "Product", "name": name, "brand": brand, "gtin13": gtin, "offers": offer });
-    Some(format!("<!doctype html><script type=\"application/ld+json\">{data}</script><h1>{name}</h1>"))
+    Some(json!({ "@type": "Product", "name": name, "brand": brand, "gtin13": gtin, "offers": offer }))
+}
+
+/// Also serves its picture, at an address that the visitor's browser can reach.
+fn page(server: &Server, shop: &str, data: Value) -> Result<String> {
+    let name = data["name"].as_str().unwrap_or_default();
+    let (seed, shop_name) = (name.len(), shop_name(shop));
+    let picture = server.serve(
+        "127.0.0.1",
+        &format!("/pictures/{seed}"),
+        "image/svg+xml",
+        publications::picture(seed),
+    )?;
+    Ok(format!(
+        r#"<!doctype html><meta property="og:site_name" content="{shop_name}"><meta property="og:image" content="{picture}">
+        <script type="application/ld+json">{data}</script><h1>{name}</h1>"#
+    ))
+}
+
+fn shop_name(shop: &str) -> &'static str {
+    match shop {
+        OUTFITTERS => "Fjord Outfitters",
+        TRAIL_STORE => "Trail Store",
+        SUMMIT => "Summit Supply",
+        _ => "Harbour Marine",
+    }
 }
 
 fn read(url: &Url, page: &str) -> Result<Offer> {

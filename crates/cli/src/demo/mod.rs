@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod console;
+mod oddities;
 mod publications;
 mod samples;
 mod server;

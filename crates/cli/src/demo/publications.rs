@@ -117,7 +117,7 @@ pub(super) fn feed(name: &str, entries: &str) -> String {
 }
 
 /// A landscape, in colours that depend on `seed`.
-fn picture(seed: usize) -> String {
+pub(super) fn picture(seed: usize) -> String {
     let (hue, sun) = (seed * 47 % 360, 120 + seed * 83 % 400);
     format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 360" width="640" height="360">

@@ -21,7 +21,7 @@ const FLAWS: &str = "[
         [...document.querySelectorAll('main *')].findLast(it => it.getBoundingClientRect().right > document.documentElement.clientWidth)?.outerHTML}`,
     document.querySelectorAll('h1').length != 1 && 'it has not one heading',
     !document.styleSheets[0]?.cssRules.length && 'it has no style',
-    ...[...document.querySelectorAll('input:not([type=hidden]), textarea')]
+    ...[...document.querySelectorAll('input:not([type=hidden]), select, textarea')]
         .map(field => !field.labels.length && !field.ariaLabel && `${field.name} has no label`),
     ...performance.getEntriesByType('resource')
         .map(load => new URL(load.name).hostname != '127.0.0.1' && `it loads ${load.name}`),
@@ -43,6 +43,12 @@ impl Tab {
         tab
     }
 
+    pub(crate) async fn signed_in(server: &Running) -> Self {
+        let tab = Self::on(server).await;
+        tab.open(&format!("/?token={}", server.token)).await;
+        tab
+    }
+
     pub(crate) async fn close(mut self) {
         self.browser.close().await.unwrap();
         self.browser.wait().await.unwrap();
@@ -54,13 +60,39 @@ impl Tab {
 
     /// Clicks the first link or button with this text, and waits for the page that it leads to.
     pub(crate) async fn choose(&self, text: &str) {
-        let all = "[...document.querySelectorAll('a, button')]";
+        self.choose_in("body", text).await;
+    }
+
+    /// The same, within what `part` selects.
+    pub(crate) async fn choose_in(&self, part: &str, text: &str) {
+        let all = format!("[...document.querySelectorAll('{part} :is(a, button)')]");
         let control = format!("{all}.find(it => it.textContent.includes({}))", json!(text));
         self.until(&control).await;
         self.leave(async {
             drop(self.page.evaluate(format!("setTimeout(() => {control}.click())")).await.unwrap())
         })
         .await;
+    }
+
+    pub(crate) async fn reload(&self) {
+        self.leave(self.try_value("setTimeout(() => location.reload())")).await;
+    }
+
+    pub(crate) async fn unfold(&self) {
+        self.value("document.querySelectorAll('details').forEach(it => it.open = true)").await;
+    }
+
+    /// What can be read in each thing that `part` selects, with `|` between them.
+    pub(crate) async fn texts(&self, part: &str) -> String {
+        let words = "it.innerText.trim().split(/\\s+/).join(' ')";
+        self.value(&format!("[...document.querySelectorAll('{part}')].map(it => {words}).join('|')")).await
+    }
+
+    pub(crate) async fn texts_on_a_phone(&self, part: &str) -> String {
+        self.resize(360, "light").await;
+        let texts = self.texts(part).await;
+        self.resize(1280, "light").await;
+        texts
     }
 
     pub(crate) async fn fill(&self, field: &str, text: &str) {

@@ -9,6 +9,8 @@ async fn an_operator_uses_every_page_of_the_demo() {
     assert_eq!(tab.value("location.search + document.cookie").await, "");
     watch_a_run(&tab).await;
     look_up_a_product(&tab).await;
+    see_offers_that_differ(&tab).await;
+    decide_on_a_match(&tab).await;
     look_into_a_site(&tab).await;
     read_the_stories(&tab).await;
     settle_requests(&tab).await;
@@ -35,11 +37,15 @@ async fn watch_a_run(tab: &Tab) {
 
 async fn look_up_a_product(tab: &Tab) {
     tab.choose("Products").await;
-    tab.shows(&["Latest changes", "was 1,149", "the page is gone"]).await;
+    tab.shows(&["Latest changes", "was 1,149"]).await;
+    tab.until("document.querySelector('#products img').naturalWidth > 0").await;
     tab.inspect("products").await;
     tab.fill("#q", "morketid").await;
     tab.submit().await;
-    assert_eq!(tab.value("document.querySelectorAll('#products tbody tr').length").await, "3");
+    assert_eq!(
+        tab.texts_on_a_phone("#products tbody tr").await,
+        "Mørketid head lamp Glo In stock 599 NOK 3 shops"
+    );
     tab.choose("Mørketid head lamp").await;
     tab.shows(&["A jump to 69", "until a second look confirms it"]).await;
     tab.inspect("held-price").await;
@@ -51,11 +57,62 @@ async fn look_up_a_product(tab: &Tab) {
         tab.value("document.querySelector('.figure').textContent").await,
         "Cheapest in stock1,299 NOKfjord-outfitters.test"
     );
-    let pieces = "[...document.querySelectorAll('path.on-sale')].map(it => it.getAttribute('d').split('M').length - 1)";
+    let pieces = "[...document.querySelectorAll('.summary path.on-sale')].map(it => it.getAttribute('d').split('M').length - 1)";
     assert_eq!(tab.value(pieces).await, "2,2,2", "a line breaks at a gap, and while out of stock");
     tab.inspect("product").await;
     tab.choose("1 year").await;
     tab.shows(&["of 365 days"]).await;
+    assert_eq!(tab.texts(".summary figcaption a").await, "1Fjord Outfitters|2Trail Store|3Summit Supply");
+    assert_eq!(tab.texts(".key").await, "Member price|Out of stock|Imported");
+    let used = tab.texts_on_a_phone(".group + .shop header").await;
+    assert!(["Used", "690 NOK", "Sold by Loftet Brukt"].iter().all(|it| used.contains(it)), "{used}");
+    tab.inspect("product-year").await;
+    tab.open("/console/product?id=2000000000022").await;
+    tab.shows(&["the page is gone"]).await;
+    tab.choose("Its changes").await;
+    assert!(tab.texts("#changes tbody tr").await.contains("summit-supply.test Gone"));
+}
+
+async fn see_offers_that_differ(tab: &Tab) {
+    tab.choose("Products").await;
+    tab.choose_in("#products", "Fjell wool sock").await;
+    assert_eq!(
+        tab.texts_on_a_phone("#variants tbody tr").await,
+        "36–39, Grey Out of stock 179 NOK|40–43, Grey In stock 179 NOK|44–47, Red In stock 199 NOK"
+    );
+    tab.choose("44–47").await;
+    assert_eq!(tab.texts(".figure:first-child .value").await, "199 NOK");
+    tab.inspect("variants").await;
+    tab.choose("Products").await;
+    tab.choose_in("#products", "Nansen").await;
+    let page = tab.texts("main").await;
+    assert!(page.contains("Cheapest to pre-order 3,990") && !page.contains("Out of stock"), "{page}");
+    tab.inspect("pre-order").await;
+}
+
+async fn decide_on_a_match(tab: &Tab) {
+    tab.choose("Products").await;
+    tab.choose("Matches").await;
+    tab.shows(&["Gas stove Storm ST200", "849", "% sure"]).await;
+    tab.inspect("matches").await;
+    tab.choose_in(".match", "Refuse").await;
+    tab.shows(&["will not be suggested again", "No match is suggested"]).await;
+    tab.inspect("match-refused").await;
+    tab.choose_in("#receipt", "Undo").await;
+    tab.choose_in(".match", "Accept").await;
+    tab.shows(&["are one product"]).await;
+    tab.choose("Joined").await;
+    tab.choose_in(".match", "Undo").await;
+    tab.shows(&["are suggested, and not joined"]).await;
+    for (percent, result) in [("100", "0 suggestions accepted"), ("50", "1 suggestion accepted")] {
+        tab.fill("#percent", percent).await;
+        tab.submit().await;
+        tab.shows(&[result]).await;
+    }
+    tab.open("/console/products?q=stove").await;
+    tab.choose_in("#products", "stove").await;
+    tab.shows(&["across 2 shops", "Shipping 79 NOK"]).await;
+    tab.inspect("first-day").await;
 }
 
 async fn look_into_a_site(tab: &Tab) {
@@ -106,8 +163,8 @@ async fn settle_requests(tab: &Tab) {
 async fn manage_sources(tab: &Tab, demo: &Running) {
     tab.choose("Sources").await;
     tab.fill("#addresses", "new.test/feed\nnot an address").await;
-    tab.press("Tab").await;
-    tab.submit().await;
+    tab.choose_in("#add", "Add").await;
+    tab.reload().await;
     tab.shows(&["1 source added, 1 not usable", "Line 2"]).await;
     assert_eq!(tab.value("document.querySelector('#addresses').value").await, "not an address");
     tab.inspect("sources-added").await;

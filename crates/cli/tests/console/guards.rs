@@ -20,6 +20,11 @@ async fn every_page_and_form_needs_the_token() {
         "stories/held",
         "products",
         "product?id=a.test",
+        "products/import",
+        "changes",
+        "matches",
+        "watches",
+        "receipts/1",
         "review",
         "explain",
     ];
@@ -32,7 +37,20 @@ async fn every_page_and_form_needs_the_token() {
             "{page}"
         );
     }
-    for path in ["crawl", "sources", "sources/import", "sources/state", "review/1"] {
+    for path in [
+        "crawl",
+        "sources",
+        "sources/import",
+        "sources/state",
+        "review/1",
+        "product/correct",
+        "products/import",
+        "matches",
+        "matches/accept-all",
+        "matches/import",
+        "watches",
+        "watches/remove",
+    ] {
         let request =
             form(server.request(Method::POST, &format!("/console/{path}")), "action=pause&addresses=a.test");
         assert_eq!(status(request).await, 401, "{path}");
@@ -87,19 +105,17 @@ async fn an_upload_that_is_no_list_says_why() {
         (String::new(), "no address"),
         ("a".repeat(20_000_001), "20 MB"),
     ] {
-        let body = format!(
-            "--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"f\"\r\n\r\n{file}\r\n--b--\r\n"
-        );
-        let request = server.request(Method::POST, "/console/sources/import").bearer_auth(&server.token);
-        let answer = request
-            .header("content-type", "multipart/form-data; boundary=b")
-            .body(body)
-            .send()
-            .await
-            .unwrap();
-        assert_eq!(answer.status(), 422);
-        assert!(answer.text().await.unwrap().contains(why), "{why}");
+        let page = server.follow(server.upload("/console/sources/import", &file)).await;
+        assert!(page.contains("was not imported") && page.contains(why), "{why}");
     }
+}
+
+#[tokio::test]
+async fn a_news_bot_takes_no_prices() {
+    let server = Running::serve("news").await;
+    let file = "url,date,price\nhttps://a.test/boot,2020-01-01,100";
+    assert_eq!(status(server.upload("/console/products/import", file)).await, 409);
+    assert_eq!(server.command(&["export", "prices"]).await.1.matches("a.test").count(), 0);
 }
 
 #[tokio::test]

@@ -2,7 +2,9 @@
 //! MANNERLY_SCREENSHOTS names a folder for a picture of every page.
 #![allow(clippy::unwrap_used)]
 
+mod changes;
 mod chromium;
+mod corrections;
 mod crawled_text;
 mod demo;
 mod guards;

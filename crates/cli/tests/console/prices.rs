@@ -116,7 +116,6 @@ async fn a_history_of_one_day_fills_its_chart() {
             .await
             .unwrap();
     }
-    let request = server.request(Method::GET, "/console/product?id=a.test/boot").bearer_auth(&server.token);
-    let page = request.send().await.unwrap().text().await.unwrap();
+    let page = server.page("/console/product?id=a.test/boot").await;
     assert!(page.contains(r#"class="on-sale" d="M0 "#) && page.contains("earlier that day"), "{page}");
 }

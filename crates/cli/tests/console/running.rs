@@ -2,6 +2,7 @@
 
 use std::process::Stdio;
 use std::sync::Arc;
+use std::time::Duration;
 
 use mannerly_crawl::{Clock, Store};
 use mannerly_extract::Offer;
@@ -60,6 +61,33 @@ impl Running {
     pub(crate) async fn command(&self, arguments: &[&str]) -> (bool, String) {
         let output = mannerly(&self.folder).args(arguments).output().await.unwrap();
         (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    }
+
+    pub(crate) fn upload(&self, path: &str, file: &str) -> RequestBuilder {
+        let part = "Content-Disposition: form-data; name=\"file\"; filename=\"f\"";
+        let request = self.request(Method::POST, path).bearer_auth(&self.token);
+        let request = request.header("content-type", "multipart/form-data; boundary=b");
+        request.body(format!("--b\r\n{part}\r\n\r\n{file}\r\n--b--\r\n"))
+    }
+
+    /// The page that a form redirects to.
+    pub(crate) async fn follow(&self, form: RequestBuilder) -> String {
+        let answer = form.send().await.unwrap();
+        assert_eq!(answer.status(), 303);
+        self.page(answer.headers()["location"].to_str().unwrap()).await
+    }
+
+    pub(crate) async fn page(&self, path: &str) -> String {
+        self.request(Method::GET, path).bearer_auth(&self.token).send().await.unwrap().text().await.unwrap()
+    }
+
+    /// Records what `https://{page}` offered so many days ago.
+    pub(crate) async fn saw(&self, page: &str, days_ago: u32, offers: &[Offer]) {
+        let (store, url) = (self.store(), format!("https://{page}").parse().unwrap());
+        store
+            .import_prices(&url, store.now() - days_ago * Duration::from_secs(24 * 60 * 60), offers)
+            .await
+            .unwrap();
     }
 
     /// Without the token, and following no redirect.

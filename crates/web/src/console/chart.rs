@@ -1,141 +1,171 @@
-//! A shop's prices as a step chart. The drawing stretches to any width; its labels are text beside it.
+//! Offers' prices as one step chart. Each line ends in its offer's number, so no colour need be told from another.
+//! The lines stretch to any width; the labels do not.
 
+mod scale;
+
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use jiff::Timestamp;
-use mannerly_crawl::{Market, Period, PriceStep, ShopPrice};
-use mannerly_extract::Money;
+use mannerly_extract::{Caveat, Money};
+use mannerly_prices::{Period, PriceStep, ShopPrice};
 use maud::{Markup, html};
 
-use super::format::{availability, day, float, number};
+use self::scale::{Scale, WIDTH};
+use super::format::{availability, day, number};
 
-const WIDTH: f64 = 1000.0;
-const HEIGHT: f64 = 200.0;
-const INTERVALS: u8 = 3;
-const DATES: u8 = 4;
+const MIN_HEIGHT: f64 = 220.0;
+
+/// The room for one line's number, in pixels.
+const TAG: f64 = 19.0;
+
+/// As many as the style sheet has.
+const COLOURS: usize = 6;
 
 /// With more steps than this, each is too narrow to point at.
-const MAX_HINTS: usize = 200;
+const MAX_HINTS: usize = 400;
 
-/// One scale for all of a market's shops, so that their charts can be compared.
-pub(super) struct Scale {
-    bottom: f64,
-    interval: f64,
-    start: Timestamp,
-    end: Timestamp,
+/// One offer's steps that are drawn.
+struct Series<'a> {
+    number: usize,
+    shop: &'a ShopPrice,
+    steps: Vec<&'a PriceStep>,
 }
 
-impl Scale {
-    /// `None` if there is no price to draw.
-    pub(super) fn of(market: &Market, period: Period) -> Option<Self> {
-        let steps = || market.shops.iter().flat_map(|shop| &shop.history);
-        let prices = || steps().flat_map(|step| step.price.into_iter().chain(step.member_price));
-        let (lowest, highest) = (float(prices().min()?), float(prices().max()?));
-        let margin = ((highest - lowest) * 0.04).max(highest * 0.01);
-        let (lowest, highest) = ((lowest - margin).max(0.0), highest + margin);
-        let magnitude = 10_f64.powf(((highest - lowest) / f64::from(INTERVALS)).log10().floor());
-        let fit = |interval: f64| {
-            let bottom = (lowest / magnitude).floor() * magnitude;
-            (bottom + interval * f64::from(INTERVALS) >= highest).then_some((bottom, interval))
-        };
-        let rounds = [1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 15.0];
-        let (bottom, interval) = rounds.into_iter().find_map(|round| fit(round * magnitude))?;
-        // A short history fills the chart, instead of lying along its right edge.
-        let first_seen = Period::ending(steps().map(|step| step.from).min()?, 1).first_day();
-        let gaps = market.shops.iter().flat_map(|shop| &shop.gaps);
-        let first_day = gaps.map(|gap| gap.first_day).fold(first_seen, Ord::min);
-        let shown = Period::between(first_day, period.last_day())?;
-        Some(Self { bottom, interval, start: shown.start(), end: shown.end() })
-    }
-
-    fn x(&self, time: Timestamp) -> f64 {
-        let share =
-            time.duration_since(self.start).as_secs_f64() / self.end.duration_since(self.start).as_secs_f64();
-        (share * WIDTH * 10.0).round() / 10.0
-    }
-
-    fn y(&self, price: Money) -> f64 {
-        let share = (float(price) - self.bottom) / (self.interval * f64::from(INTERVALS));
-        ((1.0 - share) * HEIGHT * 10.0).round() / 10.0
-    }
-
-    /// One path through the steps that `price_of` gives a price for. It breaks wherever they do not touch.
-    fn line(
-        &self,
-        steps: &[PriceStep],
-        price_of: impl Fn(&PriceStep) -> Option<Money>,
-        filled: bool,
-    ) -> String {
-        let mut path = String::new();
-        let priced: Vec<_> = steps.iter().filter_map(|step| Some((step, price_of(step)?))).collect();
-        for run in priced.chunk_by(|(before, _), (after, _)| before.to == after.from) {
-            let (first, price) = run[0];
-            // Writing to a String cannot fail.
-            let _ = write!(path, "M{} {}", self.x(first.from), if filled { HEIGHT } else { self.y(price) });
-            for (step, price) in run {
-                let _ = write!(path, "V{}H{}", self.y(*price), self.x(step.to));
-            }
-            if filled {
-                let _ = write!(path, "V{HEIGHT}Z");
-            }
-        }
-        path
-    }
-
-    fn date(&self, tick: u8) -> String {
-        let length = self.end.duration_since(self.start);
-        let time = self.start + length * i32::from(tick) / i32::from(DATES);
-        let format = match length.as_hours() / 24 {
-            ..5 => "%-d %b %H:%M",
-            5..=300 => "%-d %b",
-            _ => "%b %Y",
-        };
-        time.min(self.end - jiff::SignedDuration::from_secs(1)).strftime(format).to_string()
-    }
+/// An offer's number, as its line has it.
+pub(super) fn tag(number: usize) -> Markup {
+    html! { span.tag.(colour(number)) { (number) } }
 }
 
-pub(super) fn draw(shop: &ShopPrice, scale: &Scale) -> Markup {
-    let steps = &shop.history;
-    let on_sale = |step: &PriceStep| step.price.filter(|_| step.could_be_bought());
-    let sold_out = scale.line(steps, |step| step.price.filter(|_| !step.could_be_bought()), false);
-    let for_members = scale.line(steps, |step| step.member_price, false);
-    let gaps = shop.gaps.iter().filter_map(|gap| Period::between(gap.first_day, gap.last_day));
-    let tick = |tick: u8| ((scale.bottom + scale.interval * f64::from(tick)) * 1e4).round() / 1e4;
-    html! {
+fn colour(number: usize) -> String {
+    format!("series-{}", (number - 1) % COLOURS + 1)
+}
+
+/// Draws only the prices that have exactly these `caveats`, since no others compare with them. Each offer comes
+/// with its number. `None` if there is no such price.
+pub(super) fn draw(offers: &[(usize, &ShopPrice)], caveats: &[Caveat], now: Timestamp) -> Option<Markup> {
+    let is_drawn = |step: &&PriceStep| step.caveats == caveats && step.price.or(step.member_price).is_some();
+    let series: Vec<Series> = offers
+        .iter()
+        .map(|&(number, shop)| Series { number, shop, steps: shop.history.iter().filter(is_drawn).collect() })
+        .filter(|series| !series.steps.is_empty())
+        .collect();
+    let steps: Vec<&PriceStep> = series.iter().flat_map(|series| series.steps.iter().copied()).collect();
+    let scale = Scale::of(&steps, now, MIN_HEIGHT.max(TAG * series.len() as f64))?;
+    // With several lines, a band would not say whose gap it is.
+    let gaps = if let [only] = &series[..] { &only.shop.gaps[..] } else { &[] };
+    let not_for_sale: BTreeSet<String> = steps
+        .iter()
+        .filter(|step| !step.could_be_bought())
+        .map(|step| availability(step.availability.as_deref()))
+        .collect();
+    Some(html! {
         figure.chart {
-            .levels aria-hidden="true" { @for level in (0..=INTERVALS).rev() { span { (number(tick(level))) } } }
-            svg viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } preserveAspectRatio="none" role="img"
-                aria-label={ "Prices at " (shop.shop()) ". The table of changes below has the same figures." } {
-                @for gap in gaps {
-                    @let (left, right) = (scale.x(gap.start()), scale.x(gap.end()));
-                    rect.gap x=(left) width=(format!("{:.1}", right - left)) height=(HEIGHT) {
-                        title { "Not seen from " (gap.first_day()) " to " (gap.last_day()) }
-                    }
-                }
-                @for level in 0..=INTERVALS {
-                    path.grid d=(format!("M0 {:.1}H{WIDTH}", HEIGHT * f64::from(level) / f64::from(INTERVALS))) {}
-                }
-                path.area d=(scale.line(steps, on_sale, true)) {}
-                path.members d=(for_members) {}
-                path.sold-out d=(sold_out) {}
-                path.on-sale d=(scale.line(steps, on_sale, false)) {}
-                @for step in steps.iter().filter(|_| steps.len() <= MAX_HINTS) {
-                    @let (left, right) = (scale.x(step.from), scale.x(step.to));
-                    rect.hint x=(left) width=(format!("{:.1}", right - left)) height=(HEIGHT) {
-                        title {
-                            @if let Some(price) = step.price { (number(price)) ", " }
-                            (availability(step.availability.as_deref())) ": " (day(step.from)) " to " (day(step.to))
+            .levels aria-hidden="true" { @for (_, price) in scale.levels() { span { (price) } } }
+            svg height=(scale.height) role="img" aria-label="Prices over time. Each offer's history has the same figures." {
+                svg viewBox={ "0 0 " (WIDTH) " " (scale.height) } preserveAspectRatio="none" {
+                    @for gap in gaps.iter().filter_map(|gap| Period::between(gap.first_day, gap.last_day)) {
+                        @let (left, right) = (scale.x(gap.start()), scale.x(gap.end()));
+                        rect.gap x=(left) width=(format!("{:.1}", right - left)) height=(scale.height) {
+                            title { "Not seen from " (gap.first_day()) " to " (gap.last_day()) }
                         }
                     }
+                    @for (y, _) in scale.levels() { path.grid d={ "M0 " (y) "H" (WIDTH) } {} }
+                    // The first is drawn last, and so on top.
+                    @for one in series.iter().rev() { (lines(one, &scale, steps.len() <= MAX_HINTS)) }
+                }
+                (ends(&series, &scale))
+            }
+            .dates aria-hidden="true" { @for date in scale.dates() { span { (date) } } }
+            figcaption {
+                p { @for one in &series { a href={ "#offer-" (one.number) } { (tag(one.number)) (label(one.shop)) } } }
+                p {
+                    @if steps.iter().any(|step| step.member_price.is_some()) { span.key.members { "Member price" } }
+                    @if !not_for_sale.is_empty() { span.key.not-for-sale { (Vec::from_iter(not_for_sale).join(", ")) } }
+                    @if steps.iter().any(|step| step.is_imported) { span.key.imported { "Imported" } }
+                    @if !gaps.is_empty() {
+                        span.key.gap { "Not seen" }
+                    } @else if series.iter().any(|one| !one.shop.gaps.is_empty()) {
+                        span { "A line breaks on days without a visit" }
+                    }
+                    span { "Times are UTC" }
                 }
             }
-            .dates aria-hidden="true" { @for tick in 0..=DATES { span { (scale.date(tick)) } } }
-            figcaption {
-                span.key.on-sale { "Price" }
-                @if !for_members.is_empty() { span.key.members { "Member price" } }
-                @if !sold_out.is_empty() { span.key.sold-out { "Out of stock" } }
-                @if !shop.gaps.is_empty() { span.key.gap { "Not seen" } }
+        }
+    })
+}
+
+fn label(shop: &ShopPrice) -> &str {
+    shop.offer.shop_name.as_deref().unwrap_or(shop.shop())
+}
+
+fn lines(series: &Series, scale: &Scale, has_hints: bool) -> Markup {
+    let steps = &series.steps[..];
+    html! {
+        g.(colour(series.number)) {
+            path.imported d=(path(steps, scale, |step| step.price.filter(|_| step.is_imported))) {}
+            path.members d=(path(steps, scale, |step| step.member_price)) {}
+            path.not-for-sale d=(path(steps, scale, |step| step.price.filter(|_| !step.could_be_bought()))) {}
+            path.on-sale d=(path(steps, scale, |step| step.price.filter(|_| step.could_be_bought()))) {}
+            @for step in steps.iter().filter(|_| has_hints) {
+                path.hint d=(path(&[step], scale, |step| step.price)) {
+                    title {
+                        (label(series.shop)) ": " (step.price.map(number).unwrap_or_default()) ", "
+                        (availability(step.availability.as_deref())) ", " (day(step.from)) " to " (day(step.to))
+                    }
+                }
             }
         }
     }
+}
+
+/// Through the steps that `price_of` gives a price for. It breaks wherever they do not touch.
+fn path(steps: &[&PriceStep], scale: &Scale, price_of: impl Fn(&PriceStep) -> Option<Money>) -> String {
+    let mut path = String::new();
+    let priced: Vec<_> = steps.iter().filter_map(|step| Some((step, price_of(step)?))).collect();
+    for run in priced.chunk_by(|(before, _), (after, _)| before.to == after.from) {
+        let (first, price) = run[0];
+        // Writing to a String cannot fail.
+        let _ = write!(path, "M{} {}", scale.x(first.from), scale.y(price));
+        for (step, price) in run {
+            let _ = write!(path, "V{}H{}", scale.y(*price), scale.x(step.to));
+        }
+    }
+    path
+}
+
+/// A dot where each line ends, and its number beside it.
+fn ends(series: &[Series], scale: &Scale) -> Markup {
+    let end = |series: &Series| {
+        let last = series.steps.last()?;
+        Some((series.number, scale.x(last.to), scale.y(last.price.or(last.member_price)?)))
+    };
+    let mut ends: Vec<(usize, f64, f64)> = series.iter().filter_map(end).collect();
+    ends.sort_by(|one, other| one.2.total_cmp(&other.2));
+    let places = spread(ends.iter().map(|(_, _, y)| *y).collect(), scale.height);
+    html! {
+        @for ((number, x, y), place) in ends.into_iter().zip(places) {
+            svg.end.(colour(number)) x=(format!("{:.2}%", x / WIDTH * 100.0)) {
+                line y1=(y) x2="18" y2=(place) {}
+                circle cy=(y) r="3" {}
+                circle cx="18" cy=(place) r="8.5" {}
+                text x="18" y=(place) { (number) }
+            }
+        }
+    }
+}
+
+/// Moves places, which are in order, just far enough apart for their numbers.
+fn spread(mut places: Vec<f64>, height: f64) -> Vec<f64> {
+    let mut least = 0.0;
+    for place in &mut places {
+        *place = place.max(least);
+        least = *place + TAG;
+    }
+    let mut most = height;
+    for place in places.iter_mut().rev() {
+        *place = place.min(most).round();
+        most = *place - TAG;
+    }
+    places
 }

@@ -90,8 +90,14 @@ pub(super) fn link(path: &str, parameters: &[(&str, &str)]) -> String {
 
 /// `InStock` is `In stock`.
 pub(super) fn availability(name: Option<&str>) -> String {
+    let name = match name {
+        None => "Stock not stated",
+        Some("PreOrder") => "Pre-order",
+        Some("PreSale") => "Pre-sale",
+        Some(name) => name,
+    };
     let mut words = String::new();
-    for letter in name.unwrap_or("Stock not stated").chars() {
+    for letter in name.chars() {
         if letter.is_uppercase() && !words.is_empty() {
             words.push(' ');
             words.extend(letter.to_lowercase());

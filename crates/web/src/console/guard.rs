@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use super::Console;
 use super::pages::sign_in;
 
-/// Pictures are the publishers' own, loaded from their sites as an app would. Nothing else is foreign.
+/// Pictures are the publishers' and shops' own, loaded from their sites as an app would. Nothing else is foreign.
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; \
                       img-src 'self' http: https:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 

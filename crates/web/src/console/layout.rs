@@ -60,6 +60,7 @@ impl View {
                 @if let Some(banner) = &self.console.banner {
                     p.sample { b { "Sample data" } " " (banner) }
                 }
+                @if let Some(receipt) = &self.receipt { (**receipt) }
                 (content)
             }
         };

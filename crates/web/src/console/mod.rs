@@ -4,9 +4,12 @@ mod chart;
 mod format;
 mod guard;
 mod layout;
+mod offers;
 mod pages;
 mod parts;
+mod receipt;
 pub mod source_list;
+mod upload;
 mod view;
 
 use std::net::IpAddr;
@@ -22,10 +25,14 @@ use mannerly_crawl::Store;
 use mannerly_publisher::ClaimService;
 use mannerly_rules::Policy;
 
-use self::pages::{explain, overview, product, products, review, sign_in, site, sources, stories};
+use self::pages::{
+    changes, explain, matches, overview, price_import, product, products, review, sign_in, site, sources,
+    stories, watches,
+};
+use self::receipt::Receipts;
 use crate::api::Token;
 
-/// Of any form but the import.
+/// Of any form but an import.
 const MAX_FORM_BYTES: usize = 256 * 1024;
 
 /// The operator's web interface to one or more bots, behind a token.
@@ -36,6 +43,7 @@ pub struct Console {
     /// Never empty.
     bots: Vec<Bot>,
     banner: Option<String>,
+    receipts: Receipts,
 }
 
 struct Bot {
@@ -69,6 +77,7 @@ impl Console {
             hosts: Vec::new(),
             bots: vec![Bot::new(store, policy, service)],
             banner: None,
+            receipts: Receipts::default(),
         }
     }
 
@@ -98,14 +107,23 @@ impl Console {
             .route("/console/", get(async || Redirect::to("/")))
             .route("/console/crawl", post(overview::control_crawl))
             .route("/console/bots/{number}", get(view::switch_bot))
-            .route("/console/sources", get(sources::list).post(sources::add))
-            .route("/console/sources/import", post(sources::import))
+            .route("/console/sources", get(sources::list).post(sources::registration::add))
+            .route("/console/sources/import", post(sources::registration::import))
             .route("/console/sources/state", post(sources::change))
             .route("/console/sites/{site}", get(site::show))
             .route("/console/stories", get(stories::list))
             .route("/console/stories/held", get(stories::held))
             .route("/console/products", get(products::search))
             .route("/console/product", get(product::show))
+            .route("/console/product/correct", post(product::correction::make))
+            .route("/console/products/import", get(price_import::show).post(price_import::import))
+            .route("/console/changes", get(changes::list))
+            .route("/console/matches", get(matches::list).post(matches::decision::decide))
+            .route("/console/matches/accept-all", post(matches::decision::accept_all))
+            .route("/console/matches/import", post(matches::decision::import))
+            .route("/console/watches", get(watches::list).post(watches::add))
+            .route("/console/watches/remove", post(watches::remove))
+            .route("/console/receipts/{id}", get(receipt::rejects))
             .route("/console/review", get(review::list))
             .route("/console/review/{id}", post(review::decide))
             .route("/console/explain", get(explain::show))

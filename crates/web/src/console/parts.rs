@@ -1,13 +1,13 @@
 //! Pieces that several pages share.
 
 use jiff::Timestamp;
+use mannerly_crawl::OutcomeGroup;
 use mannerly_crawl::status::{Concern, Health, SiteStatus, Warning};
-use mannerly_crawl::{Gone, OutcomeGroup};
 use mannerly_rules::Site;
 use maud::{Markup, Render, html};
 use url::Url;
 
-use super::format::{self, link, number, relative};
+use super::format::{link, number, relative};
 
 #[derive(Clone, Copy)]
 pub(super) enum Tone {
@@ -54,18 +54,6 @@ pub(super) fn health(health: Health) -> Markup {
     badge(tone, health.to_string())
 }
 
-pub(super) fn stock(availability: Option<&str>, gone: Option<Gone>) -> Markup {
-    let tone = match availability {
-        Some("InStock" | "LimitedAvailability" | "OnlineOnly" | "InStoreOnly") => Tone::Good,
-        Some(_) => Tone::Warn,
-        None => Tone::Plain,
-    };
-    match gone {
-        Some(gone) => badge(Tone::Plain, gone.reason.to_string()),
-        None => badge(tone, format::availability(availability)),
-    }
-}
-
 pub(super) fn heading(title: &str, lead: impl Render, actions: Markup) -> Markup {
     html! { .heading { div { h1 { (title) } p.lead { (lead) } } .actions { (actions) } } }
 }
@@ -81,6 +69,15 @@ pub(super) fn empty(title: &str, help: Markup) -> Markup {
 pub(super) fn notice(tone: Tone, content: impl Render) -> Markup {
     let role = if matches!(tone, Tone::Bad) { "alert" } else { "status" };
     html! { .notice.(tone.class()) role=(role) { (content) } }
+}
+
+/// A button that posts these fields.
+pub(super) fn action(path: &str, fields: &[(&str, &str)], name: &str) -> Markup {
+    html! { form.action method="post" action=(path) { (hidden_fields(fields)) button { (name) } } }
+}
+
+pub(super) fn hidden_fields(fields: &[(&str, &str)]) -> Markup {
+    html! { @for (name, value) in fields { input type="hidden" name=(name) value=(value); } }
 }
 
 /// Links to views of one thing, each as its name, its address and whether it is the one shown.

@@ -12,6 +12,7 @@ use mannerly_publisher::ClaimError;
 use mannerly_rules::Preset;
 use maud::html;
 
+use super::receipt::{self, Receipt};
 use super::{Bot, Console, MAX_FORM_BYTES, guard, layout};
 
 const BOT_COOKIE: &str = "mannerly-bot";
@@ -22,6 +23,8 @@ pub(super) struct View {
     pub(super) console: Arc<Console>,
     /// Which of the console's bots is shown.
     pub(super) number: usize,
+    /// Of the form that led here.
+    pub(super) receipt: Option<Arc<Receipt>>,
 }
 
 impl View {
@@ -35,6 +38,12 @@ impl View {
         let number = [self.number].into_iter().chain(0..self.console.bots.len()).find(suits);
         Self { number: number.unwrap_or(self.number), ..self }
     }
+
+    /// For a form that writes prices, which a news bot's store must never get.
+    pub(super) fn of_prices(self) -> Result<Self, Failure> {
+        let view = Some(self.of_job(Preset::Prices)).filter(|it| it.bot().policy.preset == Preset::Prices);
+        view.ok_or_else(|| Failure::new(StatusCode::CONFLICT, "This bot collects news, and keeps no prices."))
+    }
 }
 
 impl FromRequestParts<Arc<Console>> for View {
@@ -42,7 +51,10 @@ impl FromRequestParts<Arc<Console>> for View {
 
     async fn from_request_parts(parts: &mut Parts, console: &Arc<Console>) -> Result<Self, Infallible> {
         let chosen = guard::cookie(&parts.headers, BOT_COOKIE).and_then(|number| number.parse().ok());
+        let mut query = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        let receipt = query.find(|(name, _)| name == receipt::PARAMETER).and_then(|(_, id)| id.parse().ok());
         Ok(Self {
+            receipt: receipt.and_then(|id| console.receipts.get(id)),
             console: console.clone(),
             number: chosen.filter(|it| *it < console.bots.len()).unwrap_or(0),
         })

@@ -1,32 +1,44 @@
 //! One product in every shop.
 
+pub(crate) mod correction;
+mod history;
+mod offer_card;
+mod variants;
+
 use axum::extract::Query;
 use axum::http::StatusCode;
 use jiff::Timestamp;
-use mannerly_crawl::{Market, Period, PriceStep, PriorLow, ProductQuery, ShopPrice};
-use mannerly_prices::Catalog;
+use mannerly_prices::{Catalog, Market, Period, PricedProduct, ProductQuery, ShopPrice};
 use mannerly_rules::Preset;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use crate::console::chart::{self, Scale};
-use crate::console::format::{availability, counted, day, link, number, price, relative};
+use super::price_pages::{CHANGES, PRODUCTS};
+use super::watches;
+use crate::console::chart;
+use crate::console::format::{counted, link, price};
 use crate::console::layout::Section;
-use crate::console::parts::{Tone, badge, empty, figure, heading, notice, outside, stock, tabs};
+use crate::console::offers::{self, is_pre_order};
+use crate::console::parts::{empty, figure, tabs};
 use crate::console::view::{Answer, Failure, View};
 
 const PERIODS: [(&str, u32); 5] =
     [("30 days", 30), ("90 days", 90), ("6 months", 183), ("1 year", 365), ("5 years", 1826)];
 
-/// How many of a shop's changes are listed under its chart.
-const LISTED: usize = 60;
-
 #[derive(Deserialize)]
 pub(crate) struct Wanted {
-    /// An address or a GTIN.
+    /// An id, an address or a GTIN.
     id: String,
     variant: Option<String>,
     days: Option<u32>,
+}
+
+/// What the parts of the page need to know of it.
+struct Page {
+    /// Where its forms return to.
+    address: String,
+    period: Period,
+    now: Timestamp,
 }
 
 pub(crate) async fn show(view: View, Query(wanted): Query<Wanted>) -> Answer {
@@ -39,137 +51,109 @@ pub(crate) async fn show(view: View, Query(wanted): Query<Wanted>) -> Answer {
     let found = Catalog::new(store).product(&query, Period::ending(store.now(), days)).await?;
     let product = found
         .ok_or_else(|| Failure::new(StatusCode::NOT_FOUND, "No price has been seen for that product."))?;
-    let offer = &product.offer;
-    let at = |variant: &str, days: u32| {
+    let variant = wanted.variant.as_deref().unwrap_or_default();
+    let at = |days: u32| {
         link("/console/product", &[("id", &wanted.id), ("variant", variant), ("days", &days.to_string())])
     };
-    let variant = wanted.variant.as_deref().unwrap_or_default();
-    let periods = tabs("Period", PERIODS.map(|(name, length)| (name, at(variant, length), length == days)));
-    let codes = [
-        offer.brand.clone(),
-        offer.gtin.map(|it| format!("GTIN {it}")),
-        offer.mpn.as_ref().map(|it| format!("MPN {it}")),
-    ];
-    let mut lead = codes.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    if offer.gtin.is_none() && offer.mpn.is_none() {
-        lead += if lead.is_empty() { "" } else { " · " };
-        lead += "With no GTIN or MPN, it is not matched with other shops";
-    }
-    let name = offer.name.as_deref().unwrap_or("A product with no name");
+    let page = Page { address: at(days), period: product.period, now: store.now() };
+    let watch = watches::button(store, &product, &page.address).await?;
+    let variants = variants::card(store, &query, &product, days).await?;
+    let mut numbers = 1..;
     let content = html! {
-        a.back href="/console/products" { "Products" }
-        (heading(name, lead, periods))
-        @if product.variants.len() > 1 {
-            details.card {
-                summary { (counted(product.variants.len(), "variant")) " on this page" }
-                .padded { (tabs("Variant", product.variants.iter().map(|it| (it.variant.as_str(), at(&it.variant, days), it.variant == offer.variant)))) }
-            }
+        a.back href=(PRODUCTS) { "Products" }
+        (heading(&product, watch))
+        (variants)
+        @if product.markets.is_empty() {
+            section.card { (empty("Every offer is hidden", html! { "Apps do not find this product until one is shown again." })) }
+        } @else {
+            div { (tabs("Period", PERIODS.map(|(name, length)| (name, at(length), length == days)))) }
         }
-        @for market in &product.markets {
-            @if product.markets.len() > 1 { h2.market { "In " (market.currency.as_deref().unwrap_or("no stated currency")) } }
-            section.card { (summary(market)) }
-            @let scale = Scale::of(market, product.period);
-            @for shop in &market.shops { (shop_card(shop, market, scale.as_ref(), product.period, store.now())) }
+        @for own in &product.markets {
+            @if product.markets.len() > 1 { h2.market { "In " (own.currency.as_deref().unwrap_or("no stated currency")) } }
+            (market(own, &mut numbers, &page))
+        }
+        @if !product.hidden.is_empty() {
+            (group("Hidden", "Left out of look-ups, searches and changes, and still visited."))
+            @for (shop, number) in product.hidden.iter().zip(&mut numbers) { (offer_card::hidden(shop, number, &page)) }
         }
     };
-    Ok(view.page(Section::Products, name, content))
+    Ok(view.page(Section::Products, offers::name(&product.offer), content))
+}
+
+fn heading(product: &PricedProduct, watch: Markup) -> Markup {
+    let offer = &product.offer;
+    let shops = || product.markets.iter().flat_map(|market| &market.shops);
+    let picture = offer.image_url.as_ref().or_else(|| shops().find_map(|it| it.offer.image_url.as_ref()));
+    let pictured_by = shops().find(|shop| picture.is_some() && shop.offer.image_url.as_ref() == picture);
+    let about = [
+        offer.brand.clone(),
+        offers::options(offer),
+        offer.gtin.map(|it| format!("GTIN {it}")),
+        offer.mpn.as_ref().map(|it| format!("MPN {it}")),
+        offer.category.clone(),
+    ];
+    html! {
+        .heading {
+            .pictured.large {
+                @if picture.is_some() { (offers::picture(picture)) }
+                div {
+                    h1 dir="auto" { (offers::name(offer)) }
+                    p.lead { (about.into_iter().flatten().collect::<Vec<_>>().join(" · ")) }
+                    p.byline { "Id " code { (product.id) } @if let Some(shop) = pictured_by { " · Picture: " (shop.shop()) } }
+                }
+            }
+            .actions.tools {
+                a.button href=(link(CHANGES, &[("product", &product.id)])) { "Its changes" }
+                (watch)
+            }
+        }
+    }
+}
+
+fn group(title: &str, explanation: &str) -> Markup {
+    html! { .group { h2 { (title) } p.muted { (explanation) } } }
+}
+
+fn market(market: &Market, numbers: &mut impl Iterator<Item = usize>, page: &Page) -> Markup {
+    let is_ranked = |shop: &&ShopPrice| shop.offer.caveats().is_empty();
+    let (ranked, others): (Vec<_>, Vec<_>) = market.shops.iter().partition(is_ranked);
+    let all: Vec<_> =
+        ranked.iter().chain(&others).zip(numbers).map(|(shop, number)| (number, *shop)).collect();
+    let (ranked, others) = all.split_at(ranked.len());
+    // An offer that has a caveat now may have been like the others before.
+    let chart = chart::draw(&all, &[], page.now);
+    html! {
+        @if chart.is_some() || !ranked.is_empty() {
+            section.card.summary {
+                (summary(market))
+                (chart.unwrap_or_else(|| empty("No price in this period", html! { "A longer one may have some." })))
+            }
+        }
+        @for (number, shop) in ranked { (offer_card::shown(shop, *number, page)) }
+        @if !others.is_empty() {
+            (group("Not ranked", "These are not the price of one new item with VAT, so each has a chart of its own."))
+            @for (number, shop) in others { (offer_card::shown(shop, *number, page)) }
+        }
+    }
 }
 
 fn summary(market: &Market) -> Markup {
     let currency = market.currency.as_deref();
-    let across = format!("across {}", counted(market.shops.len(), "shop"));
+    let across = format!("across {}", counted(market.shop_count(), "shop"));
+    let is_coming = |shop: &&ShopPrice| {
+        let is_known = shop.gone.is_none() && !shop.is_stale && shop.offer.caveats().is_empty();
+        is_known && is_pre_order(shop.offer.availability.as_deref())
+    };
     html! {
         dl.figures {
-            @match market.cheapest_in_stock() {
-                Some(shop) => (figure("Cheapest in stock", price(shop.offer.price, currency), shop.shop())),
-                None => (figure("Cheapest in stock", "None", "no shop is known to have it")),
+            @match (market.cheapest_in_stock(), market.shops.iter().find(is_coming)) {
+                (Some(shop), _) => (figure("Cheapest in stock", price(shop.offer.price, currency), shop.shop())),
+                (None, Some(shop)) => (figure("Cheapest to pre-order", price(shop.offer.price, currency), shop.shop())),
+                (None, None) => (figure("Cheapest in stock", "None", "no new item at a confirmed price")),
             }
             (figure("Lowest", price(market.range.map(|range| range.lowest), currency), &across))
             (figure("Highest", price(market.range.map(|range| range.highest), currency), &across))
             (figure("Mean", price(market.range.map(|range| range.mean), currency), "weighted by time observed"))
-        }
-    }
-}
-
-fn shop_card(
-    shop: &ShopPrice,
-    market: &Market,
-    scale: Option<&Scale>,
-    period: Period,
-    now: Timestamp,
-) -> Markup {
-    let (offer, currency) = (&shop.offer, market.currency.as_deref());
-    html! {
-        section.card.shop {
-            header {
-                h2 { (outside(&shop.url, shop.shop())) }
-                (stock(offer.availability.as_deref(), shop.gone))
-                @if shop.is_stale && shop.gone.is_none() { (badge(Tone::Warn, "Stale")) }
-                p.aside.now {
-                    span { "Confirmed " (relative(shop.last_confirmed, now)) }
-                    @if let Some(list) = offer.list_price { s title="The shop's list price" { (number(list)) } }
-                    (price(offer.price, currency))
-                }
-            }
-            @if let Some(held) = shop.held {
-                (notice(Tone::Warn, html! {
-                    "A jump to " (price(held.price, currency))
-                    @if let Some(member) = held.member_price { " (" (number(member)) " for members)" }
-                    " was seen " (relative(held.seen_at, now)) ". It counts for nothing until a second look confirms it."
-                }))
-            }
-            @match scale.filter(|_| shop.history.iter().any(|step| step.price.is_some())) {
-                Some(scale) => (chart::draw(shop, scale)),
-                None => (empty("No price in this period", html! { "A longer one may have some." })),
-            }
-            (facts(shop, period))
-            @if !shop.history.is_empty() { (changes(&shop.history)) }
-        }
-    }
-}
-
-fn facts(shop: &ShopPrice, period: Period) -> Markup {
-    let PriorLow { price: low, is_member_price, days_observed, .. } = shop.prior_low;
-    html! {
-        dl.facts {
-            div {
-                dt { "Lowest in the " (PriorLow::DAYS) " days before " (day(shop.price_since)) }
-                dd {
-                    b { (low.map_or("None seen".to_owned(), number)) } @if is_member_price { " for members" }
-                    @if low.is_some() && days_observed == 0 { ", earlier that day" }
-                    span.muted { " · " (days_observed) " of " (PriorLow::DAYS) " days observed" }
-                }
-            }
-            @if let Some(range) = shop.range {
-                div {
-                    dt { "In this period" }
-                    dd { b { (number(range.lowest)) " to " (number(range.highest)) } span.muted { " · mean " (number(range.mean)) } }
-                }
-            }
-            div { dt { "Observed" } dd { b { (number(shop.days_observed)) } " of " (counted(period.days(), "day")) } }
-            @if let Some(member) = shop.offer.member_price { div { dt { "Members pay" } dd { b { (number(member)) } } } }
-        }
-    }
-}
-
-fn changes(history: &[PriceStep]) -> Markup {
-    html! {
-        details {
-            summary { "Table of changes" @if history.len() > LISTED { ", the latest " (LISTED) " of " (number(history.len())) } }
-            table {
-                thead { tr { th { "From" } th.wide { "To" } th.number { "Price" } th.number.wide { "For members" } th { "Availability" } } }
-                tbody {
-                    @for step in history.iter().rev().take(LISTED) {
-                        tr {
-                            td.whole { (day(step.from)) }
-                            td.wide.whole { (day(step.to)) }
-                            td.number { (price(step.price, None)) }
-                            td.number.wide { (step.member_price.map(number).unwrap_or_default()) }
-                            td { (availability(step.availability.as_deref())) }
-                        }
-                    }
-                }
-            }
         }
     }
 }

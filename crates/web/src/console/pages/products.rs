@@ -1,24 +1,23 @@
-//! Finding a product, and the latest changes.
+//! Finding a product.
 
 use axum::extract::Query;
 use axum::response::{IntoResponse, Redirect};
-use jiff::Timestamp;
-use mannerly_crawl::{Change, ChangeKind, Period, ProductHit, ProductQuery};
+use futures_util::future::try_join_all;
+use mannerly_crawl::{Store, StoreError};
 use mannerly_extract::Offer;
-use mannerly_prices::Catalog;
+use mannerly_prices::{Catalog, Period, ProductGlance, ProductQuery, ShopPrice};
 use mannerly_rules::Preset;
 use maud::{Markup, html};
 use serde::Deserialize;
-use url::Url;
 
-use crate::console::format::{availability, host, link, number, price, relative};
-use crate::console::layout::Section;
-use crate::console::parts::{Tone, badge, empty, heading, pager, stock};
+use super::changes;
+use super::price_pages::{self, PRODUCTS};
+use crate::console::format::{counted, host, link, price};
+use crate::console::offers::{self, is_in_stock, product_address};
+use crate::console::parts::{Tone, badge, empty, pager};
 use crate::console::view::{Answer, View};
 
-const PATH: &str = "/console/products";
 const PER_PAGE: usize = 40;
-const CHANGES: usize = 5;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -31,33 +30,38 @@ pub(crate) async fn search(view: View, Query(search): Query<Search>) -> Answer {
     let view = view.of_job(Preset::Prices);
     let (store, text) = (&view.bot().store, search.q.trim());
     if let Ok(query) = text.parse::<ProductQuery>()
-        && Catalog::new(store).product(&query, Period::ending(store.now(), 1)).await?.is_some()
+        && Catalog::new(store).offer(&query).await?.is_some()
     {
-        return Ok(Redirect::to(&link("/console/product", &[("id", text)])).into_response());
+        return Ok(Redirect::to(&product_address(text, "")).into_response());
     }
-    let found = Catalog::new(store).search(text, search.after.as_deref(), PER_PAGE).await?;
-    let mut changes = Vec::new();
-    if text.is_empty() && search.after.is_none() {
-        let before = Catalog::new(store).last_change_number().await?.saturating_sub(CHANGES as u64);
-        changes = Catalog::new(store).changes(before, CHANGES).await?.changes;
-    }
+    let found = Catalog::new(store).find_products(text, search.after.as_deref(), PER_PAGE).await?;
+    let rows: Vec<_> = found.products.iter().map(|product| row(store, product)).collect();
+    let rows = try_join_all(rows).await?;
+    let is_start = text.is_empty() && search.after.is_none();
+    let latest = if is_start {
+        changes::latest(store).await?
+    } else {
+        html! {}
+    };
     let content = html! {
-        (heading("Products", "Every price as it was seen, shop by shop.", html! {}))
-        form.search role="search" action=(PATH) {
+        form.search role="search" action=(PRODUCTS) {
             input #q type="search" name="q" value=(text) aria-label="Search for a product"
-                placeholder="Name, brand, MPN, GTIN or address";
+                placeholder="Name, brand, code or address";
             button.primary { "Search" }
         }
-        @if !changes.is_empty() { (latest(&changes, store.now())) }
+        (latest)
         section.card #products {
-            @if !found.hits.is_empty() {
-                header { h2 { @if text.is_empty() { "All products" } @else { "Matches" } } }
-                (table(&found.hits, store.now()))
+            @if !rows.is_empty() {
+                header { h2 { @if text.is_empty() { "All products" } @else { "Best first" } } }
+                table {
+                    thead { tr { th { "Product" } th.wide { "Availability" } th.number { "Cheapest" } th.wide { "Sold by" } } }
+                    tbody { @for row in &rows { (row) } }
+                }
             } @else if found.next.is_some() {
-                (empty("No match so far", html! { "Many products have one of these words. Go on looking, or try a rarer word." }))
+                (empty("No product so far", html! { "Many products have one of these words. Go on looking, or try a rarer word." }))
             } @else if !text.is_empty() {
                 (empty("No product matches", html! {
-                    "Each word must start a word of the name, brand or MPN. For an address, see "
+                    "Each word must be a GTIN, or start a SKU or a word of the name, brand, colour, size or MPN. For an address, see "
                     a href=(link("/console/explain", &[("url", text)])) { "what happened to it" } "."
                 }))
             } @else if view.bot().policy.preset == Preset::Prices {
@@ -66,77 +70,61 @@ pub(crate) async fn search(view: View, Query(search): Query<Search>) -> Answer {
                 (empty("This bot collects news", html! { "Prices come from a bot whose policy has " code { "preset = \"prices\"" } "." }))
             }
             (pager(
-                search.after.as_ref().map(|_| ("First page", link(PATH, &[("q", text)]))),
-                found.next.as_ref().map(|next| ("Next", link(PATH, &[("q", text), ("after", next)]))),
+                search.after.as_ref().map(|_| ("First page", link(PRODUCTS, &[("q", text)]))),
+                found.next.as_ref().map(|next| ("Next", link(PRODUCTS, &[("q", text), ("after", next)]))),
             ))
         }
     };
-    Ok(view.page(Section::Products, "Products", content))
+    Ok(price_pages::page(&view, PRODUCTS, "Products", "Every price as it was seen, shop by shop.", content))
 }
 
-fn name(url: &Url, offer: &Offer) -> Markup {
-    html! {
-        a href=(link("/console/product", &[("id", url.as_str()), ("variant", &offer.variant)])) dir="auto" {
-            (offer.name.as_deref().unwrap_or(url.as_str()))
-        }
-        small { (host(url)) @if let Some(brand) = &offer.brand { " · " (brand) } }
-    }
-}
-
-fn table(hits: &[ProductHit], now: Timestamp) -> Markup {
-    html! {
-        table {
-            thead { tr { th { "Product" } th.number { "Price" } th.wide { "Availability" } th.wide { "Confirmed" } } }
-            tbody {
-                @for hit in hits {
-                    tr {
-                        td.main { (name(&hit.url, &hit.offer)) }
-                        td.number {
-                            (price(hit.offer.price, hit.offer.currency.as_deref()))
-                            small.narrow { @if hit.gone.is_some() { "Gone" } @else { (availability(hit.offer.availability.as_deref())) } }
-                        }
-                        td.wide { (stock(hit.offer.availability.as_deref(), hit.gone)) }
-                        td.wide.muted.whole { (relative(hit.last_confirmed, now)) }
-                    }
+async fn row(store: &Store, product: &ProductGlance) -> Result<Markup, StoreError> {
+    let (offer, labels) = match product.cheapest.first() {
+        Some(cheapest) => (cheapest.offer.clone(), offers::stock(cheapest.offer.availability.as_deref())),
+        None => next_best(store, product).await?,
+    };
+    let shop = product.cheapest.first().map(|cheapest| host(&cheapest.url));
+    let about = [product.offer.brand.clone(), offers::options(&product.offer)];
+    let shops = counted(product.shops, "shop");
+    Ok(html! {
+        tr {
+            td.main { .pictured {
+                (offers::picture(product.image_url.as_ref()))
+                div {
+                    a href=(product_address(product.url.as_str(), &product.offer.variant)) dir="auto" { (offers::name(&product.offer)) }
+                    small { (about.into_iter().flatten().collect::<Vec<_>>().join(" · ")) }
+                    p.labels.narrow { (labels) }
                 }
+            } }
+            td.wide { p.labels { (labels) } }
+            td.number {
+                (price(offer.price, offer.currency.as_deref()))
+                @for other in product.cheapest.iter().skip(1) { small { (price(other.offer.price, other.offer.currency.as_deref())) } }
+                small.narrow { (shops) }
             }
+            td.wide { (shops) @if let Some(shop) = shop { small { @if product.shops > 1 { "cheapest at " } (shop) } } }
         }
-    }
+    })
 }
 
-fn latest(changes: &[(u64, Change)], now: Timestamp) -> Markup {
-    html! {
-        section.card #changes {
-            header { h2 { "Latest changes" } p.aside { "What an app could send alerts about" } }
-            table {
-                thead { tr { th { "Product" } th.number { "Price" } th.wide { "Change" } th.wide { "Seen" } } }
-                tbody {
-                    @for (_, change) in changes.iter().rev() {
-                        tr {
-                            td.main { (name(&change.url, &change.offer)) }
-                            td.number {
-                                (price(change.offer.price, change.offer.currency.as_deref()))
-                                @if let Some(was) = change.previous_price.filter(|was| Some(*was) != change.offer.price) {
-                                    small { "was " (number(was)) }
-                                }
-                                @if change.kinds.contains(&ChangeKind::BackInStock) { small.narrow { "Back in stock" } }
-                                small.narrow { (relative(change.at, now)) }
-                            }
-                            td.wide.whole {
-                                @for kind in &change.kinds {
-                                    @match kind {
-                                        ChangeKind::Drop => (badge(Tone::Good, "Drop")),
-                                        ChangeKind::NewLow => (badge(Tone::Busy, "New low")),
-                                        _ => (badge(Tone::Plain, "Back in stock")),
-                                    }
-                                    " "
-                                }
-                            }
-                            td.wide.muted.whole { (relative(change.at, now)) }
-                        }
-                    }
-                }
-            }
+/// For a product that has no new item in stock: the offer nearest to that, and labels that say why it is not.
+async fn next_best(store: &Store, glance: &ProductGlance) -> Result<(Offer, Markup), StoreError> {
+    let query =
+        ProductQuery::Address { url: glance.url.clone(), variant: Some(glance.offer.variant.clone()) };
+    let product = Catalog::new(store).product(&query, Period::ending(store.now(), 1)).await?;
+    let shops = product.iter().flat_map(|product| &product.markets).flat_map(|market| &market.shops);
+    let rank = |shop: &&ShopPrice| (shop.gone.is_some(), shop.is_stale, !shop.is_in_stock());
+    let Some(shop) = shops.min_by_key(rank) else { return Ok((glance.offer.clone(), html! {})) };
+    let is_known = shop.gone.is_none() && !shop.is_stale;
+    let mut variants = product.iter().flat_map(|product| &product.variants);
+    let labels = html! {
+        @if is_known && !shop.is_in_stock() && variants.any(|it| it.variant != glance.offer.variant && is_in_stock(it.availability.as_deref())) {
+            (badge(Tone::Good, "In stock in another variant"))
+        } @else {
+            (offers::standing(shop))
         }
-    }
+        @if shop.held.is_some() || shop.shows_voided_price { (badge(Tone::Warn, "Price in doubt")) }
+        (offers::caveats(&shop.offer))
+    };
+    Ok((shop.offer.clone(), labels))
 }

@@ -1,0 +1,157 @@
+//! Adding sources, from the form or from a file.
+
+use axum::Form;
+use axum::extract::Request;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use mannerly_crawl::{Registration, Store, StoreError};
+use mannerly_engine::{OptOuts, Sources};
+use mannerly_prices::{InvalidSourceTerms, Prices, SourceTerms};
+use mannerly_rules::Preset;
+use mannerly_rules::source_list::{self, Listed};
+use maud::{Markup, html};
+use serde::Deserialize;
+use url::Url;
+
+use super::PATH;
+use crate::console::format::{counted, number};
+use crate::console::receipt::Receipt;
+use crate::console::upload;
+use crate::console::view::{Answer, Failure, View};
+
+const WRITES_AT_ONCE: usize = 16;
+
+#[derive(Deserialize)]
+pub(crate) struct Addition {
+    addresses: String,
+    #[serde(default)]
+    currency: String,
+    #[serde(default)]
+    vat: String,
+}
+
+/// A currency and a rate of VAT, as typed. One that is blank stays as the source has it.
+#[derive(Clone, Copy, Default)]
+struct Terms<'a> {
+    currency: &'a str,
+    vat: &'a str,
+}
+
+impl Terms<'_> {
+    fn over(self, mut terms: SourceTerms) -> Result<SourceTerms, InvalidSourceTerms> {
+        if !self.currency.is_empty() {
+            terms = terms.with_currency(self.currency)?;
+        }
+        if self.vat.is_empty() { Ok(terms) } else { terms.with_vat(self.vat) }
+    }
+
+    /// Says whether the source's terms changed.
+    async fn set(self, store: &Store, url: &Url) -> Result<bool, StoreError> {
+        if self.currency.is_empty() && self.vat.is_empty() {
+            return Ok(false);
+        }
+        let Some(source) = Sources::new(store).at(url).await? else { return Ok(false) };
+        let Ok(terms) = self.over(SourceTerms::of(&source)) else { return Ok(false) };
+        Prices::new(store).set_source_terms(&source, &terms).await
+    }
+}
+
+struct Registered {
+    is_new: bool,
+    has_new_terms: bool,
+    is_opted_out: bool,
+}
+
+pub(super) fn forms(view: &View) -> Markup {
+    let is_news = view.bot().policy.preset == Preset::News;
+    html! {
+        .columns {
+            form.card.stack #add method="post" action=(PATH) {
+                label for="addresses" { "Add addresses" span { "One on each line" } }
+                textarea #addresses name="addresses" rows="2" required spellcheck="false" autocapitalize="off"
+                    placeholder=(if is_news { "https://example.com/feed" } else { "https://shop.example/" }) {
+                    (view.typed("addresses").unwrap_or_default())
+                }
+                @if !is_news {
+                    .fields {
+                        label { "Currency, if unstated" input #currency name="currency" value=[view.typed("currency")] placeholder="Such as NOK"; }
+                        label { "VAT to add, in %" input #vat name="vat" value=[view.typed("vat")] placeholder="Such as 25"; }
+                    }
+                }
+                button.primary { "Add" }
+            }
+            (upload::form("/console/sources/import", "Import a list", "OPML, CSV or plain text", source_list::MAX_BYTES))
+        }
+    }
+}
+
+pub(crate) async fn add(view: View, Form(form): Form<Addition>) -> Answer {
+    let terms = Terms { currency: form.currency.trim(), vat: form.vat.trim() };
+    let (receipt, left) = match terms.over(SourceTerms::default()) {
+        Ok(_) => {
+            let lines = (1..).zip(form.addresses.lines().map(str::trim)).filter(|(_, text)| !text.is_empty());
+            let listed = lines.map(|(line, text)| Listed::new(line, text)).collect();
+            register(&view.bot().store, listed, terms).await?
+        }
+        Err(why) => (Receipt::refused("Nothing was added", why), form.addresses.clone()),
+    };
+    let receipt = if left.is_empty() {
+        receipt
+    } else {
+        receipt.keeping("addresses", &left).keeping("currency", terms.currency).keeping("vat", terms.vat)
+    };
+    Ok(view.hand_over(receipt, PATH))
+}
+
+pub(crate) async fn import(view: View, request: Request) -> Answer {
+    let listed = match upload::file(request, source_list::MAX_BYTES).await {
+        Ok(file) => {
+            let parsed = tokio::task::spawn_blocking(move || source_list::parse(&file)).await;
+            parsed.map_err(Failure::bad_input)?.map_err(upload::refused)
+        }
+        Err(refusal) => Err(refusal),
+    };
+    let receipt = match listed {
+        Ok(listed) => register(&view.bot().store, listed, Terms::default()).await?.0,
+        Err(refusal) => refusal,
+    };
+    Ok(view.hand_over(receipt, PATH))
+}
+
+/// Also returns the lines that could not be used.
+async fn register(
+    store: &Store,
+    listed: Vec<Listed>,
+    terms: Terms<'_>,
+) -> Result<(Receipt, String), StoreError> {
+    let (mut usable, mut rejects, mut left) = (Vec::new(), Vec::new(), Vec::new());
+    for entry in listed {
+        match source_list::parse_source(&entry.text) {
+            Ok(source) => usable.push(source),
+            Err(why) => {
+                let start: String = entry.text.chars().take(200).collect();
+                rejects.push((entry.line, format!("\"{start}\": {why}")));
+                left.push(entry.text);
+            }
+        }
+    }
+    let add = |(url, spelling): (Url, String)| async move {
+        Ok::<_, StoreError>(Registered {
+            is_new: store.add_source(&url, &spelling, None).await? == Registration::Added,
+            has_new_terms: terms.set(store, &url).await?,
+            is_opted_out: OptOuts::new(store).covering(&url).await?.is_some(),
+        })
+    };
+    let done: Vec<Registered> = stream::iter(usable).map(add).buffered(WRITES_AT_ONCE).try_collect().await?;
+    let count = |is_counted: fn(&Registered) -> bool| done.iter().filter(|it| is_counted(it)).count();
+    let (added, termed, opted_out) =
+        (count(|it| it.is_new), count(|it| it.has_new_terms), count(|it| it.is_opted_out));
+    let message = html! {
+        b { (counted(added, "source")) " added" }
+        @if done.len() > added { ", " (number(done.len() - added)) " already registered" }
+        @if !rejects.is_empty() { ", " (number(rejects.len())) " not usable" }
+        "."
+        @if termed > 0 { " The currency or VAT of " (counted(termed, "source")) " is set, from each page's next visit." }
+        @if opted_out > 0 { " " (number(opted_out)) " will not be visited while on the opt-out list." }
+    };
+    Ok((Receipt::either(added + termed > 0, &message, &message).rejecting(rejects), left.join("\n")))
+}
