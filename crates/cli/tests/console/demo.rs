@@ -59,6 +59,7 @@ async fn look_up_a_product(tab: &Tab) {
     );
     let pieces = "[...document.querySelectorAll('.summary path.on-sale')].map(it => it.getAttribute('d').split('M').length - 1)";
     assert_eq!(tab.value(pieces).await, "2,2,2", "a line breaks at a gap, and while out of stock");
+    assert_eq!(tab.texts("h1").await, "Ridge walking boot");
     tab.inspect("product").await;
     tab.choose("1 year").await;
     tab.shows(&["of 365 days"]).await;
@@ -127,6 +128,10 @@ async fn look_into_a_site(tab: &Tab) {
     tab.choose("/account/orders").await;
     tab.shows(&["Explain an address", "Disallow: /account/"]).await;
     tab.inspect("explain").await;
+    tab.open("/console/sites/fjord-outfitters.test").await;
+    tab.choose_in("td", "Pause").await;
+    tab.choose_in("td", "Resume").await;
+    assert!(tab.texts("#receipt").await.contains("that rested will be tried in the next run"));
     tab.choose("Overview").await;
     tab.choose("Run now").await;
     tab.value("window.isSamePage = true").await;

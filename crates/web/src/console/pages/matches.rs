@@ -129,7 +129,7 @@ async fn side(store: &Store, matched: &MatchedOffer) -> Result<Markup, StoreErro
     ];
     Ok(html! {
         .pictured {
-            (offers::picture(offer.image_url.as_ref()))
+            @if offer.image_url.is_some() { (offers::picture(offer.image_url.as_ref())) }
             div {
                 a href=(offer_address(&matched.id)) dir="auto" { (matched.name.as_deref().unwrap_or(offers::name(&offer))) }
                 p.byline { (outside(&matched.url, host(&matched.url))) }

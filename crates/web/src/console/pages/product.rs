@@ -5,6 +5,8 @@ mod history;
 mod offer_card;
 mod variants;
 
+use std::collections::HashSet;
+
 use axum::extract::Query;
 use axum::http::StatusCode;
 use jiff::Timestamp;
@@ -49,8 +51,15 @@ pub(crate) async fn show(view: View, Query(wanted): Query<Wanted>) -> Answer {
         variant.clone_from(&wanted.variant);
     }
     let found = Catalog::new(store).product(&query, Period::ending(store.now(), days)).await?;
-    let product = found
+    let mut product = found
         .ok_or_else(|| Failure::new(StatusCode::NOT_FOUND, "No price has been seen for that product."))?;
+    // A GTIN names the product, which a used item's description should not stand for.
+    if let (ProductQuery::Gtin(_), Some(market)) = (&query, product.markets.first())
+        && !product.offer.caveats().is_empty()
+        && let Some(first) = market.shops.first()
+    {
+        product.offer = first.offer.clone();
+    }
     let variant = wanted.variant.as_deref().unwrap_or_default();
     let at = |days: u32| {
         link("/console/product", &[("id", &wanted.id), ("variant", variant), ("days", &days.to_string())])
@@ -76,6 +85,7 @@ pub(crate) async fn show(view: View, Query(wanted): Query<Wanted>) -> Answer {
             (group("Hidden", "Left out of look-ups, searches and changes, and still visited."))
             @for (shop, number) in product.hidden.iter().zip(&mut numbers) { (offer_card::hidden(shop, number, &page)) }
         }
+        p.byline { "The product's id is " code { (product.id) } }
     };
     Ok(view.page(Section::Products, offers::name(&product.offer), content))
 }
@@ -99,7 +109,7 @@ fn heading(product: &PricedProduct, watch: Markup) -> Markup {
                 div {
                     h1 dir="auto" { (offers::name(offer)) }
                     p.lead { (about.into_iter().flatten().collect::<Vec<_>>().join(" · ")) }
-                    p.byline { "Id " code { (product.id) } @if let Some(shop) = pictured_by { " · Picture: " (shop.shop()) } }
+                    @if let Some(shop) = pictured_by { p.byline { "Picture: " (shop.shop()) } }
                 }
             }
             .actions.tools {
@@ -139,7 +149,16 @@ fn market(market: &Market, numbers: &mut impl Iterator<Item = usize>, page: &Pag
 
 fn summary(market: &Market) -> Markup {
     let currency = market.currency.as_deref();
-    let across = format!("across {}", counted(market.shop_count(), "shop"));
+    let is_counted = |shop: &&ShopPrice| {
+        shop.history
+            .iter()
+            .any(|step| step.caveats.is_empty() && step.price.is_some() && step.could_be_bought())
+    };
+    let shops: HashSet<&str> = market.shops.iter().filter(is_counted).map(ShopPrice::shop).collect();
+    let across = match shops.len() {
+        0 => "not for sale in this period".to_owned(),
+        count => format!("across {}", counted(count, "shop")),
+    };
     let is_coming = |shop: &&ShopPrice| {
         let is_known = shop.gone.is_none() && !shop.is_stale && shop.offer.caveats().is_empty();
         is_known && is_pre_order(shop.offer.availability.as_deref())

@@ -1,5 +1,6 @@
 //! An offer's prices as tables: those that count, and those that were voided.
 
+use jiff::SignedDuration;
 use mannerly_extract::Money;
 use mannerly_prices::{Period, PriceStep, ShopPrice};
 use maud::{Markup, html};
@@ -45,7 +46,8 @@ fn row(shop: &ShopPrice, step: &PriceStep, (action, name): (&str, &str), page: &
             if step.member_price.is_some() { format!("{name} {}", number(amount)) } else { name.into() };
         correction::button(shop, &fields, &name, page)
     };
-    let (from, to) = (day(step.from), day(step.to));
+    // A step that ends at midnight has no part in the next day.
+    let (from, to) = (day(step.from), day(step.from.max(step.to - SignedDuration::from_micros(1))));
     html! {
         tr {
             td.main {
