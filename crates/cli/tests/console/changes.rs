@@ -51,3 +51,26 @@ async fn changes_are_paged_filtered_and_labelled_on_a_phone() {
     tab.shows(&["That names no product"]).await;
     tab.close().await;
 }
+
+#[tokio::test]
+async fn the_latest_changes_reach_back_past_a_purge() {
+    let server = Running::serve("prices").await;
+    for (days_ago, price) in [(20, 1000), (19, 800)] {
+        server.saw("a.test/boot", days_ago, &[offer("Boot", price)]).await;
+    }
+    // More drops than one call to the catalog passes over.
+    for days_ago in (0..12).rev() {
+        let peg = |number: u32| {
+            let mut peg = uncoded("Peg", 100 + days_ago, "InStock");
+            (peg.variant, peg.sku) = (format!("sku:{number}"), Some(number.to_string()));
+            peg
+        };
+        server.saw("b.test/pegs", days_ago, &(0..200).map(peg).collect::<Vec<_>>()).await;
+    }
+    assert!(!server.page("/console/changes").await.contains("Boot"));
+    assert!(server.command(&["optout", "add", "--purge", "b.test"]).await.0);
+    for path in ["/console/products", "/console/changes"] {
+        let page = server.page(path).await;
+        assert!(page.contains("was 1,000") && !page.contains("Peg"), "{page}");
+    }
+}

@@ -1,7 +1,6 @@
 //! The list of changes, newest first.
 
 use axum::extract::Query;
-use axum::http::StatusCode;
 use jiff::Timestamp;
 use mannerly_crawl::{Store, StoreError};
 use mannerly_prices::{Catalog, Change, ChangeFilter, ChangeKind, Changes};
@@ -72,7 +71,7 @@ pub(crate) async fn list(view: View, Query(wanted): Query<Wanted>) -> Answer {
 }
 
 /// The latest drops and returns, or else the latest of any kind.
-pub(super) async fn latest(store: &Store) -> Result<Markup, Failure> {
+pub(super) async fn latest(store: &Store) -> Result<Markup, StoreError> {
     for (kinds, calls, which) in
         [(ChangeKind::DEFAULT, 2, "Drops and returns"), (ChangeKind::ALL, CALLS, "Of any kind")]
     {
@@ -95,22 +94,8 @@ fn of_kinds(kinds: &[ChangeKind]) -> ChangeFilter {
     filter
 }
 
-/// On a thread of its own, since a handler's future must be `Send` and that of `changes_before` is not.
-async fn read(
-    store: &Store,
-    filter: &ChangeFilter,
-    before: Option<u64>,
-    limit: usize,
-    calls: usize,
-) -> Result<Option<Changes>, Failure> {
-    let (store, filter, runtime) = (store.clone(), filter.clone(), tokio::runtime::Handle::current());
-    let page =
-        tokio::task::spawn_blocking(move || runtime.block_on(fill(&store, &filter, before, limit, calls)));
-    Ok(page.await.map_err(|error| Failure::new(StatusCode::INTERNAL_SERVER_ERROR, error))??)
-}
-
 /// Fills a page that comes back short. `None` if the filter's product is unknown.
-async fn fill(
+async fn read(
     store: &Store,
     filter: &ChangeFilter,
     before: Option<u64>,
