@@ -86,7 +86,7 @@ pub(crate) async fn list(view: View, Query(wanted): Query<Wanted>) -> Answer {
             (upload::form("/console/matches/import", "Import matches", "CSV with two offers to a row", match_list::MAX_BYTES))
         }
     };
-    let lead = "Offers that may be one product. A suggestion joins nothing until it is accepted.";
+    let lead = "A suggestion joins nothing until it is accepted.";
     Ok(price_pages::page(&view, MATCHES, "Matches", lead, content))
 }
 

@@ -156,7 +156,7 @@ fn summary(market: &Market) -> Markup {
     };
     let shops: HashSet<&str> = market.shops.iter().filter(is_counted).map(ShopPrice::shop).collect();
     let across = match shops.len() {
-        0 => "not for sale in this period".to_owned(),
+        0 => "that could be bought at once".to_owned(),
         count => format!("across {}", counted(count, "shop")),
     };
     let is_coming = |shop: &&ShopPrice| {
