@@ -23,17 +23,22 @@ pub use catalog::product::{
     Gap, HeldPrice, Market, Period, PriceRange, PriceStep, PricedProduct, PriorLow, ShopPrice,
 };
 pub use catalog::query::{InvalidProductQuery, ProductQuery};
-pub use catalog::search::*;
+pub use catalog::search::{FoundProducts, ProductHit, ProductIndex, ProductSearch};
 pub use extraction::WantedOffers;
 pub use job::PricesJob;
-pub use matches::*;
+pub use matches::{
+    AcceptedMatches, Confidence, DecidedMatch, ImportedMatches, InvalidConfidence, Match, MatchDecision,
+    MatchError, MatchPage, MatchState, MatchedOffer, Matches, SplitOffer,
+};
 pub use pages::correction::{Correction, CorrectionError};
 pub use pages::export::Price;
 pub use pages::import::{ImportError, ImportReport};
 pub use pages::offer_id::{InvalidOfferId, OfferId};
 pub use pages::page::{Gone, GoneReason};
 pub use pages::pending_changes::PendingChanges;
+#[doc(hidden)]
+pub use pages::stock::{is_in_stock, is_pre_order};
 pub use pages::withdrawal::KeptProducts;
 pub use pages::{Prices, ProductVisit};
 pub use source_terms::{InvalidSourceTerms, SourceTerms};
-pub use visits::*;
+pub use visits::{Watch, WatchError, Watches};

@@ -90,7 +90,7 @@ impl Item {
     /// The body compressed with zlib, for a database that bills by the kilobyte. `None` if the item fits in
     /// one kilobyte anyway, or does not shrink.
     pub fn packed_body(&self) -> Option<Vec<u8>> {
-        let body = Some(self.body.as_bytes()).filter(|body| body.len() > 700)?;
+        let body = Some(self.body.as_bytes()).filter(|body| body.len() > 400)?;
         let mut packer = ZlibEncoder::new(Vec::new(), Compression::default());
         packer.write_all(body).ok()?;
         packer.finish().ok().filter(|packed| packed.len() < body.len())

@@ -70,7 +70,7 @@ async fn a_reader_among_racing_writers_gets_each_change_once() {
 
 #[tokio::test(start_paused = true)]
 async fn a_crash_at_any_write_neither_loses_nor_repeats_anything() {
-    const WRITES: usize = 12;
+    const WRITES: usize = 13;
     let renamed = || with(offer(80), |offer| offer.name = Some("Clog".into()));
     for (writes, is_retried) in (0..=WRITES).flat_map(|writes| [(writes, true), (writes, false)]) {
         let ledger = Ledger::on(9);

@@ -39,7 +39,7 @@ async fn a_long_history_takes_a_few_reads() {
     ledger.daily(PAGE, (0..600).map(|on| typical(1000 + on))).await;
     ledger.meter.reset();
     assert_eq!(shop(&ledger.store, GTIN).await.history.len(), 600);
-    assert_eq!(ledger.meter.reads.load(SeqCst), 6);
+    assert_eq!(ledger.meter.reads.load(SeqCst), 7);
 }
 
 #[tokio::test(start_paused = true)]

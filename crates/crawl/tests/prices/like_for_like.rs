@@ -35,6 +35,7 @@ async fn offers_with_caveats_are_listed_last_and_count_for_no_figure() {
     }
     let market = product(&ledger.store, GTIN).await.unwrap().markets.remove(0);
     let range = market.range.unwrap();
+    assert_eq!(product(&ledger.store, GTIN).await.unwrap().offer.caveats(), []);
     assert_eq!(market.cheapest_in_stock().unwrap().offer.price, money(2850));
     assert_eq!([range.lowest, range.mean, range.highest].map(Some), [2850, 2900, 2950].map(money));
     let caveats: Vec<_> = market.shops.iter().map(|shop| shop.offer.caveats().pop()).collect();

@@ -129,7 +129,7 @@ impl Catalog<'_> {
             Ok(copies::among_namesakes(&own, self.with_code(code, &|it| *it != own_place).await?))
         };
         let (matched, same_code, linked, on_page) =
-            try_join!(matched, same_code, self.on_linked_pages(&own), self.from_other_sellers(&own))?;
+            try_join!(matched, same_code, self.on_linked_pages(&own), self.rivals_on_page(&own))?;
         let all = [matched, same_code, linked, on_page].into_iter().flatten();
         Ok(all.filter(|it| it.page.sellers_vary || !it.is_current || !known.contains(&place(it))).collect())
     }
@@ -148,7 +148,7 @@ impl Catalog<'_> {
     }
 
     /// What its page offers, or has offered, of the same product from another seller or in another condition.
-    async fn from_other_sellers(self, own: &PageOffer) -> Result<Vec<PageOffer>> {
+    async fn rivals_on_page(self, own: &PageOffer) -> Result<Vec<PageOffer>> {
         let page = &own.page;
         let rivals = page.prices.iter().filter(|it| copies::is_rival(&own.offer, &it.offer, page));
         let mut found: Vec<_> = rivals.map(|interval| PageOffer::present(page, interval)).collect();

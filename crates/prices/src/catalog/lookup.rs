@@ -59,7 +59,11 @@ impl Catalog<'_> {
         let (markets, hidden) = markets(&groups, period, self.db.now());
         let own = groups.iter().find(|group| group.iter().any(|it| it.id == asked.id) && !is_hidden(group));
         let shown = match query {
-            ProductQuery::Gtin(_) => own.or_else(|| groups.iter().find(|group| !is_hidden(group))),
+            ProductQuery::Gtin(_) => {
+                let is_ranked = |it: &PageOffer| it.gone().is_none() && it.offer.caveats().is_empty();
+                let visible = own.into_iter().chain(groups.iter().filter(|group| !is_hidden(group)));
+                visible.min_by_key(|group| !group.iter().any(is_ranked))
+            }
             _ => own,
         };
         // What was asked for by an old address is described as it is now.

@@ -12,6 +12,11 @@ pub(crate) fn stored(offer: &Offer) -> Value {
     value
 }
 
+/// Takes away what only presents an offer, and takes the most bytes.
+pub(crate) fn strip_presentation(offer: &mut Offer) {
+    (offer.image_url, offer.offer_url, offer.category, offer.shop_name) = (None, None, None, None);
+}
+
 pub(crate) fn serialize<S: Serializer>(offer: &Offer, serializer: S) -> Result<S::Ok, S::Error> {
     stored(offer).serialize(serializer)
 }

@@ -55,12 +55,12 @@ impl Provenance {
     }
 }
 
-/// The offer without what each row holds for itself, and without what only dresses it.
+/// The offer without what each row holds for itself, and without what only presents it.
 pub(super) fn description(offer: &Offer) -> Offer {
     let mut offer = offer.clone();
     (offer.price, offer.list_price, offer.member_price, offer.availability) = (None, None, None, None);
     (offer.unit_price, offer.shipping_price) = (None, None);
-    (offer.image_url, offer.offer_url, offer.category, offer.shop_name) = (None, None, None, None);
+    compact::strip_presentation(&mut offer);
     offer.variant.clear();
     offer
 }

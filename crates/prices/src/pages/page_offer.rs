@@ -144,5 +144,9 @@ pub(super) fn labelled_by(about: &About, later: &Offer) -> Arc<About> {
         offer.vat_included = offer.vat_included.or(Some(false));
     }
     offer.currency = offer.currency.take().or_else(|| later.currency.clone());
+    offer.image_url = offer.image_url.take().or_else(|| later.image_url.clone());
+    offer.offer_url = offer.offer_url.take().or_else(|| later.offer_url.clone());
+    offer.category = offer.category.take().or_else(|| later.category.clone());
+    offer.shop_name = offer.shop_name.take().or_else(|| later.shop_name.clone());
     Arc::new(about)
 }

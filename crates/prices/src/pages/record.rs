@@ -103,8 +103,12 @@ impl Prices<'_> {
             let old = Arc::new(old);
             let (mut page, ended) = observe(&old, visit, &offers, &self.recall(&old, &offers).await?);
             (page.validators, page.stated, page.languages) = (validators.clone(), stated, languages);
-            for interval in ended.iter().filter(|it| it.provenance != Provenance::Imported) {
-                self.add_to_history(&old.visit.url, interval).await?;
+            for mut interval in ended.into_iter().filter(|it| it.provenance != Provenance::Imported) {
+                // An offer that goes on has its picture and the like on the page, and its rows share those.
+                if page.interval(&interval.offer.variant).is_some_and(|it| it.origin() == interval.origin()) {
+                    compact::strip_presentation(&mut interval.offer);
+                }
+                self.add_to_history(&old.visit.url, &interval).await?;
             }
             if self.save_page(&old, &mut page, unchanged).await? {
                 return Ok(page.outcome);
@@ -207,9 +211,7 @@ fn storable(offers: &[Offer]) -> Vec<Offer> {
         offers.iter().take_while(fits).count()
     };
     if fitting(&offers) < offers.len() {
-        for offer in offers.iter_mut().skip(1) {
-            (offer.image_url, offer.category, offer.shop_name, offer.offer_url) = (None, None, None, None);
-        }
+        offers.iter_mut().skip(1).for_each(compact::strip_presentation);
         offers.truncate(fitting(&offers));
     }
     offers

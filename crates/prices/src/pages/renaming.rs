@@ -30,9 +30,8 @@ fn continues(was: &PriceInterval, new: &Offer, is_alone: bool) -> bool {
     let is_vouched_for = [gtin, sku].contains(&Some(true))
         || is_one_of_sellers && old.name == new.name
         || is_alone && (is_bare(old) != is_bare(new) || was.provenance == Provenance::Imported);
-    let is_labelled = was.provenance == Provenance::Read;
-    is_vouched_for
-        && ![gtin, sku, mpn].contains(&Some(false))
-        && !is_other_seller(old, new)
-        && !(is_labelled && is_other_condition(old, new))
+    let is_in_other_condition = was.provenance == Provenance::Read && is_other_condition(old, new);
+    let is_ruled_out =
+        [gtin, sku, mpn].contains(&Some(false)) || is_other_seller(old, new) || is_in_other_condition;
+    is_vouched_for && !is_ruled_out
 }

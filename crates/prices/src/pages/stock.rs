@@ -2,7 +2,8 @@
 
 use mannerly_extract::Money;
 
-pub(crate) fn is_in_stock(availability: Option<&str>) -> bool {
+/// By schema.org's words.
+pub fn is_in_stock(availability: Option<&str>) -> bool {
     matches!(availability, Some("InStock" | "LimitedAvailability" | "OnlineOnly" | "InStoreOnly"))
 }
 
@@ -17,5 +18,10 @@ pub(crate) fn least(one: Option<Money>, other: Option<Money>) -> Option<Money> {
 
 /// A pre-order is not: it has yet to come.
 pub(crate) fn is_sold_out(availability: Option<&str>) -> bool {
-    !can_be_bought(availability) && !matches!(availability, Some("PreOrder" | "PreSale"))
+    !can_be_bought(availability) && !is_pre_order(availability)
+}
+
+/// It can be ordered before it is released.
+pub fn is_pre_order(availability: Option<&str>) -> bool {
+    matches!(availability, Some("PreOrder" | "PreSale"))
 }

@@ -2,6 +2,7 @@
 
 use mannerly_extract::{Caveat, Offer};
 use mannerly_prices::{Gone, OfferId, ShopPrice};
+pub(super) use mannerly_prices::{is_in_stock, is_pre_order};
 use maud::{Markup, html};
 use url::Url;
 
@@ -36,14 +37,6 @@ pub(super) fn picture(address: Option<&Url>) -> Markup {
             }
         }
     }
-}
-
-pub(super) fn is_in_stock(availability: Option<&str>) -> bool {
-    matches!(availability, Some("InStock" | "LimitedAvailability" | "OnlineOnly" | "InStoreOnly"))
-}
-
-pub(super) fn is_pre_order(availability: Option<&str>) -> bool {
-    matches!(availability, Some("PreOrder" | "PreSale"))
 }
 
 pub(super) fn stock(stated: Option<&str>) -> Markup {

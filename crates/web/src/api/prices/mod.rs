@@ -52,7 +52,8 @@ impl Serialize for Time {
 
 #[derive(Serialize, ToSchema)]
 struct Gone {
-    /// `not_found` (404 or 410), `off_sitemap`, `redirected` or `withdrawn` (no longer on its page).
+    /// `not_found` (404 or 410), `off_sitemap`, `redirected`, `withdrawn` (no longer on its page),
+    /// `source_removed` or `excluded` (by its source's patterns).
     #[schema(value_type = String)]
     reason: mannerly_crawl::GoneReason,
     since: Time,
