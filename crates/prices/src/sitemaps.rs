@@ -60,7 +60,12 @@ pub(crate) async fn use_sitemap(
             if only_products { SitemapState::Narrowed(task.url.clone()) } else { SitemapState::Index }
         }
         // The protocol lets a feed serve as a sitemap.
-        ListingKind::Sitemap | ListingKind::Feed => SitemapState::Pages(task.url.clone()),
+        ListingKind::Sitemap | ListingKind::Feed => {
+            if links.iter().next().is_none() {
+                read_others_after(turn, task, &source.id).await?;
+            }
+            SitemapState::Pages(task.url.clone())
+        }
         _ => return Ok(Step::Done(Finding::new(Outcome::Unreadable, "not a sitemap"))),
     };
     close_sitemap(turn, task, &source.id, state).await?;
@@ -96,15 +101,27 @@ async fn open_sitemaps(
     turn.enqueue(PricesPurpose::Sitemap(id.clone()), queued).await
 }
 
-/// Closes a sitemap that could not be read. If it was its index's last hope of products, the sitemaps that were
-/// passed over for it are read after all.
+/// Closes a sitemap that could not be read.
 pub(crate) async fn close_failed_sitemap(
     turn: &mut Turn<'_, PricesPurpose>,
     task: &Task<PricesPurpose>,
     id: &SourceId,
     finding: &Finding,
 ) -> Result<()> {
-    if is_product_sitemap(task.listed()) && is_own_fault(finding) {
+    if is_own_fault(finding) {
+        read_others_after(turn, task, id).await?;
+    }
+    close_sitemap(turn, task, id, SitemapState::Failed(finding.clone())).await
+}
+
+/// If a sitemap that gave nothing was its index's last hope of products, those that were passed over for it are
+/// read after all.
+async fn read_others_after(
+    turn: &mut Turn<'_, PricesPurpose>,
+    task: &Task<PricesPurpose>,
+    id: &SourceId,
+) -> Result<()> {
+    if is_product_sitemap(task.listed()) {
         let known = SitemapProgress::new(turn.db(), id, turn.run()).sitemaps().await?;
         let failed =
             known.iter().filter(|it| matches!(&it.state, SitemapState::Failed(why) if is_own_fault(why)));
@@ -123,7 +140,7 @@ pub(crate) async fn close_failed_sitemap(
             }
         }
     }
-    close_sitemap(turn, task, id, SitemapState::Failed(finding.clone())).await
+    Ok(())
 }
 
 /// A site that wants fewer requests is not to be asked for more sitemaps.

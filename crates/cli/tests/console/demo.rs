@@ -94,7 +94,7 @@ async fn see_offers_that_differ(tab: &Tab) {
 async fn decide_on_a_match(tab: &Tab) {
     tab.choose("Products").await;
     tab.choose("Matches").await;
-    tab.shows(&["Gas stove Storm ST200", "849", "% sure"]).await;
+    tab.shows(&["Gas stove Storm ST200", "849", "Confidence"]).await;
     tab.inspect("matches").await;
     tab.choose_in(".match", "Refuse").await;
     tab.shows(&["will not be suggested again", "No match is suggested"]).await;

@@ -18,7 +18,8 @@ async fn an_operator_adds_vat_imports_voids_and_hides_and_the_export_goes_into_a
         server.serve("/drill", 200, &[], format!("<script type='application/ld+json'>{product}</script>"));
         operator.run(&["crawl"]).await;
     }
-    operator.write("old.csv", format!("url,date,price\n{page},2020-05-01,900\n{page},May,1\n"));
+    operator
+        .write("old.csv", format!("url,date,price,vat_included\n{page},2020-05-01,900,yes\n{page},May,1\n"));
     assert!(operator.fail(&["prices", "import", "old.csv"]).await.starts_with("error: line 3: date \"May\""));
     assert!(operator.fail(&["prices", "void", &page, "100"]).await.contains("not seen at 100"));
     assert!(operator.run(&["prices", "void", &page, "125"]).await.starts_with("voided 125 for Drill"));

@@ -170,3 +170,52 @@ async fn an_export_since_a_time_has_what_was_seen_and_what_went() {
     assert_eq!(rows, [(money(2), true), (money(4), false)]);
     assert!(all_news(&world.store).await.contains(&(vec![Gone], money(2))));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_void_follows_its_slip_to_a_new_address_and_not_into_another_currency() {
+    let (world, tent) = (one_shop().await, json!({"name": "Tent", "gtin13": GTIN}));
+    let in_euros = || {
+        page(&json!({"name": "Tent", "gtin13": GTIN, "offers": {"price": 399, "priceCurrency": "EUR"}}), 0)
+    };
+    for price in [3090, 399] {
+        run(&world, vec![("a.test/no/a", page(&tent, price)), ("a.test/de/a", in_euros())]).await;
+    }
+    correct(&world.store, "a.test/no/a", void(399)).await.unwrap();
+    for price in [399, 3090, 2990] {
+        run(&world, vec![("a.test/no/b", page(&tent, price)), ("a.test/de/a", in_euros())]).await;
+    }
+    let markets = product(&world.store, GTIN).await.unwrap().markets;
+    assert_eq!(
+        Vec::from_iter(markets.iter().map(|it| Some(it.range.unwrap().lowest))),
+        [399, 2990].map(money)
+    );
+    assert_eq!(news(&world.store).await, [399, 2990].map(|price| (vec![Drop, NewLow], money(price))));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_export_since_a_return_takes_back_that_any_row_is_gone() {
+    let (world, axe) = (one_shop().await, json!({"name": "Axe"}));
+    for reply in [page(&axe, 100), page(&axe, 90), status(404)] {
+        run(&world, vec![("a.test/axe", reply)]).await;
+    }
+    let since = world.store.now() + DAY / 2;
+    run(&world, vec![("a.test/axe", page(&axe, 90))]).await;
+    assert_eq!(Vec::from_iter(exported(&world.store, since).await.iter().map(|it| it.gone)), [None, None]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_split_follows_a_move() {
+    let (world, wrong) = (one_shop().await, json!({"name": "Wrong item", "sku": "W", "gtin13": GTIN}));
+    world.add("b.test/lamp").await;
+    world.sites.serve("b.test/lamp", page(&json!({"name": "Lamp", "gtin13": GTIN}), 100));
+    run(&world, vec![("a.test/old", page(&wrong, 9))]).await;
+    correct(&world.store, "a.test/old", Correction::Split).await.unwrap();
+    run(&world, vec![("a.test/new", page(&wrong, 9))]).await;
+    for (typed, host) in
+        [(GTIN, "b.test"), ("b.test/lamp", "b.test"), ("a.test/new", "a.test"), ("a.test/old", "a.test")]
+    {
+        assert_eq!(shop(&world.store, typed).await.shop(), host, "{typed}");
+    }
+    correct(&world.store, "a.test/new", Correction::Rejoin).await.unwrap();
+    assert_eq!(product(&world.store, GTIN).await.unwrap().markets[0].shop_count(), 2);
+}

@@ -105,3 +105,36 @@ async fn each_bad_row_is_named_and_the_others_are_kept() {
     let error = Prices::new(&ledger.store).import_csv(b"a.test/1,2030-01-02,10").await.unwrap_err();
     assert_eq!(error.to_string(), "it needs a header row with the columns url, date, price");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_row_replaces_an_earlier_one_however_it_describes_the_offer() {
+    let ledger = Ledger::on(20);
+    for (price, name) in [(500, ""), (600, "Tent A"), (700, "Tent B"), (800, "Tent C"), (900, "")] {
+        import(
+            &ledger,
+            format!("url,date,price,name\na.test/1,2030-01-02,{price},{name}\na.test/1,2030-01-05,1000,"),
+        )
+        .await;
+        assert_eq!(
+            Vec::from_iter(rows(&ledger).await.into_iter().map(|row| row.1)),
+            [&price.to_string(), "1000"]
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn rows_for_a_pasted_address_go_to_the_crawled_variant_and_take_its_caveats() {
+    let ledger = Ledger::on(20);
+    let sizes = [11, 12].map(|size| {
+        with(offer(300), |it| (it.variant, it.from_price) = (format!("url:variant={size}"), true))
+    });
+    ledger.store.import_prices(&url("a.test/products/tee"), day(9), &sizes).await.unwrap();
+    let report = import(
+        &ledger,
+        "url,date,price\na.test/products/tee/?variant=12,2030-01-02,200\na.test/products/tee/,2030-01-02,1",
+    )
+    .await;
+    assert_eq!((report.imported, report.rejected.len()), (1, 1));
+    let market = product(&ledger.store, "a.test/products/tee/?variant=12").await.unwrap().markets.remove(0);
+    assert_eq!((market.shops[0].prior_low.price, market.range), (money(200), None));
+}

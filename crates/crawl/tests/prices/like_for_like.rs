@@ -1,6 +1,6 @@
 //! Only one new item with VAT is ranked.
 
-use mannerly_crawl::ChangeKind::{Drop, NewLow};
+use mannerly_crawl::ChangeKind::{BackInStock, Drop, Gone, NewLow, NewOffer};
 use mannerly_crawl::PricedProduct;
 use mannerly_extract::{Caveat, Condition, Offer};
 use mannerly_prices::{Prices, SourceTerms};
@@ -43,9 +43,37 @@ async fn offers_with_caveats_are_listed_last_and_count_for_no_figure() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_spell_as_a_used_item_is_no_drop_and_no_low() {
-    let ledger = Ledger::on(5);
-    ledger.daily("a.test/1", [offer(100), used(50), used(40), offer(100), offer(90)]).await;
+async fn a_new_and_a_used_item_on_one_page_each_keep_their_history_as_they_come_and_go() {
+    let new = json!({"price": 1000, "priceCurrency": "NOK", "availability": "InStock"});
+    let second_hand = |price: u32| json!({"price": price, "priceCurrency": "NOK", "availability": "InStock", "itemCondition": "UsedCondition"});
+    for codes in [json!({"sku": "C1", "gtin13": GTIN}), json!({"sku": "C1"}), json!({})] {
+        let (world, mut camera) = (one_shop().await, codes.clone());
+        camera["name"] = "Camera".into();
+        for offers in [
+            json!([new]),
+            json!([new, second_hand(500)]),
+            json!([second_hand(400)]),
+            json!([new, second_hand(400)]),
+        ] {
+            camera["offers"] = offers;
+            run(&world, vec![("a.test/p", page(&camera, 0))]).await;
+        }
+        let told = [(NewOffer, 1000), (NewOffer, 500), (Gone, 1000), (Drop, 400), (BackInStock, 1000)];
+        assert_eq!(
+            all_news(&world.store).await,
+            told.map(|(kind, price)| (vec![kind], money(price))),
+            "{codes}"
+        );
+        let market = product(&world.store, "a.test/p").await.unwrap().markets.remove(0);
+        assert_eq!(Vec::from_iter(market.shops.iter().map(|it| it.days_observed)), [3, 3], "{codes}");
+        assert_eq!(Some(market.range.unwrap().lowest), money(1000));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_spell_as_a_from_price_is_no_drop_and_no_low() {
+    let (ledger, from) = (Ledger::on(5), |price| with(offer(price), |it| it.from_price = true));
+    ledger.daily("a.test/1", [offer(100), from(50), from(40), offer(100), offer(90)]).await;
     assert_eq!(news(&ledger.store).await, [(vec![Drop], money(40)), (vec![Drop, NewLow], money(90))]);
     let found = shop(&ledger.store, "a.test/1").await;
     assert_eq!((found.prior_low.price, Some(found.range.unwrap().lowest)), (money(100), money(90)));

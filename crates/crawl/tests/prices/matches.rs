@@ -398,3 +398,31 @@ async fn a_crawl_that_is_stopped_leaves_its_matching_to_the_next() {
     world.crawl().await;
     assert_eq!(all(&world.store).await.len(), 1);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_decision_follows_a_move_and_does_not_pass_to_an_unrelated_product() {
+    for (decision, state, shops) in [(Accept, MatchState::Joined, 2), (Refuse, MatchState::Refused, 1)] {
+        let world = World::prices("");
+        let matches = Matches::new(&world.store);
+        let id = async |address| matches.offer_named(address).await.unwrap().id;
+        let count = async || product(&world.store, "a.test/1").await.unwrap().markets[0].shop_count();
+        for host in ["a.test", "b.test"] {
+            shop(&world, host, &PHONES[..1]).await;
+        }
+        world.crawl().await;
+        matches.decide(&id("a.test/1").await, &id("b.test/1").await, decision).await.unwrap();
+        world.sites.serve("b.test/1", mannerly_testkit::sites::redirect(301, "/new"));
+        serve(&world, "b.test/new", PHONES[0], json!(100));
+        world.crawl_after(DAY).await;
+        let (a, moved) = (id("a.test/1").await, id("b.test/new").await);
+        assert!(matches.of_offer(&a).await.unwrap().iter().all(|it| it.state == state), "{decision:?}");
+        assert_eq!(count().await, shops);
+        assert!(!matches.decide(&a, &moved, Undo).await.unwrap().is_one_product);
+
+        matches.decide(&a, &moved, Join).await.unwrap();
+        serve(&world, "b.test/new", "Garden hose green", json!(30));
+        world.crawl_after(DAY).await;
+        let market = product(&world.store, "a.test/1").await.unwrap().markets.remove(0);
+        assert_eq!(market.cheapest_in_stock().unwrap().shop(), "a.test");
+    }
+}

@@ -8,7 +8,9 @@ use mannerly_testkit::sites::{Reply, ok, redirect, url};
 use mannerly_testkit::world::{DAY, World};
 use serde_json::{Value, json};
 
-use super::ledger::{GTIN, Ledger, OTHER_GTIN, all_news, day, money, news, offer, product, shop, with};
+use super::ledger::{
+    GTIN, Ledger, OTHER_GTIN, all_news, day, money, news, offer, product, shop, sold_out, with,
+};
 
 pub(crate) fn page_with(mut product: Value, price: u32, head: &str) -> Reply {
     product["@type"] = "Product".into();
@@ -256,5 +258,60 @@ async fn a_product_is_found_by_the_addresses_that_shoppers_paste() {
         ["a.test/item.php?id=8", "a.test/products", "a.test/en/products/shirt", "b.test/products/shirt"]
     {
         assert!(product(&ledger.store, typed).await.is_none(), "{typed}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_second_listing_stays_apart_after_it_has_gone() {
+    let bar = json!({"name": "Soundbar", "sku": "SB", "gtin13": GTIN});
+    for other in [&bar, &json!({"name": "Wall mount", "sku": "WM", "gtin13": GTIN})] {
+        let world = one_shop().await;
+        for _ in 0..2 {
+            run(&world, vec![("a.test/bar", page(&bar, 1000)), ("a.test/demo", page(other, 500))]).await;
+        }
+        for price in [1000, 900] {
+            run(&world, vec![("a.test/bar", page(&bar, price))]).await;
+        }
+        let shops = product(&world.store, GTIN).await.unwrap().markets.remove(0).shops;
+        assert_eq!((shops.len(), shops[0].prior_low.price), (2, money(1000)), "{other}");
+        assert_eq!(news(&world.store).await, [(vec![Drop, NewLow], money(900))]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_look_that_names_no_seller_or_gtin_hands_the_history_to_no_other() {
+    let model = |gtin: &str, price| with(offer(price), |it| it.gtin = gtin.parse().ok());
+    for (first, last) in
+        [(sold_by("Ask", 1000), sold_by("Bjørk", 700)), (model(GTIN, 1000), model(OTHER_GTIN, 700))]
+    {
+        for between in [offer(1000), sold_out(1000)] {
+            let ledger = Ledger::on(3);
+            ledger.see("a.test/1", 0, first.clone()).await;
+            let id = product(&ledger.store, "a.test/1").await.unwrap().id;
+            ledger.see("a.test/1", 1, between).await;
+            ledger.see("a.test/1", 2, last.clone()).await;
+            assert_eq!(news(&ledger.store).await, []);
+            let before = product(&ledger.store, &id).await.unwrap().offer;
+            assert_eq!((before.seller, before.gtin), (first.seller.clone(), first.gtin));
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_new_sku_or_a_rival_s_leaving_is_no_return_and_no_move() {
+    let seller =
+        |name: &str| json!({"price": 900, "priceCurrency": "NOK", "availability": "InStock", "seller": name});
+    let renumbered = ["P1", "P2", "P2"].map(|sku| json!({"name": "Lamp", "gtin13": GTIN, "sku": sku}));
+    let sellers = [json!([seller("Ask")]), json!([seller("Ask"), seller("Eik")]), json!([seller("Eik")])];
+    let shared = sellers.map(|offers| json!({"name": "Lamp", "sku": "L", "offers": offers}));
+    for (looks, told) in [(renumbered, vec![NewOffer]), (shared, vec![NewOffer, NewOffer, Gone])] {
+        let world = one_shop().await;
+        for look in &looks {
+            run(&world, vec![("a.test/p", page(look, 900))]).await;
+        }
+        assert_eq!(
+            Vec::from_iter(all_news(&world.store).await.into_iter().flat_map(|(kinds, _)| kinds)),
+            told
+        );
     }
 }

@@ -440,3 +440,50 @@ async fn an_excluded_page_is_gone_once_no_source_admits_it() {
         assert_eq!(gone(&world, "a.test/1").await.is_some(), pattern == "/1");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_feed_that_is_always_refused_holds_up_no_other() {
+    for refusal in refusals() {
+        let world = World::news("");
+        for name in ["a.test/feed", "a.test/feed2"] {
+            world.add(name).await;
+        }
+        world.sites.serve("a.test/feed2", refusal);
+        let mut stories = Vec::new();
+        for day in 0..16 {
+            stories.push(format!("a.test/story-{day}"));
+            stories.iter().for_each(|story| world.sites.serve(story, article()));
+            list(&world, "a.test/feed", stories.clone(), feed);
+            world.crawl_after(DAY).await;
+        }
+        let kept = world.kept().await.len();
+        assert!(kept >= 14, "{kept} of 16: {:?}", world.sites.paths("a.test"));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_unseen_product_is_watched_however_its_address_was_pasted() {
+    let world = World::prices("fetch.max_pages = 3");
+    shop(&world, "a.test", 12).await;
+    for pasted in ["a.test/10/", "a.test/9?ref=1"] {
+        Watches::new(&world.store).add(pasted).await.unwrap();
+    }
+    world.crawl().await;
+    assert_eq!([world.history("a.test/10").await, world.history("a.test/9").await], [["100"], ["100"]]);
+    assert!(Watches::new(&world.store).remove("a.test/10").await.unwrap());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_section_follows_its_redirect_and_an_empty_product_sitemap_gives_way() {
+    let world = World::prices("");
+    world.add("a.test/no/").await;
+    world.sites.serve("a.test/no/", redirect(301, "/nb-no/"));
+    world.sites.serve("a.test/nb-no/", ok(PLAIN));
+    world.sites.serve("a.test/sitemap.xml", index(&["a.test/products.xml", "a.test/all.xml"]));
+    world.sites.serve("a.test/products.xml", sitemap(&[]));
+    world.sites.serve("a.test/all.xml", sitemap(&["a.test/nb-no/1", "a.test/sv/1"]));
+    world.sites.serve("a.test/nb-no/1", product("100"));
+    world.crawl().await;
+    assert_eq!(world.history("a.test/nb-no/1").await, ["100"]);
+    assert!(!world.sites.paths("a.test").contains(&"/sv/1".to_owned()));
+}

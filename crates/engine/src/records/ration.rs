@@ -44,7 +44,8 @@ impl Ration {
         let (listings, pages) = served.answers;
         let was_refused = was_cut_short || served.is_limited;
         let Some(ration) = ration else {
-            return (was_refused && listings > pages).then_some(Self { round: next, listings: None });
+            return (was_refused && (listings > pages || pages == 0))
+                .then_some(Self { round: next, listings: None });
         };
         // A round also lasts until the pages have had a run, unless they had this one to themselves.
         let goes_on = served.has_listings_left || (was_refused && pages == 0 && listings > 0);

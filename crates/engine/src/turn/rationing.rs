@@ -55,7 +55,9 @@ impl<P: JobPurpose> Turn<'_, P> {
         }
         *self.state.progress.served.listings_asked.get_or_insert(0) += 1;
         let answer = match reply {
-            Reply::Ended(finding) if self.is_turned_away(finding.outcome) => return Ok(()),
+            Reply::Ended(finding) if self.is_turned_away(finding.outcome) && self.has_had_a_listing() => {
+                return Ok(());
+            }
             Reply::Ended(finding) => OtherAnswer::Failure(finding.clone()),
             Reply::Redirect { to, permanently } => {
                 OtherAnswer::Redirect { to: to.clone(), permanently: *permanently }
@@ -65,6 +67,18 @@ impl<P: JobPurpose> Turn<'_, P> {
             Reply::NotModified(..) | Reply::Listing { .. } => return Ok(()),
         };
         Ok(Listings::new(self.db).keep_other_answer(&task.url, self.run, answer).await?)
+    }
+
+    /// A listing that is refused before any other was answered has had its turn. Otherwise one that is always
+    /// refused would keep the round from ending, and the site's other listings from being read again.
+    fn has_had_a_listing(&self) -> bool {
+        self.state.progress.served.answers.0 > 0
+    }
+
+    /// Whether an answer of the listing's has been kept in this round.
+    pub(super) async fn has_had_its_turn(&self, task: &Task<P>) -> Result<bool> {
+        let Some(ration) = self.state.ration else { return Ok(false) };
+        Ok(Listings::new(self.db).other_answer(&task.url).await?.is_some_and(|(run, _)| run >= ration.round))
     }
 
     /// Whether the outcome is the site's answer to the number of requests, and not to this one.

@@ -25,8 +25,9 @@ impl<P: JobPurpose> Turn<'_, P> {
             Purpose::Rendering(_) => Role::Listing.into(),
             Purpose::Job(purpose) => self.job.settle(self, task, purpose, &finding).await?,
         };
-        self.state.progress.served.has_listings_left |=
-            task.is_listing() && self.is_turned_away(finding.outcome);
+        if task.is_listing() && self.is_turned_away(finding.outcome) && !self.has_had_its_turn(task).await? {
+            self.state.progress.served.has_listings_left = true;
+        }
         if role != Role::Listing {
             self.note_referrer(task, finding.outcome).await?;
         }

@@ -27,7 +27,7 @@ pub enum ChangeKind {
     SoldOut,
     /// The shop no longer offers it at any known address.
     Gone,
-    /// It was seen for the first time, or is back after being gone and does not say that it is in stock.
+    /// It was seen for the first time, or is back after being gone and is not [`Self::BackInStock`].
     NewOffer,
     /// It has left its address, and goes on at this one.
     Moved,

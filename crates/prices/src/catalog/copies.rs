@@ -2,43 +2,82 @@
 
 use std::sync::Arc;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
 use mannerly_extract::Offer;
-use mannerly_store::{Fingerprint, Result};
+use mannerly_store::{Fingerprint, READS_AT_ONCE, Result};
 use url::Url;
 
 use super::Catalog;
 use super::family::Reach;
 use super::find::is_language;
+use super::merge::spread_voids;
 use super::product::shop_of;
 use crate::pages::Prices;
+use crate::pages::history::Row;
 use crate::pages::likeness::{
     agree, has_same_name, is_other_condition, is_other_product, is_other_seller, is_same_product,
 };
+use crate::pages::offer_id::OfferId;
 use crate::pages::page::ProductPage;
 use crate::pages::page_offer::PageOffer;
 
 impl Catalog<'_> {
     /// `offer` first, and all that a look-up shows as one with it. Each has its history.
     pub(crate) async fn copies(self, offer: PageOffer) -> Result<Vec<PageOffer>> {
-        let mut whole = Vec::new();
-        for copy in self.copies_within(offer, Reach::Everywhere).await? {
-            whole.push(Prices::new(self.db).with_history(copy).await?);
-        }
-        Ok(whole)
+        self.copies_within(offer, Reach::Everywhere, |_| true).await
+    }
+
+    /// The offer's own id, and those of its copies in its shop. Empty if it is unknown.
+    pub(crate) async fn ids_of_copies(self, id: &OfferId) -> Result<Vec<OfferId>> {
+        let Some(offer) = Prices::new(self.db).offer_by_id(id).await? else { return Ok(Vec::new()) };
+        Ok(self
+            .copies_within(offer, Reach::OwnShop, |_| false)
+            .await?
+            .into_iter()
+            .map(|copy| copy.id)
+            .collect())
     }
 
     /// `offer` first.
-    pub(super) async fn copies_within(self, offer: PageOffer, reach: Reach) -> Result<Vec<PageOffer>> {
+    pub(super) async fn copies_within(
+        self,
+        offer: PageOffer,
+        reach: Reach,
+        needs_history: Needs,
+    ) -> Result<Vec<PageOffer>> {
         let id = offer.id.clone();
-        let groups = grouped(self.family(vec![offer], None, reach).await?);
+        let groups = self.grouped(self.family(vec![offer], None, reach).await?, needs_history).await?;
         let mut own = groups.into_iter().find(|it| it.iter().any(|copy| copy.id == id)).unwrap_or_default();
         own.sort_by_key(|copy| copy.id != id);
         Ok(own)
     }
+
+    /// As [`grouped`], after reading the histories that are asked for, and those that it takes to tell.
+    pub(super) async fn grouped(
+        self,
+        family: Vec<PageOffer>,
+        needs_history: Needs,
+    ) -> Result<Vec<Vec<PageOffer>>> {
+        let is_in_doubt = |own: &PageOffer| {
+            let in_shop = || family.iter().filter(|it| it.id.site() == own.id.site());
+            in_shop().count() > 1 && in_shop().any(|it| it.gone().is_some() || !it.page.marks.is_empty())
+        };
+        let needed: Vec<bool> = family.iter().map(|it| needs_history(it) || is_in_doubt(it)).collect();
+        let read = |(offer, is_needed): (PageOffer, bool)| async move {
+            if is_needed { Prices::new(self.db).with_history(offer).await } else { Ok(offer) }
+        };
+        let family = stream::iter(family.into_iter().zip(needed)).map(read).buffered(READS_AT_ONCE);
+        let mut groups = grouped(family.try_collect().await?);
+        groups.iter_mut().for_each(|copies| spread_voids(copies));
+        Ok(groups)
+    }
 }
 
+/// Whether an offer's history is wanted.
+pub(super) type Needs = fn(&PageOffer) -> bool;
+
 /// Divides the offers of one product into those that a shopper would count, each the oldest copy first.
-pub(super) fn grouped(mut offers: Vec<PageOffer>) -> Vec<Vec<PageOffer>> {
+fn grouped(mut offers: Vec<PageOffer>) -> Vec<Vec<PageOffer>> {
     offers.sort_by(|a, b| (a.origin, &a.id).cmp(&(b.origin, &b.id)));
     let mut groups: Vec<Vec<PageOffer>> = Vec::new();
     for offer in offers {
@@ -76,17 +115,31 @@ fn are_two(a: &PageOffer, b: &PageOffer) -> bool {
     if a.id.page_key() == b.id.page_key() {
         return a.is_current && b.is_current || !(precedes(a, b) || precedes(b, a));
     }
-    let (last, other_last) = (a.last(), b.last());
     let are_offered = a.gone().is_none() && b.gone().is_none();
-    let were_seen_together = are_offered && a.page.visit.run == b.page.visit.run
-        || last.first_seen.max(other_last.first_seen) <= last.last_seen.min(other_last.last_seen);
     let is_waiting = |it: &PageOffer| it.page.hold(&it.offer.variant).is_some();
-    let differ_in_price = one.currency == other.currency
-        && (agree(&one.price, &other.price) == Some(false) || one.caveats() != other.caveats())
-        && !(is_waiting(a) || is_waiting(b));
+    let differ_now = are_offered && a.page.visit.run == b.page.visit.run && differ(a.last(), b.last());
+    let (earlier, later) = if a.last().last_seen <= b.last().last_seen { (a, b) } else { (b, a) };
     let are_other_articles =
         agree(&one.sku, &other.sku) == Some(false) && !has_same_name(one, other) && !is_translation(a, b);
-    were_seen_together && differ_in_price || are_offered && are_other_articles
+    (differ_now || differed_at_last(earlier, later)) && !(is_waiting(a) || is_waiting(b))
+        || are_other_articles && (are_offered || !precedes(earlier, later))
+}
+
+/// Whether `later` asked something else when `earlier` was last seen, by its visits on both sides of that time.
+fn differed_at_last(earlier: &PageOffer, later: &PageOffer) -> bool {
+    let last = earlier.last();
+    let next = later.rows.partition_point(|row| row.first_seen <= last.last_seen);
+    let Some(before) = next.checked_sub(1).map(|place| &later.rows[place]) else { return false };
+    let after = later.rows.get(next).filter(|_| before.last_seen < last.last_seen);
+    differ(last, before) && after.is_none_or(|after| differ(last, after))
+}
+
+/// A voided price says nothing of whose it is.
+fn differ(one: &Row, other: &Row) -> bool {
+    let (a, b) = (&one.about.offer, &other.about.offer);
+    a.currency == b.currency
+        && (agree(&one.price, &other.price) == Some(false) || a.caveats() != b.caveats())
+        && !(one.is_voided || other.is_voided)
 }
 
 /// It was last seen before the other was first.
@@ -115,7 +168,11 @@ fn language(url: &Url) -> Option<String> {
 /// Those of the shop's offers with its SKU, or with none and its name, that are `own` elsewhere.
 /// Some shops give every product the same SKU, and many products have the same name.
 pub(super) fn among_namesakes(own: &PageOffer, mut namesakes: Vec<PageOffer>) -> Vec<PageOffer> {
-    let is_on_offer = |it: &&PageOffer| it.gone().is_none() && !is_translation(it, own);
+    let is_on_offer = |it: &&PageOffer| {
+        let is_sold_alike =
+            !is_other_seller(&it.offer, &own.offer) && !is_other_condition(&it.offer, &own.offer);
+        it.gone().is_none() && is_sold_alike && !is_translation(it, own)
+    };
     let has_one_heir = namesakes.iter().chain([own]).filter(is_on_offer).count() <= 1;
     let has_moved =
         |from: &PageOffer, to: &PageOffer| has_one_heir && from.gone().is_some() && precedes(from, to);

@@ -15,7 +15,7 @@ use crate::keys;
 use crate::matches::Matches;
 use crate::pages::Prices;
 use crate::pages::history::tag;
-use crate::pages::likeness::{agree, names_share_a_word};
+use crate::pages::likeness::{agree, has_same_name, is_other_seller, names_share_a_word};
 use crate::pages::marks::Mark;
 use crate::pages::page::ProductPage;
 use crate::pages::page_offer::PageOffer;
@@ -61,7 +61,7 @@ impl Family {
 
     /// An offer with a code that has not been followed yet, and that code.
     fn next(&mut self, code_of: impl Fn(&PageOffer) -> Option<Code>) -> Option<(PageOffer, Code)> {
-        let joining = self.offers.iter().filter(|offer| !offer.has(Mark::Split));
+        let joining = self.offers.iter().filter(|offer| !is_split(offer, &self.offers));
         let mut coded = joining.filter_map(|offer| Some((offer, code_of(offer)?)));
         coded.find(|(_, code)| self.followed.insert(*code)).map(|(offer, code)| (offer.clone(), code))
     }
@@ -109,7 +109,12 @@ impl Catalog<'_> {
         let is_wanted =
             |it: &Place| !known.contains(it) && (reach == Reach::Everywhere || it.0.partition == shop);
         let mut found = self.with_code(code, &is_wanted).await?;
-        found.retain(|it| !it.has(Mark::Split) && !share_by_chance(&from.offer, &it.offer));
+        if is_split(from, &found) {
+            found.retain(|it| is_split_with(from, it));
+            return Ok(found);
+        }
+        found = without_split(found);
+        found.retain(|it| !share_by_chance(&from.offer, &it.offer));
         Ok(found)
     }
 
@@ -193,6 +198,25 @@ impl Catalog<'_> {
             |(sort, entry): (String, Key)| Some((page_key(&entry), sort.split_once(' ')?.1.to_owned()));
         Ok(entries.into_iter().filter_map(place).collect())
     }
+}
+
+/// Whether it was split off, here or at another of its addresses among `others`.
+fn is_split(offer: &PageOffer, others: &[PageOffer]) -> bool {
+    offer.has(Mark::Split) || others.iter().any(|other| is_split_with(offer, other))
+}
+
+fn is_split_with(offer: &PageOffer, split: &PageOffer) -> bool {
+    let (one, other) = (&offer.offer, &split.offer);
+    split.has(Mark::Split)
+        && offer.id.site() == split.id.site()
+        && (offer.id.page_key() != split.id.page_key() || !split.is_current)
+        && agree(&one.sku, &other.sku).unwrap_or_else(|| has_same_name(one, other))
+        && !is_other_seller(one, other)
+}
+
+pub(super) fn without_split(offers: Vec<PageOffer>) -> Vec<PageOffer> {
+    let split: Vec<PageOffer> = offers.iter().filter(|it| it.has(Mark::Split)).cloned().collect();
+    offers.into_iter().filter(|it| !is_split(it, &split)).collect()
 }
 
 /// Those of `found` that their brand and MPN joins to `from`, whose product has `gtin`.

@@ -9,13 +9,13 @@ use mannerly_store::{Fingerprint, Result};
 use url::Url;
 
 use super::Catalog;
+use super::family::without_split;
 use super::identity::{Code, share_by_chance};
 use super::query::ProductQuery;
 use crate::pages::Prices;
 use crate::pages::correction::CorrectionError;
 use crate::pages::history::tag;
 use crate::pages::likeness::is_same_product;
-use crate::pages::marks::Mark;
 use crate::pages::offer_id::OfferId;
 use crate::pages::page::{PriceInterval, ProductPage};
 use crate::pages::page_offer::PageOffer;
@@ -55,21 +55,28 @@ impl Catalog<'_> {
         let mut named = self.named_by(query).await?;
         let found = named.pop().ok_or(CorrectionError::NoSuchOffer)?;
         let is_one_of_several = match query {
-            ProductQuery::Address { url, variant: None } => {
-                let fit = |offer| selection(offer, &found.page.visit.url, url);
-                found.page.prices.iter().filter(|it| fit(&it.offer) >= fit(&found.offer)).count() > 1
-            }
+            ProductQuery::Address { url, variant: None } => !is_selected(&found, url),
             _ => !named.is_empty(),
         };
         if is_one_of_several { Err(CorrectionError::SeveralOffers) } else { Ok(FoundOffer::of(found)) }
+    }
+
+    /// The offer that `url` finds on a crawled page with another address, and whether `url` selects it there.
+    pub(crate) async fn crawled_elsewhere(self, url: &Url) -> Result<Option<(PageOffer, bool)>> {
+        let found = self.offer_at(url, None).await?;
+        let is_elsewhere =
+            |it: &PageOffer| Fingerprint::of_page(&it.page.visit.url) != Fingerprint::of_page(url);
+        Ok(found.filter(|it| is_elsewhere(it) && !it.page.days.is_empty()).map(|it| {
+            let is_selected = is_selected(&it, url);
+            (it, is_selected)
+        }))
     }
 
     /// One offer, or all that have a GTIN.
     pub(super) async fn named_by(self, query: &ProductQuery) -> Result<Vec<PageOffer>> {
         let found = match query {
             ProductQuery::Gtin(gtin) => {
-                let mut found = self.with_code(Code::Gtin(*gtin), &|_| true).await?;
-                found.retain(|offer| !offer.has(Mark::Split));
+                let mut found = without_split(self.with_code(Code::Gtin(*gtin), &|_| true).await?);
                 if let Some(first) = found.iter().min_by_key(|it| it.origin).map(|it| it.offer.clone()) {
                     found.retain(|it| !share_by_chance(&first, &it.offer));
                 }
@@ -147,6 +154,12 @@ impl Catalog<'_> {
     }
 }
 
+/// Whether the pasted address points to this offer more than to any other on its page.
+fn is_selected(found: &PageOffer, pasted: &Url) -> bool {
+    let fit = |offer| selection(offer, &found.page.visit.url, pasted);
+    found.page.prices.iter().filter(|it| fit(&it.offer) >= fit(&found.offer)).count() < 2
+}
+
 /// How much of the pasted address points to this variant.
 pub(crate) fn selection(offer: &Offer, page: &Url, pasted: &Url) -> usize {
     let pairs: HashSet<String> =
@@ -170,7 +183,7 @@ fn is_same_path(one: &Url, other: &Url) -> bool {
 
 /// Where the crawl may have met the same page, the nearest first: with one parameter or none, without the
 /// folders of a collection, and with or without a last slash.
-fn other_spellings(url: &Url) -> Vec<Url> {
+pub(crate) fn other_spellings(url: &Url) -> Vec<Url> {
     let query = url.query().unwrap_or_default();
     let queries = [query].into_iter().chain(query.split('&').take(MAX_PARTS)).chain([""]);
     let parts: Vec<&str> = url.path().split('/').filter(|part| !part.is_empty()).collect();

@@ -55,8 +55,11 @@ impl Code {
 
     pub(super) fn in_shop(page: &Url, offer: &Offer) -> Option<Self> {
         let sku = offer.sku.as_deref().and_then(|sku| plain(sku, |letter| !letter.is_whitespace()));
-        let name =
-            || Some(format!("{} {}", plain(offer.name.as_deref()?, char::is_alphanumeric)?, offer.variant));
+        // These come and go with a page's other sellers.
+        let is_unlasting =
+            |it: &&str| *it == "only" || it.starts_with("seller:") || it.starts_with("condition:");
+        let variant = Some(offer.variant.as_str()).filter(|it| !is_unlasting(it)).unwrap_or_default();
+        let name = || Some(format!("{} {variant}", plain(offer.name.as_deref()?, char::is_alphanumeric)?));
         let own = sku.or_else(name)?;
         Some(Self::InShop(Fingerprint::of(&format!("{} {own}", Site::of(page)))))
     }

@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 
-use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use mannerly_extract::Offer;
-use mannerly_store::{READS_AT_ONCE, Result};
+use mannerly_store::Result;
 use url::Url;
 
 use super::family::Reach;
 use super::merge::merge;
 use super::product::{Market, Period, PricedProduct, ShopPrice, count_shops};
 use super::query::ProductQuery;
-use super::{Catalog, copies, timeline};
-use crate::pages::Prices;
+use super::{Catalog, timeline};
 use crate::pages::marks::Mark;
 use crate::pages::offer_id::OfferId;
 use crate::pages::page::{PriceInterval, ProductPage};
@@ -53,9 +51,9 @@ pub struct CheapestOffer {
 impl Catalog<'_> {
     /// `None` if no price has been seen for it.
     pub async fn product(self, query: &ProductQuery, period: Period) -> Result<Option<PricedProduct>> {
-        let family = self.with_histories(self.family_of(query).await?, |_| true).await?;
+        let family = self.family_of(query).await?;
         let Some(asked) = family.first().cloned() else { return Ok(None) };
-        let (id, groups) = (product_id(&family), copies::grouped(family));
+        let (id, groups) = (product_id(&family), self.grouped(family, |_| true).await?);
         let (markets, hidden) = markets(&groups, period, self.db.now());
         let own = groups.iter().find(|group| group.iter().any(|it| it.id == asked.id) && !is_hidden(group));
         let shown = match query {
@@ -85,9 +83,9 @@ impl Catalog<'_> {
     ) -> Result<Option<ProductGlance>> {
         let own = PageOffer::present(&Arc::new(page.clone()), interval);
         let family = self.family(vec![own.clone()], None, Reach::Everywhere).await?;
-        let family = self.with_histories(family, |it| it.last().is_voided).await?;
         let (id, offers) = (product_id(&family), family.iter().map(|it| it.id.clone()).collect());
-        let groups = copies::grouped(family);
+        let groups = self.grouped(family, |it| it.last().is_voided).await?;
+        let own = groups.iter().flatten().find(|it| it.id == own.id).cloned().unwrap_or(own);
         if groups.iter().any(|group| is_hidden(group) && group.iter().any(|it| it.id == own.id)) {
             return Ok(None);
         }
@@ -116,17 +114,6 @@ impl Catalog<'_> {
     pub(crate) async fn family_of(self, query: &ProductQuery) -> Result<Vec<PageOffer>> {
         let gtin = if let ProductQuery::Gtin(gtin) = query { Some(*gtin) } else { None };
         self.family(self.named_by(query).await?, gtin, Reach::Everywhere).await
-    }
-
-    pub(super) async fn with_histories(
-        self,
-        offers: Vec<PageOffer>,
-        needs_it: fn(&PageOffer) -> bool,
-    ) -> Result<Vec<PageOffer>> {
-        let read = |offer: PageOffer| async move {
-            if needs_it(&offer) { Prices::new(self.db).with_history(offer).await } else { Ok(offer) }
-        };
-        stream::iter(offers).map(read).buffered(READS_AT_ONCE).try_collect().await
     }
 }
 

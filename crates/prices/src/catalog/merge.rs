@@ -1,5 +1,7 @@
 //! From the copies of an offer to one history in each currency.
 
+use jiff::Timestamp;
+
 use crate::pages::days::{Day, Days, day_of};
 use crate::pages::history::{MOMENT, Row};
 use crate::pages::page::{Gone, GoneReason};
@@ -68,6 +70,29 @@ fn merge_parts(currency: Option<String>, parts: Vec<Part<'_>>) -> Option<MergedO
         voided: in_sequence(voided),
         days,
     })
+}
+
+/// A slip that is voided on one copy is void on another that takes it up before the first has shown anything else.
+pub(super) fn spread_voids(copies: &mut [PageOffer]) {
+    let mut slips = Vec::new();
+    for rows in copies.iter().map(|copy| &copy.rows) {
+        let ends = rows.iter().skip(1).map(|row| row.first_seen).chain([Timestamp::MAX]);
+        slips.extend(
+            rows.iter().zip(ends).filter(|(row, _)| row.is_voided).map(|(row, end)| (row.clone(), end)),
+        );
+    }
+    for (slip, end) in slips {
+        let shows_it = |row: &&mut Row| {
+            (row.price, row.member_price) == (slip.price, slip.member_price)
+                && row.about.offer.currency == slip.about.offer.currency
+        };
+        for copy in copies.iter_mut().filter(|copy| copy.page.visit.url != slip.about.url) {
+            let first = copy.rows.partition_point(|row| row.first_seen < slip.first_seen);
+            if copy.rows.get(first).is_some_and(|row| row.first_seen < end) {
+                copy.rows[first..].iter_mut().take_while(shows_it).for_each(|row| row.is_voided = true);
+            }
+        }
+    }
 }
 
 /// Rows that overlap become one if they agree, as do imported days in a row. If not, the later interrupts the earlier.

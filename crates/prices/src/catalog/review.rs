@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use futures_util::future::try_join_all;
 use mannerly_store::Result;
 
 use super::Catalog;
@@ -26,18 +27,17 @@ impl Catalog<'_> {
         };
         let found = Prices::new(self.db).offers_where(page, id.variant_tag(), |it| it.id == *id).await?;
         let Some(own) = found.into_iter().next() else { return Ok(Some(change)) };
-        if own.last().is_voided && !change.kinds.contains(&ChangeKind::Gone) {
-            return Ok(None);
-        }
-        let mut copies = self.copies_within(own, Reach::OwnShop).await?;
-        if is_hidden(&copies) {
+        let mut copies = self.copies_within(own, Reach::OwnShop, |_| false).await?;
+        let is_voided = copies.first().is_some_and(|own| own.last().is_voided);
+        if is_hidden(&copies) || is_voided && !change.kinds.contains(&ChangeKind::Gone) {
             return Ok(None);
         }
         copies.retain(|copy| copy.id == *id || copy.offer.currency == change.offer.currency);
         if copies.len() < 2 {
             return Ok(Some(change));
         }
-        let copies = self.with_histories(copies, |_| true).await?;
+        let copies =
+            try_join_all(copies.into_iter().map(|copy| Prices::new(self.db).with_history(copy))).await?;
         Ok(among_copies(change, &copies[0], &copies[1..]))
     }
 }
@@ -48,8 +48,7 @@ fn among_copies(mut change: Change, own: &PageOffer, others: &[PageOffer]) -> Op
         let is_last_to_go = others.iter().all(|other| other.gone().is_some() && went(other) < went(own));
         return is_last_to_go.then_some(change);
     }
-    let has_stayed =
-        |it: &PageOffer| it.gone().is_none_or(|gone| !own.page.visit.run.began_after(gone.since));
+    let has_stayed = |it: &PageOffer| it.missed_at().is_none_or(|at| !own.page.visit.run.began_after(at));
     let was_told = |it: &PageOffer| has_stayed(it) && it.last().has_same_terms(own.last());
     let is_a_return = |kind: &ChangeKind| matches!(kind, ChangeKind::BackInStock | ChangeKind::NewOffer);
     if own.last().first_seen != own.last().last_seen && change.kinds.iter().all(is_a_return) {
@@ -70,9 +69,8 @@ fn among_copies(mut change: Change, own: &PageOffer, others: &[PageOffer]) -> Op
     let past = Past::before(offer, &in_sequence(rows));
     let is_back = was_missing && is_in_stock(offer.availability.as_deref());
     change.kinds = judge(past.as_ref(), Some(&previous), offer, is_back);
-    change
-        .kinds
-        .extend((is_new_page && others.iter().all(|it| it.gone().is_some())).then_some(ChangeKind::Moved));
+    let is_left_behind = |it: &PageOffer| it.gone().is_some() && it.id.page_key() != own.id.page_key();
+    change.kinds.extend((is_new_page && others.iter().all(is_left_behind)).then_some(ChangeKind::Moved));
     change.previous_price = past.as_ref().map(Past::price_to_beat);
     (!change.kinds.is_empty()).then_some(change)
 }

@@ -63,7 +63,7 @@ pub(super) fn shop_price(
             is_in_stock: is_in_stock(held.offer.availability.as_deref()),
         }),
         shows_voided_price: merged.shown.is_voided,
-        is_split: lead.has(Mark::Split),
+        is_split: copies.iter().any(|copy| copy.has(Mark::Split)),
         prior_low: prior_low(before.iter().filter(is_alike), merged, day_of(price_since)),
         range: range(history.iter().filter(|step| step.caveats == caveats)),
         days_observed: u32::try_from(seen.len()).unwrap_or(u32::MAX),

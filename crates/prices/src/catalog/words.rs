@@ -31,7 +31,7 @@ pub(super) struct Part {
     pub(super) text: String,
     pub(super) follows_space: bool,
     /// It is the 5 of "1.5" or "1,5", which must not become "15".
-    follows_point: bool,
+    pub(super) follows_point: bool,
     /// Where else in `text` a word may start.
     inner_starts: Vec<usize>,
 }

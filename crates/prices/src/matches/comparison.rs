@@ -62,8 +62,13 @@ pub(super) fn are_other_variants(a: &Description, b: &Description) -> bool {
         || are_disjoint(&a.size, &b.size)
         || are_disjoint(&a.colours, &b.colours)
         || are_disjoint(&a.wearers, &b.wearers)
+        || are_disjoint(&platforms(a), &platforms(b))
         || shades_differ
         || quantities_differ(a, b, Measure::is_of_contents)
+}
+
+fn platforms(offer: &Description) -> Vec<&'static str> {
+    vocabulary::PLATFORMS.into_iter().filter(|platform| offer.says(platform)).collect()
 }
 
 /// Both have some, and they share none.
@@ -243,7 +248,13 @@ impl<'a> Comparison<'a> {
                 |word| self.shared.iter().any(|model| side.own.says(&format!("{model}{word}")));
             let mut editions =
                 side.own.words.iter().filter(|it| vocabulary::is_edition(it) && !side.other_has_edition(it));
-            editions.any(|word| !is_long || follows_model(word))
+            // As in "305XL" beside "305".
+            let ends_in_edition = |model: &&str| {
+                let number = stem(model);
+                vocabulary::is_edition(&model[number.len()..])
+                    && side.other.numbers.iter().any(|it| it == number)
+            };
+            editions.any(|word| !is_long || follows_model(word)) || side.models.iter().any(ends_in_edition)
         };
         let is_accessory = |side: &Side| {
             let (kinds, other) = (&side.own.is_accessory, side.other);
@@ -459,6 +470,9 @@ mod tests {
             ("Brus Cola 0,5 l", "Brus Cola 1,5 l"),
             ("Brus Cola 6-pack", "Brus Cola 24 pk"),
             ("Running shoe|Nord", "Running shoe|Sud"),
+            ("Blekk 305XL svart|Acme", "Blekk 305 svart|Acme"),
+            ("Brus Cola Zero 1,5 l", "Brus Cola 1,5 l"),
+            ("Acme Football 25 PS5", "Acme Football 25 Xbox"),
             ("Gard yoghurt strawberry", "Gard yoghurt raspberry"),
         ];
         let alike: Vec<_> = pairs.iter().filter_map(|pair| Some((pair, likeness(pair.0, pair.1)?))).collect();

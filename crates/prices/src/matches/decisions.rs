@@ -97,10 +97,33 @@ impl Matches<'_> {
     /// The order of the two does not matter.
     pub async fn decide(self, a: &OfferId, b: &OfferId, decision: MatchDecision) -> Result<DecidedMatch> {
         let (one, other) = (self.known_offer(a).await?, self.known_offer(b).await?);
-        let is_changed = self.record(Pair::new(one, other), decision).await?;
+        let (asked, elsewhere) = (PairIds::new(a, b), self.pairs_of_copies(a, b).await?);
+        let mut is_changed = self.record(Pair::new(one, other), decision).await?;
+        // The two may have been decided or suggested at addresses that they have left.
+        for pair in elsewhere.into_iter().filter(|pair| pair.ids() != asked) {
+            let decision = if decision == MatchDecision::Accept { MatchDecision::Join } else { decision };
+            is_changed |= self.record(pair, decision).await?;
+        }
         let now = self.pair(&PairIds::new(a, b)).await?.and_then(Match::of);
         let is_one_product = self.product_of(a).await?.iter().any(|it| it.id == *b);
         Ok(DecidedMatch { is_changed, now, is_one_product })
+    }
+
+    /// What is known of any copy of `a` with any copy of `b`, if those are in two shops.
+    pub(super) async fn pairs_of_copies(
+        self,
+        a: &OfferId,
+        b: &OfferId,
+    ) -> std::result::Result<Vec<Pair>, StoreError> {
+        let catalog = Catalog::new(self.db);
+        let (ours, theirs) = (catalog.ids_of_copies(a).await?, catalog.ids_of_copies(b).await?);
+        let mut pairs = Vec::new();
+        for own in ours.iter().filter(|_| a.site() != b.site()) {
+            pairs.extend(
+                self.pairs_of(own).await?.into_iter().filter(|it| theirs.contains(it.ids().other_than(own))),
+            );
+        }
+        Ok(pairs)
     }
 
     /// Says whether anything changed. `blank` is stored if nothing is known of its offers yet.

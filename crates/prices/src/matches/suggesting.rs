@@ -9,7 +9,7 @@ use super::comparison::compare;
 use super::description::Description;
 use super::neighbours::Path;
 use super::offers::{PageName, codes_of};
-use super::pairs::{Pair, PairIds};
+use super::pairs::{Pair, PairIds, Verdict};
 use super::ranking::Contest;
 use super::{MatchedOffer, Matches};
 use crate::catalog::identity::Code;
@@ -90,7 +90,10 @@ impl Matches<'_> {
             }
         }
 
-        let kept = worth_keeping(alike, &known);
+        let mut kept = worth_keeping(alike, &known);
+        for (ids, pair) in kept.iter_mut().filter(|(ids, _)| !known.contains(ids)) {
+            pair.verdict = self.verdict_elsewhere(ids).await?;
+        }
         after.no_longer_alike = known.iter().filter(|ids| !kept.contains_key(ids)).cloned().collect();
         let all: BTreeSet<PairIds> = known.into_iter().chain(kept.keys().cloned()).collect();
         after.contests.extend(all.iter().flat_map(Contest::both));
@@ -98,6 +101,18 @@ impl Matches<'_> {
         let store = |ids: PairIds| async move { self.store_likeness(&ids, kept.get(&ids)).await };
         stream::iter(all).map(Ok).try_for_each_concurrent(READS_AT_ONCE, store).await?;
         Ok(after)
+    }
+
+    /// What the operator said of the two when one of them was at another address.
+    async fn verdict_elsewhere(self, ids: &PairIds) -> Result<Option<Verdict>> {
+        let by_operator = |pair: &Pair| pair.verdict.filter(|verdict| *verdict != Verdict::ByPolicy);
+        // Most offers have no verdict at all, which is cheaper to find out than their copies.
+        let ours = self.pairs_in_shop(&ids.0, ids.1.site(), MAX_NEW_PAIRS).await?;
+        let theirs = self.pairs_in_shop(&ids.1, ids.0.site(), MAX_NEW_PAIRS).await?;
+        if ours.iter().chain(&theirs).all(|pair| by_operator(pair).is_none()) {
+            return Ok(None);
+        }
+        Ok(self.pairs_of_copies(&ids.0, &ids.1).await?.iter().find_map(by_operator))
     }
 
     async fn store_likeness(self, ids: &PairIds, found: Option<&Pair>) -> Result<()> {

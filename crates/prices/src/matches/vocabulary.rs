@@ -90,8 +90,11 @@ pub(super) fn wearer(word: &str) -> Option<&'static str> {
 /// What is added to a model's name to make that of another.
 pub(super) fn is_edition(word: &str) -> bool {
     matches!(word, "pro" | "max" | "plus" | "mini" | "ultra" | "lite" | "air" | "se" | "fe" | "ti" | "xt")
-        || matches!(word, "xl" | "slim" | "oled")
+        || matches!(word, "xl" | "xxl" | "slim" | "oled" | "zero" | "light")
 }
+
+/// A game for one is not the game for another.
+pub(super) const PLATFORMS: [&str; 4] = ["ps4", "ps5", "xbox", "nintendo"];
 
 /// The kind of accessory that is most often named after what it fits.
 pub(super) const CASE: &str = "case";

@@ -7,6 +7,7 @@ use mannerly_store::{Result, StoreError};
 use super::Prices;
 use super::days::{day_of, day_on};
 use super::history::Row;
+use super::likeness::agree;
 use super::marks::{MAX_MARKS, Mark, Marks};
 use super::offer_id::OfferId;
 use super::page::{OtherChange, ProductPage};
@@ -76,7 +77,7 @@ impl Prices<'_> {
         correction: Correction,
     ) -> std::result::Result<bool, CorrectionError> {
         let found = self.offer_by_id(offer).await?.ok_or(CorrectionError::NoSuchOffer)?;
-        let copies = Catalog::new(self.db).copies(found).await?;
+        let copies = self.copies_for(found, correction).await?;
         if let Correction::Void { price, on } | Correction::Unvoid { price, on } = correction
             && copies.iter().all(|copy| spells(copy, price, on).next().is_none())
         {
@@ -101,20 +102,27 @@ impl Prices<'_> {
             if is_full {
                 return Err(CorrectionError::TooMany);
             }
-            self.follow_up(copy, correction).await?;
+            // The scheduler may not be running, so the correction is listed now.
+            self.load_page(&copy.id.page_key()).await?;
+        }
+        if let Correction::Void { .. } | Correction::Unvoid { .. } = correction
+            && let Some(corrected) = self.offer_by_id(offer).await?
+        {
+            for copy in self.copies_for(corrected, correction).await? {
+                Catalog::new(self.db).flag_voided_changes(&copy).await?;
+            }
         }
         Ok(is_changed)
     }
 
-    /// Lists the correction now, since the scheduler may not be running, and flags the changes that it voids.
-    async fn follow_up(self, copy: &PageOffer, correction: Correction) -> Result<()> {
-        self.load_page(&copy.id.page_key()).await?;
-        if let Correction::Void { .. } | Correction::Unvoid { .. } = correction
-            && let Some(corrected) = self.offer_by_id(&copy.id).await?
-        {
-            Catalog::new(self.db).flag_voided_changes(&self.with_history(corrected).await?).await?;
+    /// An amount is a slip only in its own currency.
+    async fn copies_for(self, offer: PageOffer, correction: Correction) -> Result<Vec<PageOffer>> {
+        let currency = offer.offer.currency.clone();
+        let mut copies = Catalog::new(self.db).copies(offer).await?;
+        if let Correction::Void { .. } | Correction::Unvoid { .. } = correction {
+            copies.retain(|copy| agree(&copy.offer.currency, &currency) != Some(false));
         }
-        Ok(())
+        Ok(copies)
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures_util::TryStreamExt;
 use jiff::{SignedDuration, Timestamp};
 use mannerly_extract::{Money, Offer};
-use mannerly_store::{Fingerprint, Record, Result};
+use mannerly_store::{Fingerprint, PAGE, Record, Result};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -78,7 +78,7 @@ pub(crate) struct About {
     pub(crate) offer: Offer,
     /// Formats 1 and 2 kept none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    origin: Option<Origin>,
+    pub(super) origin: Option<Origin>,
     #[serde(default, skip_serializing_if = "Provenance::is_read")]
     pub(crate) provenance: Provenance,
 }
@@ -221,6 +221,31 @@ impl Prices<'_> {
             .update(&keys::history(url).key(format!("{} {name}", tag(&last.offer.variant))), append)
             .await
             .map(drop)
+    }
+
+    /// Takes the rows that began at these times out of the variant's chunks whose names start with `prefix`,
+    /// except the one that is `kept`.
+    pub(super) async fn drop_from_chunks(
+        self,
+        url: &Url,
+        prefix: &str,
+        kept: &str,
+        rows: &[PriceInterval],
+    ) -> Result<()> {
+        let Some(variant) = rows.first().map(|it| tag(&it.offer.variant)) else { return Ok(()) };
+        let is_replaced = |row: &StoredRow| rows.iter().any(|it| it.first_seen.as_microsecond() == row.0);
+        let mut chunks = self.db.all_items(keys::history(url).range(&format!("{variant} {prefix}"), PAGE));
+        while let Some(item) = chunks.try_next().await? {
+            let without = |chunk: Option<Chunk>| {
+                let mut chunk = chunk.filter(|chunk| chunk.rows.iter().any(is_replaced))?;
+                chunk.rows.retain(|row| !is_replaced(row));
+                Some(chunk)
+            };
+            if !item.key.sort.ends_with(kept) {
+                self.db.update(&item.key, without).await?;
+            }
+        }
+        Ok(())
     }
 
     /// The intervals of the variants whose tags start with `variant`, oldest first.

@@ -25,6 +25,9 @@ use crate::catalog::Catalog;
 /// A chunk holds these days' prices, so that importing a file again finds its own rows.
 const CHUNK_DAYS: i64 = 24;
 
+/// No page is without a row.
+type ByPage = BTreeMap<Fingerprint, Vec<Line>>;
+
 /// What an import did with a file's rows.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
@@ -68,13 +71,14 @@ impl ImportReport {
 impl Prices<'_> {
     /// Adds the prices of a CSV file to their pages' histories, marked as imported. It lists no changes.
     pub async fn import_csv(self, file: &[u8]) -> std::result::Result<ImportReport, ImportError> {
-        let (mut report, mut pages) = (ImportReport::default(), BTreeMap::<Fingerprint, Vec<Line>>::new());
+        let (mut report, mut pages) = (ImportReport::default(), ByPage::new());
         for row in Table::read(file, line::REQUIRED)?.rows() {
             match Line::read(&row, self.db.now()) {
                 Ok(line) => pages.entry(Fingerprint::of_page(&line.url)).or_default().push(line),
                 Err(why) => report.rejected.push((row.line, why)),
             }
         }
+        let pages = self.under_crawled_addresses(pages).await?;
         let import = |mut lines: Vec<Line>| async move {
             lines.sort_by_key(|line| line.first_seen);
             match self.import_page(&lines).await {
@@ -88,6 +92,31 @@ impl Prices<'_> {
         let mut report = reports.try_fold(report, |sum, one| std::future::ready(Ok(sum.add(one)))).await?;
         report.rejected.sort();
         Ok(report)
+    }
+
+    /// Moves the rows for an address that only a look-up would find to the crawled page that it finds.
+    async fn under_crawled_addresses(self, pages: ByPage) -> Result<ByPage> {
+        let resolve = |mut lines: Vec<Line>| async move {
+            let url = lines[0].url.clone();
+            let named = Catalog::new(self.db).crawled_elsewhere(&url).await?;
+            for (line, (found, is_selected)) in lines.iter_mut().zip(named.iter().cycle()) {
+                line.url = found.page.visit.url.clone();
+                if *is_selected
+                    && line.offer.variant.is_empty()
+                    && line.offer.sku.is_none()
+                    && line.offer.gtin.is_none()
+                {
+                    line.offer.variant.clone_from(&found.offer.variant);
+                }
+            }
+            Result::Ok(lines)
+        };
+        let mut resolved = stream::iter(pages.into_values()).map(resolve).buffered(READS_AT_ONCE);
+        let mut pages = ByPage::new();
+        while let Some(lines) = resolved.try_next().await? {
+            pages.entry(Fingerprint::of_page(&lines[0].url)).or_default().extend(lines);
+        }
+        Ok(pages)
     }
 
     /// `lines` are oldest first, and there is at least one.
@@ -129,11 +158,17 @@ impl Prices<'_> {
         let mut chunks = BTreeMap::<_, Vec<PriceInterval>>::new();
         for interval in intervals {
             let described = Fingerprint::of(&compact::stored(&description(&interval.offer)).to_string());
-            let name = format!("i{:05} {}", day_of(interval.first_seen) / CHUNK_DAYS, described.short());
-            chunks.entry((interval.offer.variant.clone(), name)).or_default().push(interval);
+            let period = format!("i{:05} ", day_of(interval.first_seen) / CHUNK_DAYS);
+            chunks
+                .entry((interval.offer.variant.clone(), period, described.short()))
+                .or_default()
+                .push(interval);
         }
-        for ((_, name), intervals) in &chunks {
-            self.add_to_chunk(&page.visit.url, name, intervals).await?;
+        for ((_, period, described), intervals) in &chunks {
+            let name = format!("{period}{described}");
+            self.add_to_chunk(&page.visit.url, &name, intervals).await?;
+            // An earlier import may have described the same rows otherwise.
+            self.drop_from_chunks(&page.visit.url, period, &name, intervals).await?;
         }
         let offers = chunks.values().filter_map(|intervals| intervals.last()).map(|it| &it.offer);
         Catalog::new(self.db).index_past_offers(page, offers.collect()).await
@@ -156,7 +191,7 @@ fn fit(lines: &[Line], known: &[PageOffer]) -> (ImportReport, Vec<PriceInterval>
     let (mut report, mut intervals) = (ImportReport::default(), Vec::<PriceInterval>::new());
     let mut origins: Vec<(Offer, Origin)> = known.iter().map(|it| (it.offer.clone(), it.origin)).collect();
     for line in lines {
-        let offer = match completed(&line.offer, known) {
+        let offer = match completed(line, known) {
             Ok(offer) => offer,
             Err(why) => {
                 report.rejected.push((line.number, why.into()));
@@ -176,8 +211,9 @@ fn fit(lines: &[Line], known: &[PageOffer]) -> (ImportReport, Vec<PriceInterval>
             report.rejected.push((line.number, why.into()));
             continue;
         }
-        let is_it =
-            |(other, _): &(Offer, Origin)| other.variant == offer.variant && !is_other_offer(other, &offer);
+        let is_it = |(other, _): &(Offer, Origin)| {
+            other.variant == offer.variant && !is_other_offer(other, Provenance::Imported, &offer)
+        };
         let origin = origins.iter().find(|it| is_it(it)).map(|(_, origin)| *origin).unwrap_or_else(|| {
             origins.push((offer.clone(), Origin::of(&offer, line.first_seen)));
             Origin::of(&offer, line.first_seen)
@@ -192,8 +228,10 @@ fn fit(lines: &[Line], known: &[PageOffer]) -> (ImportReport, Vec<PriceInterval>
 }
 
 /// A row's offer under the name of its variant, and with what the page says where the row is silent.
-fn completed(given: &Offer, known: &[PageOffer]) -> std::result::Result<Offer, &'static str> {
-    let mut fitting: Vec<&PageOffer> = known.iter().filter(|it| !is_other_offer(&it.offer, given)).collect();
+fn completed(line: &Line, known: &[PageOffer]) -> std::result::Result<Offer, &'static str> {
+    let given = &line.offer;
+    let mut fitting: Vec<&PageOffer> =
+        known.iter().filter(|it| !is_other_offer(given, Provenance::Imported, &it.offer)).collect();
     let has_code = |it: &&PageOffer| agree(&it.offer.gtin, &given.gtin).or(agree(&it.offer.sku, &given.sku));
     let is_named = |it: &&PageOffer| it.offer.variant == given.variant;
     if fitting.iter().any(is_named) {
@@ -221,6 +259,9 @@ fn completed(given: &Offer, known: &[PageOffer]) -> std::result::Result<Offer, &
             (offer.color, offer.size) = (offer.color.or(page.color), offer.size.or(page.size));
             (offer.currency, offer.seller) = (offer.currency.or(page.currency), offer.seller.or(page.seller));
             offer.condition = offer.condition.or(page.condition);
+            if !line.says_if_for_one {
+                (offer.from_price, offer.min_quantity) = (page.from_price, page.min_quantity);
+            }
         }
         _ => return Err("its page has several variants; say which in a column named sku, gtin or variant"),
     }

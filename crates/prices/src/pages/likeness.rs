@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use mannerly_extract::{Condition, Offer};
 use rust_decimal::Decimal;
 
+use super::history::Provenance;
+
 /// What a seller's name may gain or lose while it stays the same company.
 const COMPANY_WORDS: [&str; 19] = [
     "as", "asa", "a", "s", "ab", "aps", "oy", "ehf", "gmbh", "ag", "bv", "ltd", "limited", "inc", "llc",
@@ -21,13 +23,19 @@ pub(crate) fn agree<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> Option<
 }
 
 /// Neither's history is the other's.
-pub(crate) fn is_other_offer(one: &Offer, other: &Offer) -> bool {
-    is_other_seller(one, other) || is_other_product(one, other)
+pub(crate) fn is_other_offer(earlier: &Offer, provenance: Provenance, later: &Offer) -> bool {
+    is_sold_otherwise(earlier, provenance, later) || is_other_product(earlier, later)
+}
+
+/// By another seller, or in another condition. Only a page that was read for its condition means "new" by silence.
+pub(crate) fn is_sold_otherwise(earlier: &Offer, provenance: Provenance, later: &Offer) -> bool {
+    let is_condition_known = provenance == Provenance::Read || earlier.condition.is_some();
+    is_other_seller(earlier, later) || is_condition_known && is_other_condition(earlier, later)
 }
 
 pub(crate) fn is_other_seller(one: &Offer, other: &Offer) -> bool {
     let company = |offer: &Offer| {
-        let words = words(offer.seller.as_deref()?);
+        let words = words(offer.seller.as_deref()?.split('|').next()?);
         Some(words.into_iter().filter(|word| !COMPANY_WORDS.contains(&word.as_str())).collect::<String>())
     };
     one.seller != other.seller && agree(&company(one), &company(other)) == Some(false)
@@ -44,7 +52,11 @@ pub(crate) fn is_other_product(one: &Offer, other: &Offer) -> bool {
     }
     let part = |offer: &Offer| Some(words(offer.mpn.as_deref()?).concat());
     let has_other_part = agree(&part(one), &part(other)) == Some(false);
-    one.name != other.name && (numbers_differ(one, other) || has_other_part && !names_are_close(one, other))
+    let has_same_code = [agree(&one.sku, &other.sku), agree(&part(one), &part(other))].contains(&Some(true));
+    one.name != other.name
+        && (numbers_differ(one, other)
+            || has_other_part && !names_are_close(one, other)
+            || !has_same_code && names_are_unrelated(one, other))
 }
 
 /// For two pages of one shop that something ties together, such as a redirect or a canonical link.
@@ -88,6 +100,12 @@ fn names_are_close(one: &Offer, other: &Offer) -> bool {
     (one.is_subset(&other) || other.is_subset(&one))
         && one.is_empty() == other.is_empty()
         && !one.symmetric_difference(&other).any(makes_a_model)
+}
+
+/// One word is too little to go by.
+fn names_are_unrelated(one: &Offer, other: &Offer) -> bool {
+    let (one, other) = (name_words(one), name_words(other));
+    one.len().min(other.len()) > 1 && one.is_disjoint(&other)
 }
 
 /// Each name has a number that the other lacks, as "Fone 14" and "Fone 15" have.

@@ -33,7 +33,7 @@ impl Mark {
 pub(crate) struct Marks(Vec<(String, Mark)>);
 
 impl Marks {
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 

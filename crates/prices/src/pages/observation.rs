@@ -8,9 +8,9 @@ use rust_decimal::Decimal;
 
 use super::days::day_of;
 use super::history::{ChunkPosition, Provenance, describes_alike};
-use super::likeness::{is_other_offer, is_other_seller};
+use super::likeness::{is_other_offer, is_sold_otherwise};
 use super::offer_id::Origin;
-use super::page::{Held, OtherChange, PriceInterval, ProductPage};
+use super::page::{Gone, GoneReason, Held, OtherChange, PriceInterval, ProductPage};
 use super::past::{Past, judge};
 use super::stock::{can_be_bought, is_in_stock, least};
 use crate::catalog::change::ChangeKind;
@@ -31,7 +31,7 @@ pub(super) struct Recalled {
 
 /// The interval that `offer` continues or ends.
 fn interval_of<'a>(page: &'a ProductPage, offer: &Offer) -> Option<&'a PriceInterval> {
-    page.interval(&offer.variant).filter(|interval| !is_other_offer(&interval.offer, offer))
+    page.interval(&offer.variant).filter(|it| !is_other_offer(&it.identified(), it.provenance, offer))
 }
 
 /// Whether judging `offer` takes its history: it is not on the page, its last price was not like this one,
@@ -50,9 +50,12 @@ pub(super) fn observe(
     recalled: &HashMap<String, Recalled>,
 ) -> (ProductPage, Vec<PriceInterval>) {
     let mut page = ProductPage::new(visit, Outcome::PriceConfirmed);
-    (page.days, page.marks, page.revised_at) = (old.days.clone(), old.marks.clone(), old.revised_at);
-    let replaces_a_seller =
-        |offer: &Offer| old.interval(&offer.variant).is_some_and(|it| is_other_seller(&it.offer, offer));
+    (page.days, page.marks, page.revised_at) =
+        (old.days.clone(), old.marks.clone(), old.gone.map(|_| visit.at).or(old.revised_at));
+    let replaces_a_seller = |offer: &Offer| {
+        old.interval(&offer.variant)
+            .is_some_and(|it| is_sold_otherwise(&it.identified(), it.provenance, offer))
+    };
     page.sellers_vary = old.sellers_vary || offers.iter().any(replaces_a_seller);
     let begun = offers.iter().filter(|it| place(&mut page, old, it, recalled.get(&it.variant))).count();
     let has_ended = |interval: &&PriceInterval| {
@@ -63,7 +66,8 @@ pub(super) fn observe(
         if page.interval(&interval.offer.variant).is_none_or(|new| new.origin() != interval.origin()) {
             let (origin, offer) = (interval.origin(), interval.offer.clone());
             let gone = OtherChange { kind: ChangeKind::Gone, origin, offer };
-            page.other_changes.extend(old.gone.is_none().then_some(gone));
+            page.other_changes
+                .extend((old.gone.is_none() && interval.provenance != Provenance::Imported).then_some(gone));
             page.revised_at = Some(visit.at);
         }
     }
@@ -86,7 +90,9 @@ pub(super) fn observe(
 fn place(page: &mut ProductPage, old: &ProductPage, offer: &Offer, recalled: Option<&Recalled>) -> bool {
     let (current, held, at) = (interval_of(old, offer), old.hold(&offer.variant), page.visit.at);
     // A page that passes from one sitemap to another within a run was never away.
-    let was_away = old.gone.is_some_and(|gone| page.visit.run.began_after(gone.since))
+    // Nor was one that the operator had left out.
+    let was_left_out = |gone: Gone| matches!(gone.reason, GoneReason::SourceRemoved | GoneReason::Excluded);
+    let was_away = old.gone.is_some_and(|gone| page.visit.run.began_after(gone.since) && !was_left_out(gone))
         || held.is_some_and(|held| held.was_away);
     let was_missing =
         was_away || current.map_or(recalled.is_some(), |it| !can_be_bought(it.offer.availability.as_deref()));
@@ -102,6 +108,7 @@ fn place(page: &mut ProductPage, old: &ProductPage, offer: &Offer, recalled: Opt
             changes: is_back.then_some(ChangeKind::BackInStock).into_iter().chain(new_offer).collect(),
             origin: Some(origin).filter(|it| *it != Origin::of(offer, interval.first_seen)),
             provenance: Provenance::Read,
+            unstated: interval.unstated_by(offer),
             ..interval.clone()
         });
         return false;
@@ -125,6 +132,7 @@ fn place(page: &mut ProductPage, old: &ProductPage, offer: &Offer, recalled: Opt
         changes: judge(alike, current.map(|interval| &interval.offer), offer, is_back),
         origin: current.map(PriceInterval::origin).or(recalled.map(|recalled| recalled.origin)),
         earlier,
+        unstated: current.and_then(|interval| interval.unstated_by(offer)),
         ..PriceInterval::new(offer.clone(), first_seen, at, Provenance::Read)
     };
     interval.changes.extend(new_offer);

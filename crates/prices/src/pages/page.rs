@@ -1,8 +1,10 @@
 //! A product page's item. What is usually absent is left out, since DynamoDB bills by the kilobyte.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use mannerly_engine::{Outcome, Validators, Visit};
-use mannerly_extract::Offer;
+use mannerly_extract::{Gtin, Offer};
 use mannerly_rules::Site;
 use mannerly_store::{Fingerprint, Key, Record};
 use serde::{Deserialize, Serialize};
@@ -44,12 +46,12 @@ pub(crate) struct ProductPage {
     /// A fingerprint of its copies in other languages and itself, which is the same on each of them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) languages: Option<u64>,
-    /// One seller has taken another's place on it, so its history holds offers that its prices do not show.
+    /// One seller or condition has taken another's place on it, so its history holds offers that its prices do not show.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) sellers_vary: bool,
     #[serde(default, skip_serializing_if = "Marks::is_empty")]
     pub(crate) marks: Marks,
-    /// When its past was last changed: by a correction, an import, or an offer that left it.
+    /// When its past was last changed: by a correction, an import, a return, or an offer that left it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) revised_at: Option<Timestamp>,
     /// They happened at `revised_at`, and wait to be listed.
@@ -89,6 +91,9 @@ pub(crate) struct PriceInterval {
     pub(super) origin: Option<Origin>,
     #[serde(default, skip_serializing_if = "Provenance::is_read")]
     pub(super) provenance: Provenance,
+    /// The GTIN and the seller that the offer last stated, where it states none now.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) unstated: Option<(Option<Gtin>, Option<String>)>,
 }
 
 impl PriceInterval {
@@ -108,7 +113,23 @@ impl PriceInterval {
             changes: Vec::new(),
             origin: None,
             provenance,
+            unstated: None,
         }
+    }
+
+    /// The offer with all that tells it from others.
+    pub(super) fn identified(&self) -> Cow<'_, Offer> {
+        let Some((gtin, seller)) = self.unstated.clone() else { return Cow::Borrowed(&self.offer) };
+        let mut offer = self.offer.clone();
+        (offer.gtin, offer.seller) = (offer.gtin.or(gtin), offer.seller.or(seller));
+        Cow::Owned(offer)
+    }
+
+    /// What `next`, which goes on from this interval, leaves unstated.
+    pub(super) fn unstated_by(&self, next: &Offer) -> Option<(Option<Gtin>, Option<String>)> {
+        let known = self.identified();
+        let gtin = known.gtin.filter(|_| next.gtin.is_none());
+        Some((gtin, known.seller.clone().filter(|_| next.seller.is_none()))).filter(|it| *it != (None, None))
     }
 
     pub(crate) fn origin(&self) -> Origin {

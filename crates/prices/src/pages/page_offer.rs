@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use mannerly_extract::Offer;
 use mannerly_store::Result;
 
@@ -55,6 +56,19 @@ impl PageOffer {
         if self.is_current { self.page.gone } else { Some(withdrawn) }
     }
 
+    /// Whether `later` cannot go on from it.
+    pub(super) fn is_other_than(&self, later: &Offer) -> bool {
+        let present =
+            self.page.interval(&self.offer.variant).filter(|_| self.is_current).map(|it| it.identified());
+        is_other_offer(present.as_deref().unwrap_or(&self.offer), self.last().about.provenance, later)
+    }
+
+    /// When the bot found that it was gone, as near as its page's item tells.
+    pub(crate) fn missed_at(&self) -> Option<Timestamp> {
+        let since = self.gone()?.since;
+        Some(self.page.revised_at.filter(|_| !self.is_current).unwrap_or(since))
+    }
+
     pub(crate) fn has(&self, mark: Mark) -> bool {
         self.page.marks.has(&self.id, mark)
     }
@@ -102,25 +116,29 @@ impl Prices<'_> {
     }
 }
 
-/// Divides one variant's rows, going back from the latest.
+/// Divides one variant's rows, going back from the latest. Those of formats 1 and 2 do not say whose they are.
 fn by_offer(rows: Vec<Row>) -> Vec<Vec<Row>> {
+    // Each offer as its earliest row so far describes it.
     let mut offers: Vec<(Offer, Vec<Row>)> = Vec::new();
     // The rows of a chunk are judged once: what it says, what that becomes, and whose it is.
     let mut judged: Option<(Arc<About>, Arc<About>, usize)> = None;
     for mut row in rows.into_iter().rev() {
         let (stored, labelled, place) = match judged.take() {
             Some(judged) if Arc::ptr_eq(&judged.0, &row.about) => judged,
-            _ => {
-                let place = offers.iter().position(|(later, _)| !is_other_offer(&row.about.offer, later));
-                let place = place.unwrap_or_else(|| {
+            before => {
+                let is_its = |place: &usize| match row.about.origin {
+                    Some(origin) => offers[*place].1[0].origin() == origin,
+                    None => !is_other_offer(&row.about.offer, row.about.provenance, &offers[*place].0),
+                };
+                let nearest = before.map(|(.., place)| place);
+                let place = nearest.into_iter().chain(0..offers.len()).find(is_its).unwrap_or_else(|| {
                     offers.push((row.about.offer.clone(), Vec::new()));
                     offers.len() - 1
                 });
                 let later = &mut offers[place].0;
-                let labelled = labelled_by(&row.about, later);
-                let (gtin, seller) = (later.gtin, later.seller.take());
+                let (labelled, gtin) = (labelled_by(&row.about, later), later.gtin);
                 *later = labelled.offer.clone();
-                (later.gtin, later.seller) = (later.gtin.or(gtin), later.seller.take().or(seller));
+                later.gtin = later.gtin.or(gtin);
                 (row.about.clone(), labelled, place)
             }
         };

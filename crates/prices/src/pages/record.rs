@@ -13,7 +13,6 @@ use rust_decimal::Decimal;
 use url::Url;
 
 use super::history::{Provenance, tag};
-use super::likeness::is_other_offer;
 use super::observation::{Recalled, needs_history, observe};
 use super::page::{ProductPage, key};
 use super::page_offer::labelled_by;
@@ -104,9 +103,12 @@ impl Prices<'_> {
             let (mut page, ended) = observe(&old, visit, &offers, &self.recall(&old, &offers).await?);
             (page.validators, page.stated, page.languages) = (validators.clone(), stated, languages);
             for mut interval in ended.into_iter().filter(|it| it.provenance != Provenance::Imported) {
+                interval.origin = Some(interval.origin());
                 // An offer that goes on has its picture and the like on the page, and its rows share those.
                 if page.interval(&interval.offer.variant).is_some_and(|it| it.origin() == interval.origin()) {
                     compact::strip_presentation(&mut interval.offer);
+                } else {
+                    interval.offer = interval.identified().into_owned();
                 }
                 self.add_to_history(&old.visit.url, &interval).await?;
             }
@@ -175,7 +177,7 @@ impl Prices<'_> {
         let mut recalled = HashMap::new();
         for offer in offers.iter().filter(|offer| needs_history(old, offer)) {
             let known = self.offers_on(old, &tag(&offer.variant)).await?;
-            if let Some(mut own) = known.into_iter().find(|it| !is_other_offer(&it.offer, offer)) {
+            if let Some(mut own) = known.into_iter().find(|it| !it.is_other_than(offer)) {
                 own.rows.iter_mut().for_each(|row| row.about = labelled_by(&row.about, offer));
                 let past = Past::before(offer, &own.rows);
                 recalled.insert(offer.variant.clone(), Recalled { past, origin: own.origin });

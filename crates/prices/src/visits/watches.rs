@@ -10,6 +10,7 @@ use url::Url;
 
 use super::keys;
 use crate::catalog::Catalog;
+use crate::catalog::find::other_spellings;
 use crate::catalog::query::{InvalidProductQuery, ProductQuery};
 use crate::pages::listed::PageSet;
 
@@ -62,7 +63,11 @@ impl Record for WatchedPages {
 /// The same for every way of writing one GTIN or one address.
 fn key(product: &str) -> Result<Key, InvalidProductQuery> {
     let name = match product.parse()? {
-        ProductQuery::Address { url, .. } => Fingerprint::of_page(&url).to_string(),
+        ProductQuery::Address { url, .. } => {
+            let mut bare = url.clone();
+            bare.set_path(url.path().trim_end_matches('/'));
+            Fingerprint::of_page(&bare).to_string()
+        }
         ProductQuery::Gtin(gtin) => gtin.to_string(),
         ProductQuery::Offer(id) => id.to_string(),
     };
@@ -146,7 +151,7 @@ impl Watches<'_> {
         Ok(pages)
     }
 
-    /// A watched address counts even before it has given a price.
+    /// A watched address counts even before it has given a price, however the sitemap spells it.
     async fn covered(self, watch: Watch) -> Result<Vec<Url>, StoreError> {
         let mut pages = match self.pages(&watch).await {
             // One product's damaged history must not stop every shop's plan.
@@ -154,6 +159,9 @@ impl Watches<'_> {
             pages => pages?,
         };
         if let Ok(ProductQuery::Address { url, .. }) = watch.product.parse() {
+            if pages.is_empty() {
+                pages = other_spellings(&url);
+            }
             pages.push(url);
         }
         Ok(pages)

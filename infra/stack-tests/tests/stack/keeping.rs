@@ -25,7 +25,8 @@ async fn unshown_text_is_in_one_table_with_its_ttl_and_shown_text_has_none() {
     };
     assert_eq!(only_text_in("Records").get("expires"), None);
     let unshown = only_text_in("Texts");
-    let body: Value = serde_json::from_str(unshown["body"]["S"].as_str().unwrap()).unwrap();
+    // The dump unpacks a compressed body.
+    let body: Value = serde_json::from_str(unshown["body"]["B"].as_str().unwrap()).unwrap();
     let fetched_at: Timestamp = body["fetched_at"].as_str().unwrap().parse().unwrap();
     assert_eq!(unshown["expires"]["N"], (fetched_at.as_second() + 90 * 24 * 60 * 60).to_string());
 }

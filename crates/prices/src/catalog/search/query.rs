@@ -12,6 +12,8 @@ struct Span {
     first: usize,
     end: usize,
     word: String,
+    /// It starts or ends inside a number such as "1.5".
+    splits_a_number: bool,
 }
 
 pub(super) struct Query {
@@ -53,8 +55,11 @@ impl Query {
             for end in first + 1..=parts.len() {
                 // Each span costs a read, so not all are tried.
                 let is_group = starts_group && parts[first + 1..end].iter().all(|part| !part.follows_space);
-                if first == 0 || end - first <= 2 || is_group {
-                    spans.push(Span { first, end, word: words::joined(&parts[first..end]) });
+                let is_number = parts[first + 1..end].iter().all(|part| part.follows_point);
+                if first == 0 || end - first <= 2 || is_group || is_number {
+                    let splits_a_number =
+                        [first, end].iter().any(|at| parts.get(*at).is_some_and(|it| it.follows_point));
+                    spans.push(Span { first, end, word: words::joined(&parts[first..end]), splits_a_number });
                 }
             }
         }
@@ -99,7 +104,7 @@ impl Query {
     ) -> Option<usize> {
         let mut fewest = [None; MAX_PARTS + 1];
         fewest[0] = Some(0);
-        for Span { first, end, word: wanted } in &self.spans {
+        for Span { first, end, word: wanted, .. } in self.spans.iter().filter(|span| !span.splits_a_number) {
             let Some(before) = fewest[*first] else { continue };
             let wanted = &wanted[..wanted.len().min(cut)];
             let cost = if end - first == 1 && self.gtins[*first].is_some_and(&has_gtin) {

@@ -26,6 +26,8 @@ pub(super) struct Line {
     pub(super) last_seen: Timestamp,
     /// Its `variant` is empty unless the file gives one.
     pub(super) offer: Offer,
+    /// The file says whether it is a from-price or a bulk price.
+    pub(super) says_if_for_one: bool,
 }
 
 impl Line {
@@ -50,7 +52,8 @@ impl Line {
         if offer.price.is_none() && offer.availability.is_none() {
             return Err("it has no price".into());
         }
-        Ok(Self { number: row.line, url, first_seen, last_seen, offer })
+        let says_if_for_one = row.get(&["from_price"]).or(row.get(&["min_quantity"])).is_some();
+        Ok(Self { number: row.line, url, first_seen, last_seen, offer, says_if_for_one })
     }
 }
 
@@ -96,7 +99,9 @@ fn short_text(text: &str) -> Result<String, String> {
 fn amount(text: &str) -> Result<Money, String> {
     match amount_readings(text)[..] {
         [amount] if !text.starts_with('(') => Ok(amount),
-        [one, other] => Err(format!("it could be {one} or {other}; write it as one of them")),
+        [one, other] if !text.contains(['e', 'E']) => {
+            Err(format!("it could be {one} or {other}; write it as one of them"))
+        }
         _ => Err("write one amount above zero, such as 1299.50".into()),
     }
 }

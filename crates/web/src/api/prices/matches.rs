@@ -1,6 +1,5 @@
 //! Matches between offers.
 
-use axum::body::{Body, to_bytes};
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::routing::{get, post};
@@ -10,14 +9,13 @@ use mannerly_rules::match_list;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, OpenApi, ToSchema};
 
-use crate::api::request::Parameters;
+use crate::api::request::{Parameters, Upload};
 use crate::api::{Api, Problem, paging};
 
 const ACCEPTING: &str = "accept-matches";
 
 /// A call must end before the gateway gives up on it.
 const MAX_IMPORTED_ROWS: usize = 100;
-const MAX_IMPORTED_BYTES: usize = 1_000_000;
 
 pub(super) fn routes() -> Router<Api> {
     Router::new()
@@ -340,20 +338,15 @@ struct ImportedMatches {
     request_body(content = String, content_type = "text/csv", description = "Two addresses, ids or GTINs to a row"), responses(
     (status = 200, description = "What became of the rows", body = ImportedMatches),
     (status = 400, description = "The body is not a list of matches"),
-    (status = 413, description = "It has over 100 rows, or is over 1 MB"),
+    (status = 413, description = "It has over 100 rows, or is over 500,000 bytes"),
 ))]
-async fn import(State(api): State<Api>, body: Body) -> Result<Json<ImportedMatches>, Problem> {
-    let too_large = || {
-        let detail = format!(
-            "send at most {MAX_IMPORTED_ROWS} rows and 1 MB in a call, or use `mannerly matches import`"
-        );
-        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
-    };
-    let bytes = to_bytes(body, MAX_IMPORTED_BYTES).await.map_err(|_| too_large())?;
+async fn import(State(api): State<Api>, Upload(bytes): Upload) -> Result<Json<ImportedMatches>, Problem> {
     let rows = match_list::parse(&bytes)
         .map_err(|error| Problem::bad_request(format!("the body cannot be read: {error}")))?;
     if rows.len() > MAX_IMPORTED_ROWS {
-        return Err(too_large());
+        let detail =
+            format!("send at most {MAX_IMPORTED_ROWS} rows in a call, or use `mannerly matches import`");
+        return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail));
     }
     let done = Matches::new(&api.store).import(&rows).await?;
     let bad_rows = done.bad_rows.into_iter().map(|(line, detail)| BadMatchRow { line, detail }).collect();

@@ -97,7 +97,7 @@ async fn card(store: &Store, pair: &Match, back: &str) -> Result<Markup, StoreEr
         article.card.match {
             header {
                 @match pair.state {
-                    MatchState::Suggested => (badge(Tone::Busy, format!("{}% sure", pair.confidence.percent()))),
+                    MatchState::Suggested => (badge(Tone::Busy, format!("Confidence {}%", pair.confidence.percent()))),
                     MatchState::Joined => (badge(Tone::Good, "Joined")),
                     state => (badge(Tone::Plain, state.to_string())),
                 }
