@@ -14,7 +14,7 @@ pub struct Rates {
     pub site: Usage,
     /// One more article, from its fetch to its expiry, or one more look at a product.
     pub page: Usage,
-    /// What a page takes beyond that in a stack's first run: for a product, its place in the search index.
+    /// What a page takes beyond that in a stack's first run: for a product, its places in the indexes, and its listing as new.
     pub first_look: Usage,
 }
 
@@ -26,8 +26,8 @@ impl Rates {
             Preset::News => Self {
                 idle_day: Usage {
                     write_units: 6.0,
-                    read_units: 49_000.0,
-                    gb_seconds: 82.8,
+                    read_units: 52_600.0,
+                    gb_seconds: 88.3,
                     function_calls: 2880.0,
                     queue_calls: 1440.0,
                     byte_days: 530.0,
@@ -36,24 +36,24 @@ impl Rates {
                 },
                 site: Usage {
                     write_units: 24.2,
-                    read_units: 47.9,
-                    gb_seconds: 0.0476,
+                    read_units: 93.4,
+                    gb_seconds: 0.0443,
                     function_calls: 0.0729,
-                    queue_calls: 0.122,
+                    queue_calls: 0.135,
                     text_bytes: 216.0,
                     log_bytes: 791.0,
-                    byte_days: 26_500.0,
+                    byte_days: 18_600.0,
                     ..none
                 },
                 page: Usage {
                     write_units: 27.3,
-                    read_units: 26.2,
-                    gb_seconds: 0.0377,
+                    read_units: 21.7,
+                    gb_seconds: 0.0435,
                     function_calls: 1.0,
                     text_bytes: 3300.0,
                     log_bytes: 572.0,
-                    byte_days: 443_000.0,
-                    backup_byte_days: 433_000.0,
+                    byte_days: 499_000.0,
+                    backup_byte_days: 489_000.0,
                     ..none
                 },
                 first_look: none,
@@ -61,36 +61,36 @@ impl Rates {
             Preset::Prices => Self {
                 idle_day: Usage {
                     write_units: 3.0,
-                    read_units: 36_000.0,
-                    gb_seconds: 66.6,
+                    read_units: 53_300.0,
+                    gb_seconds: 90.0,
                     function_calls: 1440.0,
                     queue_calls: 1440.0,
-                    byte_days: 525.0,
+                    byte_days: 737.0,
                     backup_byte_days: 525.0,
                     ..none
                 },
                 site: Usage {
-                    write_units: 29.9,
-                    read_units: 29.7,
+                    write_units: 29.5,
+                    read_units: 32.0,
                     function_calls: 0.0521,
-                    queue_calls: 0.115,
-                    log_bytes: 1050.0,
-                    byte_days: 56_600.0,
-                    backup_byte_days: 2640.0,
+                    queue_calls: 0.12,
+                    log_bytes: 1260.0,
+                    byte_days: 42_200.0,
+                    backup_byte_days: 582.0,
                     ..none
                 },
                 page: Usage {
-                    write_units: 3.27,
-                    read_units: 3.7,
-                    gb_seconds: 0.0179,
+                    write_units: 3.38,
+                    read_units: 3.79,
+                    gb_seconds: 0.0181,
                     function_calls: 1.0,
-                    queue_calls: 0.0016,
-                    log_bytes: 582.0,
-                    byte_days: 24_400.0,
-                    backup_byte_days: 22_800.0,
+                    queue_calls: 0.0013,
+                    log_bytes: 463.0,
+                    byte_days: 25_700.0,
+                    backup_byte_days: 21_100.0,
                     ..none
                 },
-                first_look: Usage { write_units: 27.1, ..none },
+                first_look: Usage { write_units: 41.2, ..none },
             },
         }
     }

@@ -89,7 +89,7 @@ fn print(estimate: &Estimate, sites: &[SiteLoad], policy: &Policy) -> Result<()>
     }
     table.print()?;
     if policy.preset == Preset::Prices {
-        say!("The first run costs ${:.2} more, for the search index.", estimate.first_run_extra)?;
+        say!("The first run costs ${:.2} more, to index its products.", estimate.first_run_extra)?;
     }
     say!("At list prices in us-east-1, after a year.")?;
     say!("About $9 of monitoring comes on top, as do models and your app's calls.")?;
