@@ -23,10 +23,13 @@ use crate::{OfferId, ProductGlance};
 /// How many pages are ranked against each other.
 const STRETCH: usize = 1000;
 
-const BATCH: usize = 25;
+const BATCH: usize = 16;
 
-/// No batch is begun once about so many variants have been read to resolve products. That takes most of the time.
-const MAX_VARIANTS: usize = 1000;
+/// No batch is begun once about so many offers have been read to resolve products. That takes most of the time.
+const MAX_OFFERS: usize = 200;
+
+/// So many variants on an offer's page take as long to read as another offer.
+const VARIANTS_LIKE_AN_OFFER: usize = 25;
 
 /// Few, since those that are resolved together may turn out to be one product.
 const GLANCES_AT_ONCE: usize = 4;
@@ -56,7 +59,7 @@ impl Catalog<'_> {
         let mut ranking = Ranking::new(self, &stretch);
         let (mut products, limit) = (Vec::new(), limit.max(1));
         for number in first..stretch.candidates.len().div_ceil(BATCH) {
-            if products.len() == limit || ranking.variants_read > MAX_VARIANTS {
+            if products.len() == limit || ranking.offers_read > MAX_OFFERS {
                 return Ok(FoundProducts { products, next: Some(format!("{number}.0.{here}")) });
             }
             let mut batch = ranking.batch(number).await?;
@@ -133,13 +136,13 @@ struct Ranking<'a> {
     /// The offers of the products that have been resolved.
     resolved: HashSet<OfferId>,
     /// An estimate, which takes a product's other pages to be as large as the one that was found.
-    variants_read: usize,
+    offers_read: usize,
 }
 
 impl<'a> Ranking<'a> {
     fn new(catalog: Catalog<'a>, stretch: &'a Stretch<'a>) -> Self {
         let numbers = stretch.candidates.iter().map(|candidate| &candidate.page).zip(0..).collect();
-        Self { catalog, stretch, numbers, opened: HashMap::new(), resolved: HashSet::new(), variants_read: 0 }
+        Self { catalog, stretch, numbers, opened: HashMap::new(), resolved: HashSet::new(), offers_read: 0 }
     }
 
     async fn batch(&mut self, batch: usize) -> Result<Vec<Ranked>> {
@@ -162,7 +165,8 @@ impl<'a> Ranking<'a> {
             let products = try_join_all(glances).await?;
             for ((number, found), product) in some.into_iter().zip(products) {
                 let Some(product) = product else { continue };
-                self.variants_read += product.offers.len() * found.page.prices.len();
+                self.offers_read +=
+                    product.offers.len() * (1 + found.page.prices.len() / VARIANTS_LIKE_AN_OFFER);
                 self.resolved.extend(product.offers.iter().cloned());
                 if !self.has_earlier_page(&product, number).await? {
                     ranked.push(Ranked::new(product, &found));
