@@ -115,7 +115,7 @@ pub fn article(document: &Document, agent: Option<&str>) -> Article {
         refused: refused.as_ref().map(|refused| refused.refusal),
         evidence: refused.and_then(|refused| refused.evidence),
         limits: Limits::declared(&declared, agent),
-        details: ArticleDetails {},
+        details: ArticleDetails::default(),
     }
 }
 
