@@ -783,6 +783,11 @@ Resources:
                 Action: [dynamodb:GetItem, dynamodb:PutItem]
                 Resource: [!GetAtt Records.Arn, !GetAtt Work.Arn]
               - Effect: Allow
+                Action: [dynamodb:Query, dynamodb:DeleteItem]
+                Resource: [!GetAtt Records.Arn, !GetAtt Work.Arn]
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["stories*", "story-changes", "edition*", "event*"] }
+              - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:Query]
                 Resource: !GetAtt Texts.Arn
               - Effect: Allow
@@ -880,16 +885,17 @@ Resources:
                 Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:Query]
                 Resource: !GetAtt Records.Arn
               - Effect: Allow
-                Action: [dynamodb:GetItem, dynamodb:DeleteItem]
+                Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:Query]
                 Resource: !GetAtt Texts.Arn
               - Effect: Allow
-                Action: dynamodb:Query # price changes and product search
+                Action: dynamodb:Query # changes, editions and product search
                 Resource: [!GetAtt Work.Arn, !Sub "${Records.Arn}/index/places"]
               - Effect: Allow
-                Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem] # to list a correction
+                Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem] # for corrections and edits
                 Resource: !GetAtt Work.Arn
                 Condition:
-                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["changes*", "news#*"] }
+                  ForAllValues:StringLike:
+                    "dynamodb:LeadingKeys": ["changes*", "news#*", "story-changes", "edition*", "event*"]
               - Effect: Allow
                 Action: s3:GetObject
                 Resource: !Sub ${PolicyBucket.Arn}/mannerly.toml

@@ -1,6 +1,7 @@
 //! Articles: a permanent seen-marker for each address, and the text apart from it.
 //! A review quotes its article, so it is always in the same item as the text, and goes when that goes.
 
+pub(crate) mod amending;
 mod ending;
 mod expiry;
 pub(crate) mod id;

@@ -12,12 +12,15 @@ partitions! {
     stories_of(publication: &str) => Records "stories#{}", Fingerprint::of(&publication.trim().to_lowercase());
     removals() => Records "removals";
     last_removal() => Records "removals#taken";
+    latest_changes() => Records "story-changes";
 
     text(id: &ArticleId) => Texts "article#{id}";
     ending(id: &ArticleId) => Texts "ending#{id}";
     waiting() => Texts "waiting";
     held() => Texts "held";
+    set_aside(list: &str) => Texts "aside#{list}";
 
+    changes() => Work "story-changes";
     summarizer_lease() => Work "summaries#desk";
     tokens() => Work "summaries#tokens";
     likeness(mark: &str) => Work "likeness#{}", Fingerprint::of(mark);

@@ -3,22 +3,29 @@
 #![warn(missing_docs)]
 
 mod articles;
+mod events;
 mod extraction;
 mod job;
 mod keys;
 mod listings;
 mod stories;
+pub use articles::amending::{Effect, Unamended};
 pub use articles::id::{ArticleId, ArticleIdError};
 pub use articles::record::{ArticleRecord, Fate};
 pub use articles::seen::STAND_IN_RUNS;
 pub use articles::showing::Showing;
 pub use articles::withdrawal::{HostIndex, KeptArticles};
 pub use articles::{Article, Articles};
+pub use events::*;
 pub use extraction::WantedArticle;
 pub use job::NewsJob;
 pub use stories::Stories;
+pub use stories::amendment::{Action, Amendment, Wording};
+pub use stories::announcing::Verdicts;
+pub use stories::changes::{StoryChange, StoryChangeKind, StoryChanges};
+pub use stories::filter::StoryFilter;
 pub use stories::lease::{LeaseState, SummarizerLease, SummarizerLeases};
-pub use stories::lists::{StoryPage, StoryQuery};
-pub use stories::removals::{Removal, RemovalReason, Removals};
+pub use stories::lists::{ArticleList, StoryPage, StoryQuery};
+pub use stories::removals::{Removal, RemovalReason, Removals, Retraction};
 pub use stories::review::{Draft, Evidence, Review, ReviewStanding};
 pub use stories::spending::{TokenBudget, TokenReservation, TokenUsage};

@@ -2,7 +2,7 @@
 //! step is read from it, so work that was paid for is never done again.
 
 use mannerly_crawl::{ArticleId, Draft, Review, ReviewStanding, Store};
-use mannerly_news::Articles;
+use mannerly_news::Verdicts;
 use mannerly_rules::Summary;
 
 use crate::call::{CallError, Caller, Role};
@@ -23,6 +23,7 @@ const MAX_FAULT_BYTES: usize = 400;
 
 pub(crate) struct Editor<'a> {
     pub(crate) caller: Caller<'a>,
+    pub(crate) verdicts: &'a Verdicts<'a>,
     pub(crate) policy: &'a Summary,
     pub(crate) writer: Role,
     pub(crate) checker: Role,
@@ -39,7 +40,7 @@ impl Editor<'_> {
         review.reason = None;
         if let Some(chars) = source.max_chars.filter(|_| source.text.is_empty()) {
             hold(review, format!("its first sentence is longer than its max-snippet of {chars} characters"));
-            Articles::new(self.caller.store).save_review(id, review).await?;
+            self.verdicts.save(id, review).await?;
         }
         while review.standing == ReviewStanding::Waiting {
             let step = match review.drafts.last() {
@@ -50,7 +51,7 @@ impl Editor<'_> {
                 Err(CallError::Declined(reason)) => hold(review, reason),
                 other => other?,
             }
-            if !Articles::new(self.caller.store).save_review(id, review).await? {
+            if !self.verdicts.save(id, review).await? {
                 break;
             }
         }
@@ -69,7 +70,7 @@ impl Editor<'_> {
         let (headline, summary) = (written.headline.unwrap_or_default(), written.summary.unwrap_or_default());
         let (headline, summary) =
             (one_line(&headline, MAX_HEADLINE_BYTES), one_line(&summary, MAX_SUMMARY_BYTES));
-        let faults = check(&headline, &summary, source, self.policy.max_words);
+        let faults = check(Some(&headline), &summary, source, Some(self.policy.max_words)).faults;
         review.drafts.push(Draft::new(
             headline,
             summary,
@@ -83,7 +84,8 @@ impl Editor<'_> {
     async fn check(&self, id: &ArticleId, source: &Source, review: &mut Review) -> Result<(), CallError> {
         let Some(draft) = review.drafts.last_mut() else { return Ok(()) };
         // The policy may have changed since the draft was written.
-        let mut faults = check(&draft.headline, &draft.summary, source, self.policy.max_words);
+        let mut faults =
+            check(Some(&draft.headline), &draft.summary, source, Some(self.policy.max_words)).faults;
         if faults.is_empty() {
             let claims = claims(&draft.headline, &draft.summary);
             let prompt = prompt::for_checker(source, &claims);

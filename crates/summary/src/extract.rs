@@ -145,7 +145,7 @@ mod tests {
             max_words in 1..30_usize,
         ) {
             let source = Source::new("", "", &text);
-            check(&text, &text, &source, max_words);
+            check(Some(&text), &text, &source, Some(max_words));
             prop_assert!(extract(&source, max_words).is_none_or(|found| found.split_whitespace().count() <= max_words));
         }
     }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::TryStreamExt;
 use mannerly_crawl::{LeaseState, Store, StoreError, SummarizerLease};
 use mannerly_engine::Runs;
 use mannerly_news::{Stories, SummarizerLeases};
@@ -44,8 +43,7 @@ impl Summarizer {
     /// safe to drop this future, at the price of the calls in flight and of the tokens reserved.
     pub async fn work(&self, stop: &CancellationToken) -> Result<Tally, StoreError> {
         let run = Runs::new(&self.store).latest().await?.map_or(0, |run| run.number);
-        if Stories::new(&self.store).waiting(run, Some(self.policy.keep.unshown)).try_next().await?.is_none()
-        {
+        if !Stories::new(&self.store).has_work(run, Some(self.policy.keep.unshown)).await? {
             return Ok(Tally::default());
         }
         let halted = |halt| Tally { halt: Some(halt), ..Tally::default() };
@@ -73,6 +71,8 @@ impl Summarizer {
             if !matches!(SummarizerLeases::new(&self.store).renew(lease, LEASE).await, Ok(true)) {
                 return pass.halt(Halt::Occupied);
             }
+            // With slow models a write would take long to fill. What fails here, the next pass makes up for.
+            _ = pass.verdicts.announce().await;
         }
     }
 }

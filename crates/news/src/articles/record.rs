@@ -12,6 +12,7 @@ use super::id::ArticleId;
 use super::{Article, Articles, Marker, UnshownText};
 use crate::keys;
 use crate::stories::Stories;
+use crate::stories::announcing::Verdicts;
 use crate::stories::review::{Draft, Review, ReviewStanding};
 
 /// All that is kept of an article.
@@ -36,7 +37,7 @@ impl ArticleRecord {
 
     /// The summary that may be served. Only a story has one.
     pub fn summary(&self) -> Option<&Draft> {
-        self.review.as_ref().filter(|review| review.standing == ReviewStanding::Story)?.drafts.last()
+        self.review.as_ref()?.served()
     }
 }
 
@@ -83,24 +84,32 @@ impl<'a> Articles<'a> {
             .boxed()
     }
 
-    pub(crate) async fn record(
-        self,
-        id: &ArticleId,
-        keep: Option<Duration>,
-    ) -> Result<Option<ArticleRecord>> {
+    /// `None` unless an article is kept under the id.
+    pub async fn record(self, id: &ArticleId, keep: Option<Duration>) -> Result<Option<ArticleRecord>> {
         Ok(kept(self.fate(id, keep).await?))
     }
 
     /// Stores how far the review of a waiting article has come. Says whether the article was still
     /// waiting: a review never brings back what has expired or been taken down, nor changes a verdict.
     pub async fn save_review(self, id: &ArticleId, review: &Review) -> Result<bool> {
+        let verdicts = Verdicts::new(self.db);
+        let is_saved = verdicts.save(id, review).await?;
+        verdicts.announce().await.map(|()| is_saved)
+    }
+
+    /// Also returns the record, if `review` has a verdict.
+    pub(crate) async fn save_and_list(
+        self,
+        id: &ArticleId,
+        review: &Review,
+    ) -> Result<(bool, Option<ArticleRecord>)> {
         let in_text = |old: Option<UnshownText>| {
             let old = old.filter(|old| old.review.standing == ReviewStanding::Waiting)?;
-            Some(UnshownText { review: review.clone(), ..old })
+            Some(UnshownText { review: review.saved_over(old.review), ..old })
         };
         let in_marker = |old| match old {
             Some(Marker::Kept { article, review: Some(old) }) if old.standing == ReviewStanding::Waiting => {
-                Some(Marker::Kept { article, review: Some(review.clone()) })
+                Some(Marker::Kept { article, review: Some(review.saved_over(old)) })
             }
             _ => None,
         };
@@ -111,8 +120,9 @@ impl<'a> Articles<'a> {
             && let Some(record) = self.record(id, None).await?
         {
             Stories::new(self.db).list(&record).await?;
+            return Ok((saved, Some(record)));
         }
-        Ok(saved)
+        Ok((saved, None))
     }
 
     /// What became of one address. `None` if it was never seen. A redirect is reported, not followed.

@@ -44,6 +44,7 @@ impl Articles<'_> {
 
     async fn move_to_marker(self, id: &ArticleId, keep: Option<Duration>) -> Result<Showing> {
         let (text_key, marker_key) = (id.text_key(), id.marker_key());
+        let mut has_copied = false;
         loop {
             let (unshown, text_unchanged) = self.db.load::<UnshownText>(&text_key).await?;
             let (marker, unchanged) = self.db.load(&marker_key).await?;
@@ -59,12 +60,13 @@ impl Articles<'_> {
             let is_settled = review.is_some_and(|review: Review| review.standing != ReviewStanding::Waiting);
             match unshown.filter(|text| self.db.now() < text.ends(keep)) {
                 None if !article.shown => return Ok(Showing::Expired),
-                Some(unshown) if !is_settled => {
+                Some(unshown) if !is_settled || has_copied => {
                     let article = Box::new(Article { text: Some(unshown.text), shown: true, ..*article });
                     let shown = Marker::Kept { article, review: Some(unshown.review) };
                     if self.db.put_if(marker_key.clone(), &shown, unchanged).await?.is_none() {
                         continue;
                     }
+                    has_copied = true;
                 }
                 _ => {}
             }

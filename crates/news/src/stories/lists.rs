@@ -3,12 +3,14 @@
 
 use std::time::Duration;
 
+use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
-use mannerly_store::{Key, PAGE, Partition, READS_AT_ONCE, Range, Record, Result};
+use mannerly_store::{Item, Key, PAGE, Partition, READS_AT_ONCE, Range, Record, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Stories;
+use super::filter::{Labels, StoryFilter};
 use super::review::ReviewStanding;
 use crate::articles::id::ArticleId;
 use crate::articles::record::ArticleRecord;
@@ -20,31 +22,84 @@ const MAX_PASSED_OVER: usize = 500;
 
 const LAST_MICROSECOND: i64 = 99_999_999_999_999_999;
 
-#[derive(Clone, Copy)]
-enum StoryIndex<'a> {
+/// Entries are small, and a filter on topic or language needs nothing else.
+const MAX_FILTERED_OUT: usize = 10_000;
+
+/// The articles that an editor may want to see.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum ArticleList {
+    /// Stories whose feeds have changed their titles.
+    Retitled,
     Held,
-    Stories,
-    Publication(&'a str),
+    Waiting,
+    OffTopic,
+    Duplicate,
+    Hidden,
+    Replaced,
 }
 
-impl StoryIndex<'_> {
-    fn partition(self) -> Partition {
+impl ArticleList {
+    pub const ALL: [Self; 7] = [
+        Self::Retitled,
+        Self::Held,
+        Self::Waiting,
+        Self::OffTopic,
+        Self::Duplicate,
+        Self::Hidden,
+        Self::Replaced,
+    ];
+
+    /// But for the first, that of its articles' standing.
+    pub fn name(self) -> &'static str {
         match self {
-            Self::Held => keys::held(),
-            Self::Stories => keys::stories(),
-            Self::Publication(name) => keys::stories_of(name),
+            Self::Retitled => "retitled",
+            Self::Held => "held",
+            Self::Waiting => "waiting",
+            Self::OffTopic => "off_topic",
+            Self::Duplicate => "duplicate",
+            Self::Hidden => "hidden",
+            Self::Replaced => "replaced",
         }
     }
 
-    fn key(self, article: &Article) -> Key {
-        self.partition().key(position(article))
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|list| list.name() == name)
     }
+
+    fn of(record: &ArticleRecord) -> Option<Self> {
+        let review = record.review.as_ref()?;
+        match review.standing {
+            ReviewStanding::Story => review.new_title.is_some().then_some(Self::Retitled),
+            _ => Self::named(review.standing.name()),
+        }
+    }
+
+    /// `None` for the queue, which is split into shards.
+    fn partition(self) -> Option<Partition> {
+        match self {
+            Self::Waiting => None,
+            Self::Held => Some(keys::held()),
+            _ => Some(keys::set_aside(self.name())),
+        }
+    }
+}
+
+/// Its entries on the lists that its review calls for.
+fn places(record: &ArticleRecord) -> Vec<Key> {
+    let mut lists = Vec::from_iter(ArticleList::of(record).and_then(ArticleList::partition));
+    if record.summary().is_some() {
+        lists.extend([keys::stories(), keys::stories_of(&record.article.publication)]);
+    }
+    lists.iter().map(|list| list.key(position(&record.article))).collect()
 }
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
     /// `None` once the article is kept for good.
     expires: Option<Timestamp>,
+    #[serde(flatten)]
+    labels: Labels,
 }
 
 impl Record for Entry {
@@ -65,6 +120,8 @@ pub struct StoryQuery {
     pub until: Option<Timestamp>,
     /// A publication's whole name, in any case.
     pub publication: Option<String>,
+    /// By topic and language.
+    pub filter: StoryFilter,
     /// The `next` of the page before.
     pub after: Option<String>,
 }
@@ -72,12 +129,20 @@ pub struct StoryQuery {
 impl StoryQuery {
     /// The first page of all stories, with no filter.
     pub fn newest(limit: usize) -> Self {
-        Self { limit, since: None, until: None, publication: None, after: None }
+        Self {
+            limit,
+            since: None,
+            until: None,
+            publication: None,
+            filter: StoryFilter::default(),
+            after: None,
+        }
     }
 
     /// `None` if nothing can be in it.
-    fn range(&self, index: StoryIndex<'_>) -> Option<Range> {
-        let mut range = index.partition().range("", self.limit.saturating_add(1).min(PAGE));
+    fn range(&self, list: &Partition) -> Option<Range> {
+        let mut range =
+            list.range("", if self.filter.is_none() { self.limit.saturating_add(1).min(PAGE) } else { PAGE });
         if let Some(since) = self.since {
             range = range.through(&countdown(since));
         }
@@ -111,8 +176,9 @@ pub(super) fn position(article: &Article) -> String {
 impl Stories<'_> {
     /// The stories for the app, newest first. `keep` is as for [`Articles::all`].
     pub async fn newest(self, query: &StoryQuery, keep: Option<Duration>) -> Result<StoryPage> {
-        let index = query.publication.as_deref().map_or(StoryIndex::Stories, StoryIndex::Publication);
-        self.page(query.range(index), query.limit, &ReviewStanding::Story, keep).await
+        let list = query.publication.as_deref().map_or_else(keys::stories, keys::stories_of);
+        let Some(range) = query.range(&list) else { return Ok(StoryPage::default()) };
+        self.page(self.db.all_items(range), query, keep, |record| record.summary().is_some()).await
     }
 
     /// The articles whose summaries were held back, newest first. Each review has its reason.
@@ -122,66 +188,87 @@ impl Stories<'_> {
         after: Option<String>,
         keep: Option<Duration>,
     ) -> Result<StoryPage> {
-        let range = StoryQuery { after, ..StoryQuery::newest(limit) }.range(StoryIndex::Held);
-        self.page(range, limit, &ReviewStanding::Held, keep).await
+        self.on_list(ArticleList::Held, limit, after, keep).await
     }
 
-    /// Puts an article on the indexes that its review calls for, and only then takes it out of the queue.
-    pub(crate) async fn list(self, record: &ArticleRecord) -> Result<()> {
-        let indexes = match record.standing() {
-            Some(ReviewStanding::Waiting) => return Ok(()),
-            Some(ReviewStanding::Story) => {
-                vec![StoryIndex::Stories, StoryIndex::Publication(&record.article.publication)]
+    /// The articles on one of the editor's lists, newest first.
+    pub async fn on_list(
+        self,
+        list: ArticleList,
+        limit: usize,
+        after: Option<String>,
+        keep: Option<Duration>,
+    ) -> Result<StoryPage> {
+        let query = StoryQuery { after: after.clone(), ..StoryQuery::newest(limit) };
+        let entries = match list.partition().map(|list| query.range(&list)) {
+            Some(Some(range)) => self.db.all_items(range),
+            Some(None) => return Ok(StoryPage::default()),
+            None => {
+                let is_later = move |entry: &Item| std::future::ready(Some(&entry.key.sort) > after.as_ref());
+                self.db.sharded_items(&keys::waiting()).try_filter(is_later).boxed()
             }
-            Some(ReviewStanding::Held) => vec![StoryIndex::Held],
-            _ => Vec::new(),
         };
+        self.page(entries, &query, keep, |record| ArticleList::of(record) == Some(list)).await
+    }
+
+    /// Puts an article on the lists that its review calls for.
+    pub(crate) async fn list(self, record: &ArticleRecord) -> Result<()> {
         // A slow writer must not put an end date back on an article that has been shown.
         let entry = |old: Option<Entry>| {
             let is_for_good = old.is_some_and(|old| old.expires == record.article.unavailable_after);
-            (!is_for_good).then_some(Entry { expires: record.expires_at })
+            (!is_for_good).then(|| Entry { expires: record.expires_at, labels: Labels::of(record) })
         };
-        for index in indexes {
-            self.db.update(&index.key(&record.article), entry).await?;
+        for place in places(record) {
+            self.db.update(&place, entry).await?;
         }
-        self.remove_from_queue(&record.article).await
+        Ok(())
     }
 
+    pub(crate) async fn relist(self, before: &ArticleRecord, after: &ArticleRecord) -> Result<()> {
+        let kept = places(after);
+        for left in places(before).iter().filter(|place| !kept.contains(place)) {
+            self.db.delete(left).await?;
+        }
+        self.list(after).await
+    }
+
+    /// An entry on the editor's other lists holds nothing of the article, and is left to expire.
     pub(crate) async fn unlist(self, article: &Article) -> Result<()> {
-        for index in [StoryIndex::Stories, StoryIndex::Publication(&article.publication), StoryIndex::Held] {
-            self.db.delete(&index.key(article)).await?;
+        for list in [keys::stories(), keys::stories_of(&article.publication), keys::held()] {
+            self.db.delete(&list.key(position(article))).await?;
         }
         self.remove_from_queue(article).await
     }
 
     async fn page(
         self,
-        range: Option<Range>,
-        limit: usize,
-        standing: &ReviewStanding,
+        entries: BoxStream<'_, Result<Item>>,
+        query: &StoryQuery,
         keep: Option<Duration>,
+        belongs: impl Fn(&ArticleRecord) -> bool,
     ) -> Result<StoryPage> {
-        let (Some(range), mut page) = (range, StoryPage::default()) else { return Ok(StoryPage::default()) };
-        let mut entries = self
-            .db
-            .all_items(range)
+        let mut entries = entries
             .map_ok(|entry| async move {
-                let record = match ArticleId::at_end_of(&entry.key) {
+                let admits = |entry: Entry| query.filter.admits(&entry.labels);
+                let is_wanted = query.filter.is_none() || self.db.decode(&entry)?.is_some_and(admits);
+                let record = match ArticleId::at_end_of(&entry.key).filter(|_| is_wanted) {
                     Some(id) => Articles::new(self.db).record(&id, keep).await?,
                     None => None,
                 };
-                Ok((entry.key.sort, record))
+                Ok((entry.key.sort, is_wanted, record))
             })
-            .try_buffered(limit.saturating_add(1).min(READS_AT_ONCE))
+            .try_buffered(query.limit.saturating_add(1).min(READS_AT_ONCE))
             .boxed();
-        let (mut last, mut passed_over) = (None, 0);
-        while let Some((position, record)) = entries.try_next().await? {
-            let record = record.filter(|record| record.standing() == Some(standing));
-            if passed_over == MAX_PASSED_OVER || (record.is_some() && page.records.len() == limit) {
+        let (mut page, mut last, mut passed_over, mut filtered_out) = (StoryPage::default(), None, 0, 0);
+        while let Some((position, is_wanted, record)) = entries.try_next().await? {
+            let record = record.filter(&belongs);
+            let is_full = record.is_some() && page.records.len() == query.limit;
+            if is_full || passed_over == MAX_PASSED_OVER || filtered_out == MAX_FILTERED_OUT {
                 page.next = last;
                 break;
             }
-            passed_over += usize::from(record.is_none());
+            filtered_out += usize::from(!is_wanted);
+            passed_over += usize::from(is_wanted && record.is_none());
             page.records.extend(record);
             last = Some(position);
         }

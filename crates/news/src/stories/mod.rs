@@ -1,5 +1,9 @@
 //! Summaries, and the stories that an app shows.
 
+pub(crate) mod amendment;
+pub(crate) mod announcing;
+pub(crate) mod changes;
+pub(crate) mod filter;
 pub(crate) mod lease;
 mod likeness;
 pub(crate) mod lists;

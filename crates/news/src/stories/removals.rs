@@ -14,12 +14,23 @@ use crate::keys;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RemovalReason {
-    /// A takedown named this article.
+    /// A takedown named this article, or the [`Removal`] has a `retraction`.
     TakenDown,
     /// With everything else from its domain.
     Purged,
     /// A story that was never shown, or an article whose `unavailable_after` date has come.
     Expired,
+}
+
+/// Why a story has left the app while its article is still kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Retraction {
+    /// An editor hid it, or it is being summarized again. It may come back.
+    Hidden,
+    /// Its publisher put another article in its place.
+    Replaced,
 }
 
 /// A crash may list one removal twice.
@@ -34,6 +45,9 @@ pub struct Removal {
     pub url: Url,
     /// Whatever it is, the app must stop showing the article.
     pub reason: RemovalReason,
+    /// Set if only the story has gone. `reason` is then [`RemovalReason::TakenDown`], which every app knows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retraction: Option<Retraction>,
     /// When it was listed. Only `number` gives the order.
     pub at: Timestamp,
 }
@@ -72,6 +86,12 @@ impl<'a> Removals<'a> {
         list.close().await
     }
 
+    pub(crate) async fn retract(self, url: &Url, retraction: Retraction) -> Result<()> {
+        let mut list = self.writer();
+        list.push(url, RemovalReason::TakenDown, Some(retraction)).await?;
+        list.close().await
+    }
+
     pub(crate) fn writer(self) -> RemovalList<'a> {
         RemovalList { db: self.db, last: None }
     }
@@ -87,13 +107,23 @@ impl RemovalList<'_> {
     const NOTED_EVERY: u64 = 100;
 
     pub(crate) async fn add(&mut self, url: &Url, reason: RemovalReason) -> Result<()> {
+        self.push(url, reason, None).await
+    }
+
+    async fn push(&mut self, url: &Url, reason: RemovalReason, retraction: Option<Retraction>) -> Result<()> {
         let db = self.db;
         let last = match self.last {
             Some(last) => last,
             None => db.get(&keys::last_removal().only()).await?.map_or(0, |Taken(number)| number),
         };
-        let mut removal =
-            Removal { number: last + 1, id: ArticleId::of(url), url: url.clone(), reason, at: db.now() };
+        let mut removal = Removal {
+            number: last + 1,
+            id: ArticleId::of(url),
+            url: url.clone(),
+            reason,
+            retraction,
+            at: db.now(),
+        };
         while !db.create(keys::removals().key(sort_key(removal.number)), &removal).await? {
             removal.number += 1;
         }

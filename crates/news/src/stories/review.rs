@@ -1,11 +1,14 @@
 //! How an article's summary was written and checked.
 
 use jiff::Timestamp;
+use mannerly_engine::SourceId;
 use serde::{Deserialize, Serialize};
 
+use super::amendment::Amendment;
 use crate::articles::id::ArticleId;
+use crate::events::EventId;
 
-/// The summarizer's work on one article. It quotes the text, so it expires with it.
+/// The summarizer's and the editor's work on one article. It quotes the text, so it expires with it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Review {
@@ -17,6 +20,51 @@ pub struct Review {
     pub tokens: u64,
     /// Why it is held, or why the last try was put off.
     pub reason: Option<String>,
+    /// The policy's topics that it is about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub topics: Vec<String>,
+    /// What it shares with the other accounts of its event.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event: Option<EventId>,
+    /// The source that listed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceId>,
+    /// The article that its feed's entry led to before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<ArticleId>,
+    /// The title that its feed now gives it, until an editor has dealt with that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub new_title: Option<String>,
+    /// The runs in which a model failed on this article alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed_runs: Option<u32>,
+    /// What has been done to it since, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<Amendment>,
+}
+
+impl Review {
+    /// The summary that may be served. Only a story has one.
+    pub(crate) fn served(&self) -> Option<&Draft> {
+        self.drafts.last().filter(|_| self.standing == ReviewStanding::Story)
+    }
+
+    /// Forgets what the models made of it, so that it waits for a summary again.
+    pub(crate) fn restart(&mut self) {
+        (self.standing, self.reason, self.failed_runs) = (ReviewStanding::Waiting, None, None);
+        self.drafts.clear();
+        self.topics.clear();
+    }
+
+    /// The summarizer's copy, with what others have changed in `stored` since it was read.
+    pub(crate) fn saved_over(&self, stored: Self) -> Self {
+        Self {
+            event: stored.event.or_else(|| self.event.clone()),
+            new_title: stored.new_title,
+            history: stored.history,
+            ..self.clone()
+        }
+    }
 }
 
 /// The summarizer's verdict on an article.
@@ -35,6 +83,10 @@ pub enum ReviewStanding {
     DuplicateOf(ArticleId),
     /// No summary could be accepted. The review gives the reason.
     Held,
+    /// An editor keeps it from the app.
+    Hidden,
+    /// Its publisher has put this article in its place.
+    ReplacedBy(ArticleId),
 }
 
 impl ReviewStanding {
@@ -46,6 +98,8 @@ impl ReviewStanding {
             Self::OffTopic => "off_topic",
             Self::DuplicateOf(_) => "duplicate",
             Self::Held => "held",
+            Self::Hidden => "hidden",
+            Self::ReplacedBy(_) => "replaced",
         }
     }
 }
@@ -58,7 +112,7 @@ pub struct Draft {
     pub headline: String,
     /// The text that is served if the draft passes.
     pub summary: String,
-    /// The model that wrote it. `None` for an extract.
+    /// The model that wrote it. `None` for an extract, and for an editor's.
     pub writer: Option<String>,
     /// The model that checked it, once one has.
     pub checker: Option<String>,
@@ -66,19 +120,40 @@ pub struct Draft {
     pub evidence: Vec<Evidence>,
     /// Why it failed.
     pub faults: Vec<String>,
+    /// What the checks in code were not sure of. `evidence` has the checker's answers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<String>,
     /// When it was made, before any check.
     pub written_at: Timestamp,
+    /// The person who wrote it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edited_by: Option<String>,
+    /// The person who stood in for the checker.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approved_by: Option<String>,
 }
 
 impl Draft {
     /// A draft that has not been checked.
     pub fn new(headline: String, summary: String, writer: Option<String>, written_at: Timestamp) -> Self {
-        Self { headline, summary, writer, checker: None, evidence: vec![], faults: vec![], written_at }
+        let (checker, evidence, faults, doubts, edited_by, approved_by) = Default::default();
+        Self {
+            headline,
+            summary,
+            writer,
+            checker,
+            evidence,
+            faults,
+            doubts,
+            written_at,
+            edited_by,
+            approved_by,
+        }
     }
 
     /// Whether it is made of the article's own sentences.
     pub fn is_extract(&self) -> bool {
-        self.writer.is_none()
+        self.writer.is_none() && self.edited_by.is_none()
     }
 }
 

@@ -18,6 +18,9 @@ use crate::articles::record::{ArticleRecord, Fate};
 use crate::articles::{Article, Articles};
 use crate::keys;
 
+/// Of an article whose text is kept for good.
+const LONGEST_WAIT: Duration = Duration::from_hours(90 * 24);
+
 const ASKED_FOR_TROUBLE: usize = 8;
 const BUDGET_SPENT: &str = "today's summary.daily_tokens are spent";
 
@@ -58,6 +61,20 @@ impl<'a> Stories<'a> {
             })
         };
         queue(false).chain(queue(true)).boxed()
+    }
+
+    /// Whether [`Self::waiting`] has anything to give or to clear up. This changes nothing, so it needs no lease.
+    pub async fn has_work(self, run: u64, keep: Option<Duration>) -> Result<bool> {
+        let mut entries = self.db.sharded_items(&keys::waiting());
+        while let Some(item) = entries.try_next().await? {
+            if self.db.decode::<Entry>(&item)?.is_some_and(|entry| entry.put_off_in != Some(run))
+                && let Some(id) = ArticleId::at_end_of(&item.key)
+                && Articles::new(self.db).fate(&id, keep).await?.is_some()
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// What holds up the newest articles that still wait: the budget, or a model's failure.
@@ -101,6 +118,15 @@ impl<'a> Stories<'a> {
         self.db.put(key(article), &Entry { expires, put_off_in: None }).await
     }
 
+    /// For an article that is about to be amended.
+    pub(crate) async fn queue_again(self, record: &ArticleRecord) -> Result<()> {
+        self.add_to_queue(&record.article, record.expires_at.unwrap_or(self.db.now() + LONGEST_WAIT)).await
+    }
+
+    pub(crate) async fn is_queued(self, article: &Article) -> Result<bool> {
+        Ok(self.db.get::<Entry>(&key(article)).await?.is_some())
+    }
+
     pub(super) async fn remove_from_queue(self, article: &Article) -> Result<()> {
         self.db.delete(&key(article)).await
     }
@@ -116,6 +142,7 @@ impl<'a> Stories<'a> {
                     return Ok(Some(*record));
                 }
                 self.list(&record).await?;
+                self.announce(&[*record]).await?;
             }
             Some(_) => self.db.delete(&entry.key).await?,
         }

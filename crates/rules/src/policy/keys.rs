@@ -29,6 +29,7 @@ impl Key {
             _ if self.name == "keep.requests" => true,
             // A prices bot keeps no text and no picture.
             _ if matches!(self.name, "signals.snippets" | "signals.image_preview") => preset == Preset::News,
+            _ if self.name == "fetch.corrections" => preset == Preset::News,
             "keep" | "summary" => preset == Preset::News,
             "browser" | "matches" => preset == Preset::Prices,
             _ => true,
@@ -159,6 +160,8 @@ pub(super) const KEYS: &[Key] = keys! {
     "fetch.redirects" => fetch.redirects, Number(0..=20);
     /// Pages per source and run: the newest articles, or the products most in need of a visit
     "fetch.max_pages" => fetch.max_pages, Number(1..=1_000_000);
+    /// Whether an article is [fetched again](editing.md#corrections) when its feed says that it has changed
+    "fetch.corrections" => fetch.corrections, Flag;
 
     /// How many characters of an article's text are kept. The stored text is also capped at 300 KB
     "keep.text_chars" => keep.text_chars, Number(1..=1_000_000);

@@ -132,6 +132,8 @@ pub struct Fetch {
     pub redirects: u8,
     /// Per source and run.
     pub max_pages: usize,
+    /// Whether an article is fetched again when its feed says that it has changed.
+    pub corrections: bool,
 }
 
 /// The `[keep]` section: how much is stored, and for how long.

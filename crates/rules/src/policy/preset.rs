@@ -64,7 +64,13 @@ fn news() -> Policy {
         },
         signals: Signals::default(),
         signing: Signing { enabled: false, origin: None, legacy: false },
-        fetch: Fetch { max_bytes: 2_000_000, timeout: Duration::from_secs(20), redirects: 3, max_pages: 200 },
+        fetch: Fetch {
+            max_bytes: 2_000_000,
+            timeout: Duration::from_secs(20),
+            redirects: 3,
+            max_pages: 200,
+            corrections: false,
+        },
         keep: Keep {
             text_chars: 12_000,
             unshown: Duration::from_hours(90 * 24),

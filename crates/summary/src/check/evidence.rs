@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use mannerly_crawl::Evidence;
 
-use super::{Fault, numbers};
+use super::{Doubt, Fault, numbers};
 use crate::prompt::Support;
 use crate::source::Source;
 use crate::text::{Word, Words};
@@ -31,6 +31,20 @@ pub(crate) fn confirm(claims: &[&str], answers: &[Support], source: &Source) -> 
         }
     }
     (evidence, faults)
+}
+
+/// The evidence that settles a doubt, from the checker's answer to it.
+pub(crate) fn confirm_doubt(
+    doubt: &Doubt,
+    supported: bool,
+    offered: &[String],
+    source: &Source,
+) -> Result<Evidence, Fault> {
+    let answer = Support { number: 1, passages: offered.to_vec(), supported };
+    match passages("", &[&answer], &Words::of(source.citable())) {
+        Ok(passages) => Ok(Evidence { claim: doubt.question.clone(), passages }),
+        Err(fault) => Err(fault(doubt.subject.clone())),
+    }
 }
 
 /// The passages as the article spells them.

@@ -56,7 +56,8 @@ fn judge(set: &'static str) -> Vec<Case> {
             "title" => title = text,
             "text" => source = Source::new(title, "The Ledger", text),
             _ => {
-                let (claims, mut faults) = (claims(title, text), check(title, text, &source, 60));
+                let (claims, mut faults) =
+                    (claims(title, text), check(Some(title), text, &source, Some(60)).faults);
                 let at_first = !faults.is_empty();
                 faults.extend(confirm(&claims, &credulous(&claims, &source), &source).1);
                 if set == SETS[0] && kind == "faithful" && !faults.is_empty() {

@@ -8,7 +8,7 @@ mod numbers;
 mod ordinary;
 mod quotations;
 
-pub(crate) use self::evidence::{MAX_PASSAGES, confirm};
+pub(crate) use self::evidence::{MAX_PASSAGES, confirm, confirm_doubt};
 pub(crate) use self::numbers::numbers;
 pub(crate) use self::quotations::leaves_a_quotation_open;
 use crate::source::Source;
@@ -49,23 +49,59 @@ pub(crate) enum Fault {
     PassageBeside(String),
 }
 
+impl Fault {
+    /// Whether no editor may override it.
+    pub(crate) fn is_limit(&self) -> bool {
+        matches!(
+            self,
+            Self::Empty(_)
+                | Self::TooLong { .. }
+                | Self::OverMaxSnippet { .. }
+                | Self::WholeArticle
+                | Self::NotPlain(_)
+        )
+    }
+}
+
+/// What code is not sure of. The checker must answer it with passages.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Doubt {
+    /// A sentence that says what is in doubt, for the checker and for an editor.
+    pub(crate) question: String,
+    /// The draft's words that it is about.
+    pub(crate) subject: String,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Findings {
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) doubts: Vec<Doubt>,
+}
+
 /// What the checker must support, one by one: the headline, then each sentence.
 pub(crate) fn claims<'a>(headline: &'a str, summary: &'a str) -> Vec<&'a str> {
     [headline].into_iter().chain(sentences(summary)).collect()
 }
 
-pub(crate) fn check(headline: &str, summary: &str, source: &Source, max_words: usize) -> Vec<Fault> {
+/// Without `max_words`, nothing is too long.
+pub(crate) fn check(
+    headline: Option<&str>,
+    summary: &str,
+    source: &Source,
+    max_words: Option<usize>,
+) -> Findings {
     let article = Words::of(source.citable());
     let (stated, known) = (numbers(&article), names::Known::in_article(&article, &source.publication));
     let mut faults = Vec::new();
-    for (part, text, limit) in [("headline", headline, MAX_HEADLINE_WORDS), ("summary", summary, max_words)] {
-        faults.extend(check_form(part, text, limit));
+    let headline = headline.map(|text| ("headline", text, max_words.and(Some(MAX_HEADLINE_WORDS))));
+    for (part, text, limit) in headline.into_iter().chain([("summary", summary, max_words)]) {
+        faults.extend(check_form(part, text, limit.unwrap_or(usize::MAX)));
         let invented = numbers(&Words::of(text)).into_iter().filter(|number| !number.is_among(&stated));
         faults.extend(invented.map(|number| Fault::Number(number.written)));
         faults.extend(sentences(text).into_iter().flat_map(|one| known.unknown_names(one)).map(Fault::Name));
         faults.extend(quotations::missing(text, &article).map(Fault::Quotation));
     }
-    if sentences(summary).len() > MAX_SENTENCES {
+    if max_words.is_some() && sentences(summary).len() > MAX_SENTENCES {
         faults.push(Fault::TooManySentences);
     }
     if let Some(limit) = source.max_chars.filter(|_| !source.allows(summary)) {
@@ -80,7 +116,7 @@ pub(crate) fn check(headline: &str, summary: &str, source: &Source, max_words: u
             distinct.push(fault);
         }
     }
-    distinct
+    Findings { faults: distinct, doubts: Vec::new() }
 }
 
 pub(crate) fn length(text: &str) -> usize {

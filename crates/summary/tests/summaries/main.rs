@@ -4,6 +4,9 @@
 #[cfg(feature = "bedrock")]
 mod bedrock;
 mod checking;
+mod editing;
+mod editions;
+mod events;
 mod openai;
 mod snippets;
 mod spending;

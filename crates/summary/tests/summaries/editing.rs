@@ -1,0 +1,1 @@
+//! What an editor can do, and what the app learns of it.

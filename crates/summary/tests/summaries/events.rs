@@ -1,0 +1,1 @@
+//! Grouping different outlets' accounts of one event.
