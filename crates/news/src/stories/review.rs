@@ -23,6 +23,9 @@ pub struct Review {
     /// The policy's topics that it is about.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub topics: Vec<String>,
+    /// Whether a model has read its opening, and let it through to the writer.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub passed_triage: bool,
     /// What it shares with the other accounts of its event.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub event: Option<EventId>,
@@ -54,6 +57,7 @@ impl Review {
         (self.standing, self.reason, self.failed_runs) = (ReviewStanding::Waiting, None, None);
         self.drafts.clear();
         self.topics.clear();
+        self.passed_triage = false;
     }
 
     /// The summarizer's copy, with what others have changed in `stored` since it was read.
