@@ -1,5 +1,7 @@
 //! The addresses that the operator registered, and what has been learnt about each.
 
+pub(crate) mod settings;
+
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::time::Duration;
@@ -12,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::sleep;
 use url::Url;
 
+use self::settings::SourceSettings;
 use super::agenda::Agenda;
 use super::gate::SiteState;
 use super::runs::RunId;
@@ -92,6 +95,10 @@ pub struct Source {
     /// The percentage of VAT that is added to its prices, unless they say that they include it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub vat: Option<String>,
+    /// Read through [`Self::weight`] and [`Self::max_age`].
+    #[serde(default, skip_serializing_if = "SourceSettings::is_default")]
+    #[doc(hidden)]
+    pub settings: SourceSettings,
     /// When it was first registered.
     pub added_at: Timestamp,
     /// Never `Paused`: a pause is kept apart, so that resuming gives the old state back.
@@ -269,6 +276,7 @@ impl Sources<'_> {
             scope: scope.cloned().unwrap_or_default(),
             currency: None,
             vat: None,
+            settings: SourceSettings::default(),
             added_at: self.db.now(),
             standing: SourceState::New,
             paused: false,
