@@ -124,7 +124,11 @@ impl Articles<'_> {
     }
 
     /// For a change that leaves the standing and the summary alone. `None` if the text has gone.
-    async fn annotate(self, id: &ArticleId, change: impl Fn(&mut Review)) -> Result<Option<ArticleRecord>> {
+    pub(super) async fn annotate(
+        self,
+        id: &ArticleId,
+        change: impl Fn(&mut Review),
+    ) -> Result<Option<ArticleRecord>> {
         loop {
             let Some(record) = self.record(id, None).await? else { return Ok(None) };
             let Some(old) = &record.review else { return Ok(None) };

@@ -104,11 +104,11 @@ impl<'a> Articles<'a> {
         review: &Review,
     ) -> Result<(bool, Option<ArticleRecord>)> {
         let in_text = |old: Option<UnshownText>| {
-            let old = old.filter(|old| old.review.standing == ReviewStanding::Waiting)?;
+            let old = old.filter(|old| review.may_be_saved_over(&old.review))?;
             Some(UnshownText { review: review.saved_over(old.review), ..old })
         };
         let in_marker = |old| match old {
-            Some(Marker::Kept { article, review: Some(old) }) if old.standing == ReviewStanding::Waiting => {
+            Some(Marker::Kept { article, review: Some(old) }) if review.may_be_saved_over(&old) => {
                 Some(Marker::Kept { article, review: Some(review.saved_over(old)) })
             }
             _ => None,

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use mannerly_engine::SourceId;
 use serde::{Deserialize, Serialize};
 
-use super::amendment::Amendment;
+use super::amendment::{Action, Amendment};
 use crate::articles::id::ArticleId;
 use crate::events::EventId;
 
@@ -60,10 +60,18 @@ impl Review {
         self.passed_triage = false;
     }
 
+    /// Whether `stored` still waits, and for a summary of the text that this copy was made from.
+    pub(crate) fn may_be_saved_over(&self, stored: &Self) -> bool {
+        let corrections =
+            |review: &Self| review.history.iter().filter(|past| past.action == Action::Corrected).count();
+        stored.standing == ReviewStanding::Waiting && corrections(stored) == corrections(self)
+    }
+
     /// The summarizer's copy, with what others have changed in `stored` since it was read.
     pub(crate) fn saved_over(&self, stored: Self) -> Self {
         Self {
             event: stored.event.or_else(|| self.event.clone()),
+            replaces: stored.replaces,
             new_title: stored.new_title,
             history: stored.history,
             ..self.clone()
