@@ -115,7 +115,25 @@ impl Articles<'_> {
     /// Moves the article to `event`, and tells the app if it is a story.
     #[doc(hidden)]
     pub async fn set_event(self, id: &ArticleId, event: &EventId) -> Result<()> {
-        match self.annotate(id, |review| review.event = Some(event.clone())).await? {
+        self.set_event_if(id, event, |_| true).await
+    }
+
+    /// The same, if the event that it has now `may_go`.
+    pub(crate) async fn set_event_if(
+        self,
+        id: &ArticleId,
+        event: &EventId,
+        may_go: impl Fn(Option<&EventId>) -> bool,
+    ) -> Result<()> {
+        let set = |review: &mut Review| {
+            if may_go(review.event.as_ref()) {
+                review.event = Some(event.clone());
+            }
+        };
+        let is_there = |record: &ArticleRecord| {
+            record.review.as_ref().is_some_and(|review| review.event.as_ref() == Some(event))
+        };
+        match self.annotate(id, set).await?.filter(is_there) {
             Some(record) if record.summary().is_some() => {
                 StoryChanges::new(self.db).add(&[(record.id, StoryChangeKind::Regrouped)]).await
             }
