@@ -112,6 +112,7 @@ fn prices() -> Policy {
             timeout: Duration::from_secs(30),
             redirects: 5,
             max_pages: 50_000,
+            corrections: false,
         },
         ..news
     }
