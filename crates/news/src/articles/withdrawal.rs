@@ -134,6 +134,12 @@ impl Articles<'_> {
         self.db.delete(&host_key(url)).await
     }
 
+    /// The other addresses that a takedown finds the article by.
+    pub(super) async fn indexed_claims(self, url: &Url) -> Result<Vec<Url>> {
+        let entry: Option<HostEntry> = self.db.get(&host_key(url)).await?;
+        Ok(entry.and_then(|entry| entry.identity).map(|identity| identity.claims).unwrap_or_default())
+    }
+
     /// The identities of the articles that are kept from the site, or are about to be.
     pub(crate) async fn identities(self, site: &Site) -> Result<Vec<Identity>> {
         let identity = |item: Item| async move {
