@@ -1,46 +1,107 @@
 //! Summaries without a model: the article's own opening sentences.
 
+mod dateline;
+mod refuted;
+mod sentence;
+mod signs;
+#[cfg(test)]
+mod tests;
+
 use std::cell::LazyCell;
 
-use crate::check::{MAX_HEADLINE_WORDS, leaves_a_quotation_open, length};
+use self::refuted::{MAX_SENTENCES, Refuted};
+use self::sentence::Sentence;
+use crate::check::{MAX_HEADLINE_WORDS, length};
 use crate::source::Source;
-use crate::text::{Words, is_whole, one_line, sentences};
+use crate::text::{Language, Words, is_whole, one_line, quotes, sentences};
 
 /// With fewer, it is a caption or a dateline rather than an opening.
 const MIN_OPENING_WORDS: usize = 4;
 
 const MAX_HEADLINE_BYTES: usize = 1000;
 
-const REFERRING: [&str; 16] = [
-    "he", "she", "they", "it", "his", "her", "their", "its", "this", "that", "these", "those", "but", "and",
-    "however", "instead",
-];
-
-/// Whole sentences that follow one another, from the first that fits. Never all of the article.
+/// Whole sentences in the article's order, from the first that fits and may be said alone. Never all of the article.
 pub(crate) fn extract(source: &Source, max_words: usize) -> Option<String> {
-    let (all, title) = (sentences(&source.text), Words::of(&source.title));
-    // Some scripts end a sentence with no mark at all.
-    let has_marks = all.iter().any(|sentence| is_whole(sentence));
-    let is_prose = |sentence: &&str| !has_marks || is_whole(sentence);
-    let opens = |sentence: &&str| {
-        is_prose(sentence)
-            && length(sentence) >= MIN_OPENING_WORDS.min(max_words)
-            && title.find(&Words::of(sentence)).is_none()
-    };
-    let fits = |text: &str| length(text) <= max_words && source.allows(text);
-    let lead = all.iter().position(opens)?;
-    let first = (lead..all.len())
-        .find(|&at| opens(&all[at]) && fits(all[at]) && (at == lead || !refers_back(all[at])))?;
-    let end = if first == lead { all.iter().rposition(is_prose)? } else { all.len() };
-    let prose = all[first..end].iter().take_while(|sentence| is_prose(sentence)).count();
-    let choices = (1..=prose).map(|count| joined(&all[first..first + count]));
-    let fitting: Vec<String> = choices.take_while(|text| fits(text)).collect();
-    fitting.iter().rfind(|text| !leaves_a_quotation_open(text)).or(fitting.last()).cloned()
+    let language = Language::of(&Words::of(source.citable()));
+    let (title, all) = (Sentence::new(&source.title, language), Sentence::all_of(&source.text, language));
+    let refuted = Refuted::in_article(&title, &all);
+    let has_marks = all.iter().any(|sentence| is_whole(sentence.text));
+    let article = Article { source, title, all, refuted, has_marks, max_words };
+    let lead = (0..article.all.len()).find(|at| article.is_prose(*at) && article.is_long_enough(*at))?;
+    if article.refuted.is_announced || article.refuted.is_refuted[lead] {
+        // What follows a finding may be the false claim again.
+        let mut findings = article.refuted.findings.iter().filter(|at| article.may_open(**at, lead));
+        return findings.find_map(|at| article.longest_from(*at, at + 1));
+    }
+    let last = (0..article.all.len()).rfind(|at| article.is_prose(*at))?;
+    let lead = (lead..article.all.len()).find(|at| article.may_open(*at, *at))?;
+    let mut starts = (lead..article.all.len().min(MAX_SENTENCES)).filter(|at| article.may_open(*at, lead));
+    starts.find_map(|at| article.longest_from(at, if at == lead { last } else { last + 1 }))
 }
 
-/// Without the sentence before it, such a sentence would mislead.
-fn refers_back(sentence: &str) -> bool {
-    Words::of(sentence).all.first().is_some_and(|word| REFERRING.contains(&word.folded.as_str()))
+struct Article<'a> {
+    source: &'a Source,
+    title: Sentence<'a>,
+    all: Vec<Sentence<'a>>,
+    refuted: Refuted,
+    /// Some scripts end a sentence with no mark at all.
+    has_marks: bool,
+    max_words: usize,
+}
+
+impl Article<'_> {
+    fn is_prose(&self, at: usize) -> bool {
+        !self.has_marks || is_whole(self.all[at].text)
+    }
+
+    fn is_long_enough(&self, at: usize) -> bool {
+        length(self.all[at].text) >= MIN_OPENING_WORDS.min(self.max_words)
+    }
+
+    fn may_open(&self, at: usize, lead: usize) -> bool {
+        let sentence = &self.all[at];
+        self.is_prose(at)
+            && self.is_long_enough(at)
+            && !sentence.adds_nothing_to(&self.title)
+            && (at == lead || !sentence.refers_back())
+            && (at == 0 || !self.all[at - 1].ends_in_a_quotation)
+            && self.has_a_speaker(at)
+    }
+
+    /// Alone, a quotation that names no speaker would read as the article's own word.
+    fn has_a_speaker(&self, at: usize) -> bool {
+        let quoted = self.all[at..].iter().take_while(|sentence| sentence.ends_in_a_quotation).count();
+        self.all[at..].iter().take(quoted + 1).any(|sentence| sentence.is_quoted.contains(&false))
+    }
+
+    /// The most that fits of the sentences from `start` up to `end`.
+    fn longest_from(&self, start: usize, end: usize) -> Option<String> {
+        let (mut taken, mut longest) = (Vec::<&Sentence<'_>>::new(), None);
+        for (at, sentence) in self.all.iter().enumerate().take(end.min(MAX_SENTENCES)).skip(start) {
+            let is_quoted =
+                sentence.ends_in_a_quotation || taken.last().is_some_and(|last| last.ends_in_a_quotation);
+            if !self.is_prose(at) || self.refuted.is_refuted[at] {
+                break;
+            }
+            // What says nothing new can be passed over. What says it again with more cannot, as the next builds on it.
+            if !is_quoted && taken.iter().any(|earlier| sentence.adds_nothing_to(earlier)) {
+                continue;
+            }
+            if sentence.adds_nothing_to(&self.title) || taken.iter().any(|earlier| sentence.repeats(earlier))
+            {
+                break;
+            }
+            taken.push(sentence);
+            let text = joined(&taken.iter().map(|one| one.text).collect::<Vec<_>>());
+            if length(&text) > self.max_words || !self.source.allows(&text) {
+                break;
+            }
+            if !sentence.ends_in_a_quotation && quotes(&text).iter().all(|quote| quote.is_closed) {
+                longest = Some(text);
+            }
+        }
+        longest
+    }
 }
 
 /// Chinese and Japanese put no space between sentences.
@@ -76,77 +137,4 @@ pub(crate) fn has_keyword(source: &Source, keywords: &[String]) -> bool {
         }
     };
     keywords.is_empty() || keywords.iter().any(has)
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-    use crate::check::check;
-
-    fn of(text: &str, max_words: usize) -> Option<String> {
-        extract(&Source::new("Fares rise in May", "The Ledger", text), max_words)
-    }
-
-    #[test]
-    fn it_starts_after_the_byline_and_the_repeated_title_and_stops_before_the_limit() {
-        let text = "By Ana Ruiz\nFares rise in May.\nThe ferry will cost more. Dr. Moe is against it. A vote is due soon.";
-        assert_eq!(of(text, 14).unwrap(), "The ferry will cost more. Dr. Moe is against it.");
-    }
-
-    #[test]
-    fn it_is_never_the_whole_article_nor_a_part_of_a_sentence() {
-        assert_eq!(of("The ferry will cost more. A vote is due.", 60).unwrap(), "The ferry will cost more.");
-        assert_eq!(of("The ferry will cost more.", 60), None);
-        assert_eq!(of("The ferry will cost more. A vote is due very soon.", 4), None);
-    }
-
-    #[test]
-    fn a_byline_or_a_credit_does_not_make_the_whole_article_an_extract() {
-        assert_eq!(of("By Ana Ruiz\nThe ferry will cost more.\nPhoto: Harbour Board", 60), None);
-    }
-
-    #[test]
-    fn after_a_lead_that_is_too_long_it_does_not_open_with_a_reference_to_it() {
-        let text = "A former clerk was accused on Monday of taking the fares. He denied it all. A trial is due soon.";
-        assert_eq!(of(text, 6).unwrap(), "A trial is due soon.");
-    }
-
-    #[test]
-    fn it_does_not_stop_inside_a_quotation() {
-        let text =
-            "The ferry will cost more. “We had to. There was no other way at all,” Moe said. That is all.";
-        assert_eq!(of(text, 9).unwrap(), "The ferry will cost more.");
-    }
-
-    #[test]
-    fn it_is_the_articles_own_writing_in_other_languages() {
-        let german = "Die Fähre kostet bald mehr. Das gilt ab dem 30. Juni für alle. Mehr ist offen.";
-        assert_eq!(of(german, 10).unwrap(), "Die Fähre kostet bald mehr.");
-        let japanese = "東京の会社は値上げした。顧客は反発している。";
-        assert_eq!(of(&format!("{japanese}続報を待つ。"), 60).unwrap(), japanese);
-    }
-
-    #[test]
-    fn a_keyword_is_a_whole_word() {
-        let source = Source::new("Start-ups chair a panel", "", "They discuss price rises.");
-        let has = |keyword: &str| has_keyword(&source, &[keyword.to_owned()]);
-        assert_eq!([has("Price rise"), has("start-up"), has("AI"), has("art")], [true, true, false, false]);
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
-
-        #[test]
-        fn any_text_is_read_without_a_panic_and_its_extract_keeps_the_limit(
-            text in "([A-Za-z]{1,6} |[0-9.,$%'\"“”‘’«»<\n]|\\. |一|५|\\PC){0,80}",
-            max_words in 1..30_usize,
-        ) {
-            let source = Source::new("", "", &text);
-            check(Some(&text), &text, &source, Some(max_words));
-            prop_assert!(extract(&source, max_words).is_none_or(|found| found.split_whitespace().count() <= max_words));
-        }
-    }
 }

@@ -1,32 +1,43 @@
-//! Verifying the checker model: the passages that it cites must be in the article, and about the claim.
-
-use std::collections::HashSet;
+//! Verifying the checker model: the passages that it cites must be in the article.
+//!
+//! Whether they mean what the claim does is the checker's to say, since a good summary may share no word with them.
 
 use mannerly_crawl::Evidence;
 
-use super::{Doubt, Fault, numbers};
+use super::numbers::{Number, numbers_in};
+use super::{Doubt, Fault};
 use crate::prompt::Support;
 use crate::source::Source;
-use crate::text::{Word, Words};
+use crate::text::{Language, Words, sentences};
 
 pub(crate) const MAX_PASSAGES: usize = 3;
-const MIN_PASSAGE_WORDS: usize = 3;
 
-/// For one claim. It stops the whole article being cited, and lets the review fit in one stored item with the
-/// text.
-const MAX_PASSAGE_BYTES: usize = 1800;
+/// Fewer words bear out no claim, unless they are a whole sentence or the title.
+const MIN_CITED_WORDS: usize = 3;
 
-/// The least share of a claim's longer words that its passages must have.
-const MIN_SHARED: f64 = 0.4;
+/// How much is kept of the passages for one answer, so that the review fits in one stored item with the text.
+const MAX_CLAIM_BYTES: usize = 1800;
+const MAX_DOUBT_BYTES: usize = 600;
 
 /// The evidence for the claims that have it, and a fault for each of the others.
 pub(crate) fn confirm(claims: &[&str], answers: &[Support], source: &Source) -> (Vec<Evidence>, Vec<Fault>) {
     let article = Words::of(source.citable());
+    let language = Language::of(&article);
+    let stated = numbers_in(&article, language);
     let (mut evidence, mut faults) = (Vec::new(), Vec::new());
     for (number, claim) in (1..).zip(claims) {
-        let answers: Vec<&Support> = answers.iter().filter(|answer| answer.number == number).collect();
-        match passages(claim, &answers, &article) {
-            Ok(passages) => evidence.push(Evidence { claim: (*claim).to_owned(), passages }),
+        let answers = answers.iter().filter(|answer| answer.number == number);
+        let offered = answers.clone().flat_map(|answer| &answer.passages);
+        match find_all(answers.clone().all(|answer| answer.supported), offered, &article) {
+            Ok(found)
+                if is_too_little(&found, source) || lacks_the_figures(&found, claim, &stated, language) =>
+            {
+                faults.push(Fault::PassageBeside((*claim).to_owned()));
+            }
+            Ok(found) => {
+                evidence
+                    .push(Evidence { claim: (*claim).to_owned(), passages: kept(&found, MAX_CLAIM_BYTES) });
+            }
             Err(fault) => faults.push(fault((*claim).to_owned())),
         }
     }
@@ -40,62 +51,131 @@ pub(crate) fn confirm_doubt(
     offered: &[String],
     source: &Source,
 ) -> Result<Evidence, Fault> {
-    let answer = Support { number: 1, passages: offered.to_vec(), supported };
-    match passages("", &[&answer], &Words::of(source.citable())) {
-        Ok(passages) => Ok(Evidence { claim: doubt.question.clone(), passages }),
+    match find_all(supported, offered.iter(), &Words::of(source.citable())) {
+        Ok(found) => Ok(Evidence { claim: doubt.question.clone(), passages: kept(&found, MAX_DOUBT_BYTES) }),
         Err(fault) => Err(fault(doubt.subject.clone())),
     }
 }
 
 /// The passages as the article spells them.
-fn passages(
-    claim: &str,
-    answers: &[&Support],
-    article: &Words<'_>,
-) -> Result<Vec<String>, fn(String) -> Fault> {
-    let offered: Vec<&String> =
-        answers.iter().flat_map(|answer| &answer.passages).take(MAX_PASSAGES).collect();
-    if offered.is_empty() || answers.iter().any(|answer| !answer.supported) {
+fn find_all<'a, 'b>(
+    supported: bool,
+    offered: impl Iterator<Item = &'b String>,
+    article: &Words<'a>,
+) -> Result<Vec<&'a str>, fn(String) -> Fault> {
+    let offered: Vec<&String> = offered.filter(|one| !one.trim().is_empty()).take(MAX_PASSAGES).collect();
+    if !supported || offered.is_empty() {
         return Err(Fault::Unsupported);
     }
-    let find = |passage: &String| {
-        let words = Words::of(passage);
-        article.find(&words).filter(|_| words.all.len() >= MIN_PASSAGE_WORDS).map(str::to_owned)
-    };
-    let Some(found) = offered.into_iter().map(find).collect::<Option<Vec<String>>>() else {
-        return Err(Fault::PassageNotFound);
-    };
-    let together = found.join("\n");
-    if together.len() > MAX_PASSAGE_BYTES || !bears_on(&Words::of(&together), &Words::of(claim)) {
-        return Err(Fault::PassageBeside);
-    }
-    Ok(found)
+    offered
+        .into_iter()
+        .map(|passage| find(passage, article))
+        .collect::<Option<_>>()
+        .ok_or(Fault::PassageNotFound)
 }
 
-fn bears_on(passages: &Words<'_>, claim: &Words<'_>) -> bool {
-    let (stated, stems) = (numbers(passages), passages.all.iter().map(Word::stem).collect::<HashSet<_>>());
-    let telling: Vec<&Word<'_>> = claim.all.iter().filter(|word| is_telling(word)).collect();
-    let shared = telling.iter().filter(|word| stems.contains(word.stem())).count();
-    let own = numbers(claim);
-    // A figure that the passages state says as much as a word that they share, however it is spelt.
-    let figures = own.iter().filter(|number| number.written.starts_with(char::is_numeric)).count();
-    own.iter().all(|number| number.is_among(&stated))
-        && (shared + figures) as f64 >= MIN_SHARED * (telling.len() + figures) as f64
+/// What an ellipsis leaves out is put back, so that the record shows what the article says.
+fn find<'a>(passage: &str, article: &Words<'a>) -> Option<&'a str> {
+    article.find(&Words::of(passage)).or_else(|| {
+        let parts = passage.split('…').flat_map(|part| part.split("...")).map(Words::of);
+        let mut parts = parts.filter(|part| !part.all.is_empty());
+        let first = article.position(&parts.next()?, 0)?;
+        let end = parts.try_fold(first.end, |from, part| Some(article.position(&part, from)?.end))?;
+        Some(article.with_signs(&(first.start..end)))
+    })
 }
 
-/// Short Latin words are mostly grammar, which any passage shares. Figures are counted apart.
-fn is_telling(word: &Word<'_>) -> bool {
-    (word.folded.len() >= 4 || !word.folded.is_ascii()) && !word.folded.starts_with(char::is_numeric)
+fn is_too_little(found: &[&str], source: &Source) -> bool {
+    let is_whole = |passage: &&str| {
+        let is_passage = |sentence: &&str| Words::of(passage).find(&Words::of(sentence)).is_some();
+        sentences(source.citable()).iter().any(is_passage)
+    };
+    found.iter().map(|passage| Words::of(passage).all.len()).sum::<usize>() < MIN_CITED_WORDS
+        && !found.iter().any(is_whole)
+}
+
+/// Whether the claim takes figures from the article, and the passages have not one of them.
+fn lacks_the_figures(found: &[&str], claim: &str, stated: &[Number], language: Language) -> bool {
+    let (claim, passages) = (Words::of(claim), found.join("\n"));
+    let cited = numbers_in(&Words::of(&passages), language);
+    let mut taken = numbers_in(&claim, language.or_that_of(&claim));
+    taken.retain(|own| own.is_in_digits() && own.is_among(stated));
+    !taken.is_empty() && !taken.iter().any(|own| cited.iter().any(|other| own.has_value_of(other)))
+}
+
+/// Short passages are kept whole, and long ones share what is left of `bytes`.
+fn kept(found: &[&str], bytes: usize) -> Vec<String> {
+    let even = bytes / found.len();
+    let (short, long): (Vec<&str>, Vec<&str>) = found.iter().partition(|passage| passage.len() <= even);
+    let most = (bytes - short.concat().len()) / long.len().max(1);
+    let cut = |passage: &&str| match passage.len() <= most {
+        true => (*passage).to_owned(),
+        false => format!("{}…", &passage[..passage.floor_char_boundary(most - '…'.len_utf8())]),
+    };
+    found.iter().map(cut).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const TEXT: &str =
+        "Customers who paid the fee will be refunded. Starter costs $4 a month. Pro stays at $12.";
+
+    fn confirmed(text: &str, claim: &str, passage: &str) -> Result<String, Fault> {
+        let answer = Support { number: 1, passages: vec![passage.to_owned()], supported: true };
+        let (mut evidence, mut faults) = confirm(&[claim], &[answer], &Source::new("Fees end", "", text));
+        faults.pop().map_or_else(|| Ok(evidence.remove(0).passages.remove(0)), Err)
+    }
+
     #[test]
-    fn a_shared_figure_counts_as_a_word_but_is_not_enough_alone() {
-        let passage = Words::of("Loomcast's shares closed 2.5% lower.");
-        assert!(bears_on(&passage, &Words::of("Investors sent its shares down 2.5%.")));
-        assert!(!bears_on(&passage, &Words::of("Regulators fined them 2.5% of revenue.")));
+    fn a_checker_that_is_right_is_not_overruled() {
+        for (claim, passage, stored) in [
+            (
+                "Subscribers get their money back.",
+                "who paid the fee will be refunded",
+                "who paid the fee will be refunded",
+            ),
+            (
+                "Buyers are repaid.",
+                "Customers ... will be refunded.",
+                "Customers who paid the fee will be refunded",
+            ),
+            ("No more charges", "fees end", "Fees end"),
+            ("The cheap tier is about $50 a year.", "Starter costs $4 a month", "Starter costs $4 a month"),
+        ] {
+            assert_eq!(confirmed(TEXT, claim, passage).as_deref(), Ok(stored));
+        }
+    }
+
+    #[test]
+    fn a_passage_must_be_in_the_article_and_have_a_figure_that_the_claim_takes_from_it() {
+        let claim = "Starter costs $12.";
+        assert_eq!(confirmed(TEXT, claim, claim), Err(Fault::PassageNotFound(claim.to_owned())));
+        assert_eq!(confirmed(TEXT, claim, "Starter costs $4"), Err(Fault::PassageBeside(claim.to_owned())));
+        assert_eq!(
+            confirmed(TEXT, "All is free.", "the"),
+            Err(Fault::PassageBeside("All is free.".to_owned()))
+        );
+    }
+
+    #[test]
+    fn a_long_passage_passes_and_only_its_start_is_kept() {
+        let text = "किराया बढ़ेगा और यात्री नाराज़ हैं। ".repeat(40);
+        let stored = confirmed(&text, "किराया बढ़ेगा।", &text).unwrap();
+        assert!(stored.len() <= MAX_CLAIM_BYTES && text.starts_with(stored.trim_end_matches('…')));
+    }
+
+    #[test]
+    fn a_doubt_is_settled_only_by_a_yes_with_the_articles_words() {
+        let doubt = Doubt { question: "Is it so?".to_owned(), subject: "Basic".to_owned() };
+        let answer = |supported, passage: &str| {
+            confirm_doubt(&doubt, supported, &[passage.to_owned()], &Source::new("", "", TEXT))
+                .map(|one| one.passages)
+        };
+        assert_eq!(answer(true, "starter"), Ok(vec!["Starter".to_owned()]));
+        assert_eq!(answer(false, "Starter"), Err(Fault::Unsupported("Basic".to_owned())));
+        assert_eq!(answer(true, " "), Err(Fault::Unsupported("Basic".to_owned())));
+        assert_eq!(answer(true, "Basic costs $4"), Err(Fault::PassageNotFound("Basic".to_owned())));
     }
 }

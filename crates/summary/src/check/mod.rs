@@ -1,18 +1,18 @@
 //! The checks that code makes: of a draft before the checker sees it, and of the checker's passages.
+//!
+//! Code fails only what it is sure of. The rest is a [`Doubt`], which the checker must answer.
 
 mod evidence;
-#[cfg(test)]
-mod measure;
 mod names;
 mod numbers;
-mod ordinary;
 mod quotations;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use self::evidence::{MAX_PASSAGES, confirm, confirm_doubt};
 pub(crate) use self::numbers::numbers;
-pub(crate) use self::quotations::leaves_a_quotation_open;
 use crate::source::Source;
-use crate::text::{Words, sentences, word_count};
+use crate::text::{Language, Words, sentences, word_count};
 
 pub(crate) const MAX_HEADLINE_WORDS: usize = 20;
 const MAX_SENTENCES: usize = 15;
@@ -78,6 +78,20 @@ pub(crate) struct Findings {
     pub(crate) doubts: Vec<Doubt>,
 }
 
+impl Findings {
+    fn fail(&mut self, fault: Fault) {
+        if !self.faults.contains(&fault) {
+            self.faults.push(fault);
+        }
+    }
+
+    fn doubt(&mut self, doubt: Doubt) {
+        if self.doubts.iter().all(|other| other.subject != doubt.subject) {
+            self.doubts.push(doubt);
+        }
+    }
+}
+
 /// What the checker must support, one by one: the headline, then each sentence.
 pub(crate) fn claims<'a>(headline: &'a str, summary: &'a str) -> Vec<&'a str> {
     [headline].into_iter().chain(sentences(summary)).collect()
@@ -91,32 +105,32 @@ pub(crate) fn check(
     max_words: Option<usize>,
 ) -> Findings {
     let article = Words::of(source.citable());
-    let (stated, known) = (numbers(&article), names::Known::in_article(&article, &source.publication));
-    let mut faults = Vec::new();
+    let language = Language::of(&article);
+    // A house style may ask for another language, in which names and quotations are spelt otherwise.
+    let own_language = language.or_that_of(&Words::of(summary));
+    let is_translated = own_language != language;
+    let stated = numbers::Stated::in_article(&article, language);
+    let known = names::Known::in_article(&article, &source.publication, own_language, is_translated);
+    let mut findings = Findings::default();
     let headline = headline.map(|text| ("headline", text, max_words.and(Some(MAX_HEADLINE_WORDS))));
     for (part, text, limit) in headline.into_iter().chain([("summary", summary, max_words)]) {
-        faults.extend(check_form(part, text, limit.unwrap_or(usize::MAX)));
-        let invented = numbers(&Words::of(text)).into_iter().filter(|number| !number.is_among(&stated));
-        faults.extend(invented.map(|number| Fault::Number(number.written)));
-        faults.extend(sentences(text).into_iter().flat_map(|one| known.unknown_names(one)).map(Fault::Name));
-        faults.extend(quotations::missing(text, &article).map(Fault::Quotation));
+        findings.faults.extend(check_form(part, text, limit.unwrap_or(usize::MAX)));
+        stated.check(&Words::of(text), own_language, &mut findings);
+        for sentence in sentences(text) {
+            known.check(sentence, &mut findings);
+        }
+        quotations::check(text, &article, is_translated, &mut findings);
     }
     if max_words.is_some() && sentences(summary).len() > MAX_SENTENCES {
-        faults.push(Fault::TooManySentences);
+        findings.fail(Fault::TooManySentences);
     }
     if let Some(limit) = source.max_chars.filter(|_| !source.allows(summary)) {
-        faults.push(Fault::OverMaxSnippet { chars: summary.chars().count(), limit });
+        findings.fail(Fault::OverMaxSnippet { chars: summary.chars().count(), limit });
     }
     if !source.is_opening && Words::of(summary).find(&Words::of(&source.text)).is_some() {
-        faults.push(Fault::WholeArticle);
+        findings.fail(Fault::WholeArticle);
     }
-    let mut distinct = Vec::new();
-    for fault in faults {
-        if !distinct.contains(&fault) {
-            distinct.push(fault);
-        }
-    }
-    Findings { faults: distinct, doubts: Vec::new() }
+    findings
 }
 
 pub(crate) fn length(text: &str) -> usize {

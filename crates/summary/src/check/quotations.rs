@@ -1,88 +1,68 @@
 //! Whatever a draft puts in quotation marks must be the article's own words.
 
-use crate::text::Words;
+use super::{Doubt, Fault, Findings};
+use crate::text::{Word, Words, negations, quotes};
 
-/// Each opening mark, with the marks that may close it.
-const MARKS: [(char, &str); 9] = [
-    ('"', "\"”"),
-    ('“', "”\""),
-    ('„', "“”"),
-    ('«', "»"),
-    ('»', "«"),
-    ('「', "」"),
-    ('『', "』"),
-    ('‘', "’'"),
-    ('\'', "'’"),
-];
+/// So few words may be a term or a title rather than something that was said.
+const MAX_TERM_WORDS: usize = 2;
 
-/// An ellipsis may not stand for one of these. The last is what remains of "n't".
-const NEGATIONS: [&str; 6] = ["not", "no", "never", "cannot", "nor", "t"];
+/// A quotation may have been tidied if no more than one word in this many is new.
+const WORDS_PER_NEW_WORD: usize = 6;
 
-pub(super) fn missing<'a>(text: &'a str, article: &'a Words<'_>) -> impl Iterator<Item = String> + 'a {
-    let is_missing = move |quoted: &&str| {
-        let parts = quoted.split('…').flat_map(|part| part.split("...")).map(Words::of);
-        let mut parts = parts.filter(|part| !part.all.is_empty());
-        let follow = |from: usize, part: Words<'_>| {
-            let found = article.position(&part, from)?;
-            let left_out = if from == 0 { &[][..] } else { &article.all[from..found.start] };
-            left_out.iter().all(|word| !NEGATIONS.contains(&word.folded.as_str())).then_some(found.end)
-        };
-        parts.try_fold(0, follow).is_none()
+pub(super) fn check(text: &str, article: &Words<'_>, is_translated: bool, findings: &mut Findings) {
+    for quote in quotes(text) {
+        let quoted = text[quote.inside].trim();
+        if is_in(quoted, article) {
+            continue;
+        }
+        let words = Words::of(quoted);
+        let is_title = words.all.iter().all(Word::is_capitalised);
+        if is_translated
+            || is_title
+            || !quote.is_closed
+            || words.all.len() <= MAX_TERM_WORDS
+            || is_tidied(&words, article)
+        {
+            findings.doubt(Doubt {
+                question: format!(
+                    "The article does not have \"{quoted}\" word for word. Is it fair to quote it so?"
+                ),
+                subject: quoted.to_owned(),
+            });
+        } else {
+            findings.fail(Fault::Quotation(quoted.to_owned()));
+        }
+    }
+}
+
+/// An ellipsis or a note in square brackets may stand for anything but a negation.
+fn is_in(quoted: &str, article: &Words<'_>) -> bool {
+    let unbracketed = quoted.split('[').map(|part| part.split_once(']').map_or(part, |(_, after)| after));
+    let parts = unbracketed.flat_map(|part| part.split('…')).flat_map(|part| part.split("..."));
+    let parts: Vec<Words<'_>> = parts.map(Words::of).filter(|part| !part.all.is_empty()).collect();
+    let Some((first, rest)) = parts.split_first() else { return true };
+    let follow = |from: usize, part: &Words<'_>| {
+        let found = article.position(part, from)?;
+        (negations(&article.all[from..found.start]) == 0).then_some(found.end)
     };
-    quotations(text).0.into_iter().filter(is_missing).map(str::to_owned)
+    std::iter::successors(article.position(first, 0), |last| article.position(first, last.start + 1))
+        .any(|found| rest.iter().try_fold(found.end, follow).is_some())
 }
 
-pub(crate) fn leaves_a_quotation_open(text: &str) -> bool {
-    quotations(text).1
-}
-
-/// The quotations, and whether the last runs to the end of the text with no closing mark.
-fn quotations(text: &str) -> (Vec<&str>, bool) {
-    let (mut found, mut from) = (Vec::new(), 0);
-    for (at, mark) in text.char_indices() {
-        let Some((_, closers)) = MARKS.iter().find(|(opener, _)| *opener == mark && at >= from) else {
-            continue;
-        };
-        // An apostrophe or an inch sign opens nothing.
-        let (is_single, start) = (matches!(mark, '\'' | '‘'), at + mark.len_utf8());
-        if (is_single || mark == '"') && text[..at].ends_with(char::is_alphanumeric) {
-            continue;
-        }
-        let closes = |(end, letter): &(usize, char)| {
-            let is_in_word = text[start + end + letter.len_utf8()..].starts_with(char::is_alphanumeric);
-            closers.contains(*letter) && !(is_single && is_in_word)
-        };
-        match text[start..].char_indices().find(closes) {
-            Some((length, closer)) => {
-                found.push(&text[start..start + length]);
-                from = start + length + closer.len_utf8();
-            }
-            None if is_single => {}
-            None => {
-                found.push(&text[start..]);
-                return (found, true);
+/// Whether a stretch of the article has nearly all of its words, in order, and as many negations.
+fn is_tidied(quoted: &Words<'_>, article: &Words<'_>) -> bool {
+    let may_be_new = quoted.all.len() / WORDS_PER_NEW_WORD;
+    let fits_from = |start: usize| {
+        let stretch = &article.all[start..article.all.len().min(start + 2 * quoted.all.len() + 4)];
+        let (mut end, mut new) = (0, 0);
+        for word in &quoted.all {
+            match stretch[end..].iter().position(|other| other.stem() == word.stem()) {
+                Some(skipped) => end += skipped + 1,
+                None => new += 1,
             }
         }
-    }
-    (found, false)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn apostrophes_and_inches_are_not_quotation_marks() {
-        let text = "Lind's 27\" screen is 'the shop's best', „gut“ and “cheap”, the buyers' guide says.";
-        assert_eq!(quotations(text), (vec!["the shop's best", "gut", "cheap"], false));
-        assert_eq!(quotations("She said “we stop."), (vec!["we stop."], true));
-    }
-
-    #[test]
-    fn words_may_be_left_out_but_not_reordered() {
-        let article = Words::of("We were paying to store notes that nobody opened.");
-        assert_eq!(missing("“We were paying … nobody opened…”", &article).count(), 0);
-        assert_eq!(missing("“Nobody opened ... we were paying”", &article).count(), 1);
-        assert_eq!(missing("“We will … close”", &Words::of("We will not close.")).count(), 1);
-    }
+        new <= may_be_new && negations(&stretch[..end]) == negations(&quoted.all)
+    };
+    let opens = |at: &usize| quoted.all.iter().take(2).any(|word| word.stem() == article.all[*at].stem());
+    (0..article.all.len()).filter(opens).any(fits_from)
 }

@@ -1,10 +1,16 @@
 //! Words and sentences, in any script.
 
 mod instructions;
+mod language;
+mod list;
+mod quotes;
 mod sentences;
 mod words;
 
 pub(crate) use instructions::without_instructions;
+pub(crate) use language::{Language, negations};
+pub(crate) use list::List;
+pub(crate) use quotes::quotes;
 pub(crate) use sentences::{is_whole, sentences};
 pub(crate) use words::{Word, Words, ascii_digit, word_count};
 

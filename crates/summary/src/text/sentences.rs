@@ -97,8 +97,14 @@ pub(crate) fn sentences(text: &str) -> Vec<&str> {
     for paragraph in text.lines() {
         let mut start = 0;
         for (at, piece) in paragraph.split_sentence_bound_indices() {
-            let end = at + piece.len();
-            if end == paragraph.len() || !goes_on(piece, &paragraph[end..]) {
+            let mut end = at + piece.len();
+            // A closing mark that stands after a space is left over for the next piece.
+            if let Some(after) =
+                paragraph[end..].strip_prefix('»').filter(|after| after.is_empty() || after.starts_with(' '))
+            {
+                end = paragraph.len() - after.trim_start().len();
+            }
+            if end > start && (end == paragraph.len() || !goes_on(piece, &paragraph[end..])) {
                 found.push(paragraph[start..end].trim());
                 start = end;
             }
@@ -110,8 +116,13 @@ pub(crate) fn sentences(text: &str) -> Vec<&str> {
 
 /// Whether it ends as a sentence does, unlike a heading, a byline or one that was cut off.
 pub(crate) fn is_whole(sentence: &str) -> bool {
-    let bare = sentence.trim_end_matches(|letter| "\"'”’“»«)]」』".contains(letter));
+    let bare = sentence.trim_end_matches(is_closing);
     bare.ends_with(['.', '!', '?', '।', '。', '！', '？', '۔', '؟', '։', '።']) && !bare.ends_with("...")
+}
+
+/// French puts a space before its closing mark.
+fn is_closing(letter: char) -> bool {
+    letter.is_whitespace() || "\"'”’“‘»«›‹)]」』".contains(letter)
 }
 
 fn goes_on(piece: &str, rest: &str) -> bool {
@@ -155,6 +166,7 @@ mod tests {
             "Ab 30. Juni kostet die 2. Klasse ca. 3 Mio. Euro.",
             "La Sra. Ruiz paga 30.",
             "It rose by 12.",
+            "« Nous partons. »",
             "So said Hearth & Co.",
             "They sell in the U.S.",
             "It rose.",

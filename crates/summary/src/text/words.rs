@@ -52,13 +52,21 @@ impl<'a> Words<'a> {
 
     /// The text's own spelling of `phrase`, if it has those words in that order.
     pub(crate) fn find(&self, phrase: &Words<'_>) -> Option<&'a str> {
-        let row = &self.all[self.position(phrase, 0)?];
-        let last = row.len() - 1;
-        // A sign such as $ or % belongs to the number beside it.
+        Some(self.with_signs(&self.position(phrase, 0)?))
+    }
+
+    /// The text from the first of these words to the last.
+    pub(crate) fn spelling(&self, row: &Range<usize>) -> &'a str {
+        &self.text[self.all[row.start].at.start..self.all[row.end - 1].at.end]
+    }
+
+    /// The same with a sign such as $ or % at either end, which belongs to the number beside it.
+    pub(crate) fn with_signs(&self, row: &Range<usize>) -> &'a str {
         let is_sign = |letter: char| "$€£₹¥%".contains(letter);
-        let start = self.text[..row[0].at.start].trim_end_matches(is_sign).len();
-        let end = self.text.len() - self.text[row[last].at.end..].trim_start_matches(is_sign).len();
-        Some(&self.text[start..end])
+        let start = self.text[..self.all[row.start].at.start].trim_end_matches(is_sign).len();
+        let end =
+            self.text.len() - self.text[self.all[row.end - 1].at.end..].trim_start_matches(is_sign).len();
+        &self.text[start..end]
     }
 
     /// Which words are the first to spell `phrase`, from the one at `from` on.

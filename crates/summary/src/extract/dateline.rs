@@ -1,0 +1,206 @@
+//! The place, date and agency that stand before a report's first sentence.
+
+use super::refuted::is_label;
+use crate::text::{List, Word, Words, sentences};
+
+const MAX_BYTES: usize = 100;
+const MAX_WORDS: usize = 12;
+
+/// Without capitals throughout, an agency or a comma to show that it is a dateline, it must be this short.
+const MAX_PLAIN_WORDS: usize = 3;
+
+/// As in "(ANSA) - ROMA, 3 DIC - ".
+const MAX_PIECES: usize = 3;
+
+const DASHES: [&str; 9] = [".-", ".–", ".—", "--", "—", "―", " –", "– ", " - "];
+
+static PARTICLES: List =
+    List::new("am an der den im ob bei a de del da do di du la le les sur en el al upon on of and og");
+/// How the months begin, in languages that give them no capital.
+static MONTHS: List = List::new(
+    "jan ene gen feb fév fev mar maa mrt apr avr abr may mai maj mag mei jun jui giu jul lug aug aoû ago sep set oct okt \
+     ott out nov dec déc dic des dez янв фев мар апр мая июн июл авг сен окт ноя дек",
+);
+static AGENCIES: List = List::new(
+    "reuters ap afp dpa ntb tt ritzau apa sda ats anp efe ansa pti ani ians upi xinhua bloomberg cnn dts epd kna belga \
+     lusa pap aap business_wire globe_newswire prnewswire тасс риа интерфакс",
+);
+
+pub(super) fn without_dateline(paragraph: &str) -> &str {
+    let mut rest = paragraph;
+    for piece in 0..MAX_PIECES {
+        let next =
+            after_brackets(rest).or_else(|| after_mark(rest, piece == 0)).or_else(|| after_agency(rest));
+        match next.or_else(|| after_full_stop(rest)) {
+            Some(next) => rest = next,
+            None => break,
+        }
+    }
+    rest
+}
+
+/// "(CNN) ", "/ТАСС/. ", "【ソウル＝記者】", "(서울=연합뉴스) 기자 = " and "新华社北京4月24日电 ".
+fn after_brackets(text: &str) -> Option<&str> {
+    let head = &text[..text.floor_char_boundary(MAX_BYTES)];
+    if let Some(at) = ["日电", "日電", "기자 ="].iter().find_map(|end| Some(head.find(end)? + end.len()))
+    {
+        let rest = text[at..]
+            .strip_prefix([' ', '　', '】', '）', ')'])
+            .or(text[at..].strip_prefix('（').and(text.get(at..)));
+        return rest.map(str::trim_start);
+    }
+    let (open, close) = [('(', ')'), ('[', ']'), ('/', '/'), ('【', '】'), ('（', '）')]
+        .into_iter()
+        .find(|(open, _)| text.starts_with(*open))?;
+    let (inside, rest) = text[open.len_utf8()..].split_once(close)?;
+    let rest = rest.trim_start_matches(is_mark);
+    (inside.len() <= MAX_BYTES && !is_label(inside) && opens_a_sentence(rest)).then_some(rest)
+}
+
+/// "OSLO (Reuters) - ", "Berlin – " and "NEW DELHI: ".
+fn after_mark(text: &str, may_be_plain: bool) -> Option<&str> {
+    let head = &text[..text.floor_char_boundary(MAX_BYTES)];
+    let marks = DASHES.iter().chain(&[": ", " | ", ")-", ")–"]);
+    let (at, mark) = marks.filter_map(|mark| Some((head.find(mark)?, *mark))).min()?;
+    let (start, rest) = text.split_at(at + usize::from(mark.starts_with(')')));
+    let rest = rest.trim_start_matches(is_mark);
+    let words = Words::of(start);
+    let is_sure = is_in_capitals(&words) || AGENCIES.is_in(&words);
+    let is_short = words.all.len() <= MAX_PLAIN_WORDS || start.contains([',', '(', '/']);
+    let is_something_else = match mark {
+        // A speaker, as in: Moe: "We must."
+        ": " => !rest.starts_with(char::is_alphanumeric),
+        // An aside, as in: Ana Moe — Oslo's mayor — said so.
+        _ => {
+            !start.contains(['(', ','])
+                && sentences(rest).first().is_some_and(|first| is_rest_of_an_aside(first, mark))
+        }
+    };
+    let is_dateline =
+        is_place_and_date(&words) && (is_sure || (may_be_plain && is_short && !is_something_else));
+    // An agency may follow the mark, and the report start in lower case only where there is no doubt: "iPhone sales".
+    (is_dateline
+        && (opens_a_sentence(rest) || (is_sure && start.ends_with([')', ' ']) && start.contains('('))))
+    .then_some(rest)
+}
+
+fn is_rest_of_an_aside(sentence: &str, mark: &str) -> bool {
+    let dash = if mark.contains('-') { mark } else { mark.trim() };
+    sentence.matches(dash).count() == 1
+        && sentence
+            .split_once(dash)
+            .is_some_and(|(aside, _)| aside.split_whitespace().count() <= MAX_WORDS / 2)
+}
+
+/// "OSLO (NTB) " and "Hong Kong (CNN Business) ", with no mark after them.
+fn after_agency(text: &str) -> Option<&str> {
+    let (start, rest) = text.split_once(')')?;
+    let (place, agency) = start.split_once('(')?;
+    let (place, rest) = (Words::of(place), rest.trim_start_matches(is_mark));
+    let is_sure = AGENCIES.is_in(&Words::of(agency)) || is_in_capitals(&place);
+    (is_sure && is_place_and_date(&Words::of(start)) && opens_a_sentence(rest)).then_some(rest)
+}
+
+/// "Frankfurt am Main. " and "РИА Новости. ".
+fn after_full_stop(text: &str) -> Option<&str> {
+    let first = *sentences(&text[..text.floor_char_boundary(2 * MAX_BYTES)]).first()?;
+    let (words, rest) = (Words::of(first), text.strip_prefix(first)?.trim_start());
+    let is_short = words.all.len() <= MAX_PLAIN_WORDS || first.contains([',', '/']);
+    (first.ends_with('.') && is_short && is_place_and_date(&words) && opens_a_sentence(rest)).then_some(rest)
+}
+
+/// Whether it has only names, numbers, a month after its day, and what is in brackets.
+fn is_place_and_date(words: &Words<'_>) -> bool {
+    let belongs = |(index, word): (usize, &Word<'_>)| {
+        let before = &words.text[..word.at.start];
+        word.is_capitalised()
+            || word.written.starts_with(char::is_numeric)
+            || (index > 0 && PARTICLES.has(&word.folded))
+            || (before.contains(char::is_numeric)
+                && MONTHS.has(&word.folded.chars().take(3).collect::<String>()))
+            || before.contains('(')
+    };
+    words.text.len() <= MAX_BYTES
+        && words.text.starts_with(char::is_uppercase)
+        && words.all.len() <= MAX_WORDS
+        && words.all.iter().enumerate().all(belongs)
+        && words.text.matches('(').count()
+            <= words.text.matches(')').count() + usize::from(!words.text.ends_with(' '))
+        && !is_label(words.text)
+}
+
+fn is_in_capitals(words: &Words<'_>) -> bool {
+    words
+        .all
+        .iter()
+        .take(2)
+        .any(|word| word.written.chars().count() > 3 && word.written.chars().all(char::is_uppercase))
+}
+
+fn is_mark(letter: char) -> bool {
+    letter.is_whitespace() || "-–—―:.|=".contains(letter)
+}
+
+fn opens_a_sentence(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_lowercase() && !",;)".contains(first))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_dateline_goes() {
+        for dateline in [
+            "OSLO (Reuters) - ",
+            "Berlin (dpa) – ",
+            "Berlin (dpa/lby) - ",
+            "LONDON, Dec 3 — ",
+            "LONDON—",
+            "BERLIN -- ",
+            "BEIRUT/THE HAGUE, March 7 (Reuters) - ",
+            "ST. JOSEPH, Mich. (AP) — ",
+            "DUBAI, United Arab Emirates — ",
+            "NEW YORK, Dec. 3, 2025 /PRNewswire/ -- ",
+            "Washington, DC, United States: ",
+            "NEW DELHI: ",
+            "New Delhi: ",
+            "Oslo (NTB): ",
+            "TROMSØ (Avisa) ",
+            "Hong Kong (CNN Business) ",
+            "(CNN)",
+            "(Reuters) — ",
+            "Gundremmingen - ",
+            "Frankfurt am Main. ",
+            "Madrid, 3 dic (EFE).- ",
+            "Paris, 3 déc. 2025 (AFP) - ",
+            "(ANSA) - ROMA, 03 DIC - ",
+            "МОСКВА, 3 дек - РИА Новости. ",
+            "МОСКВА, 3 декабря. /ТАСС/. ",
+            "【ソウル＝山田】",
+            "新华社北京4月24日电 ",
+            "(서울=연합뉴스) 홍길동 기자 = ",
+        ] {
+            let report = "The ferry will cost more from May, its owner said.";
+            assert_eq!(without_dateline(&format!("{dateline}{report}")), report, "{dateline}");
+        }
+    }
+
+    #[test]
+    fn the_start_of_a_sentence_stays() {
+        for text in [
+            "Ana Moe — Oslo's mayor — said that fares will rise.",
+            "Ana Moe (Ap) wants fares to rise.",
+            "Brindle (BRND) Chief Executive Ana Moe has resigned.",
+            "Moe: “Fares must rise.”",
+            "Fares rose again - Moe is to blame.",
+            "Dr. Moe wants fares to rise.",
+            "Rolls-Royce raised its prices.",
+            "NASA — which pays for it — said no.",
+            "Claim: The ferry will close.",
+            "On Monday, 12 people died. Moe was one.",
+        ] {
+            assert_eq!(without_dateline(text), text);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! An article's sentences, with what an extract must know of each.
+
+use std::collections::HashSet;
+
+use super::dateline::without_dateline;
+use crate::text::{Language, List, Words, quotes, sentences};
+
+/// A dateline may follow a standfirst, a byline and a caption or two.
+const DATELINE_PARAGRAPHS: usize = 6;
+
+/// Of two sentences that say the same, the shorter has this share of its telling words in the longer.
+const SHARED_BY_A_REPEAT: f64 = 0.6;
+const MIN_SHARED_WORDS: usize = 3;
+
+pub(super) static PRONOUNS: List = List::new(
+    "it this that these those det dette detta dét disse dessa das dies diese dieser dieses es dat dit cela ça c ce ceci \
+     eso esto ello isso isto ciò questo это to",
+);
+static LEANING: List = List::new(
+    "he she they his her their its but and however instead so yet also han hun hon ho hans hennes men og och likevel \
+     derfor er sie aber doch und denn dabei dafür deshalb hij zij maar il elle ils elles mais et él ella pero y mas ma",
+);
+
+pub(super) struct Sentence<'a> {
+    pub(super) text: &'a str,
+    pub(super) words: Words<'a>,
+    pub(super) paragraph: usize,
+    /// The stems of the words that tell what it is about.
+    pub(super) telling: HashSet<String>,
+    /// Which of its words stand in quotation marks, or after the dash that marks speech.
+    pub(super) is_quoted: Vec<bool>,
+    pub(super) ends_in_a_quotation: bool,
+    language: Language,
+}
+
+impl<'a> Sentence<'a> {
+    pub(super) fn new(text: &'a str, language: Language) -> Self {
+        let words = Words::of(text);
+        let is_telling = |folded: &str| {
+            folded.starts_with(char::is_numeric)
+                || (folded.len() > 2
+                    && !language.is_commonest(folded)
+                    && (folded.len() > 3 || !language.is_stop_word(folded)))
+        };
+        let telling = words
+            .all
+            .iter()
+            .filter(|word| is_telling(&word.folded))
+            .map(|word| word.stem().to_owned())
+            .collect();
+        let is_quoted = vec![false; words.all.len()];
+        Self { text, words, paragraph: 0, telling, is_quoted, ends_in_a_quotation: false, language }
+    }
+
+    pub(super) fn all_of(text: &'a str, language: Language) -> Vec<Self> {
+        let mut all = Vec::new();
+        for (paragraph, line) in text.lines().map(str::trim).filter(|line| !line.is_empty()).enumerate() {
+            let line = if paragraph < DATELINE_PARAGRAPHS { without_dateline(line) } else { line };
+            let (quotes, is_speech, mut end) =
+                (quotes(line), line.starts_with(['–', '—', '−']) || line.starts_with("- "), 0);
+            let is_inside = |at: usize| {
+                let next = quotes.partition_point(|quote| quote.inside.end < at);
+                quotes.get(next).is_some_and(|quote| quote.inside.start <= at)
+            };
+            for text in sentences(line) {
+                let start = end + line[end..].find(text).unwrap_or(0);
+                end = start + text.len();
+                let sentence = Self::new(text, language);
+                all.push(Self {
+                    paragraph,
+                    is_quoted: sentence
+                        .words
+                        .all
+                        .iter()
+                        .map(|word| is_speech || is_inside(start + word.at.start))
+                        .collect(),
+                    ends_in_a_quotation: is_inside(end) || (is_speech && end < line.len()),
+                    ..sentence
+                });
+            }
+        }
+        all
+    }
+
+    /// Without the sentence before it, such a sentence would mislead.
+    pub(super) fn refers_back(&self) -> bool {
+        self.words.all.first().is_some_and(|word| {
+            // In their own languages, these also open a sentence that stands alone.
+            let is_article = matches!(
+                (&*word.folded, self.language),
+                ("das", Language::German)
+                    | ("il", Language::Italian)
+                    | ("to" | "ma" | "er", Language::English | Language::Nordic)
+            );
+            let is_before_a_noun = self.language != Language::German
+                || self.words.all.get(1).is_some_and(|next| next.is_capitalised());
+            (PRONOUNS.has(&word.folded) || LEANING.has(&word.folded)) && !(is_article && is_before_a_noun)
+        })
+    }
+
+    pub(super) fn shared_with(&self, other: &Self) -> usize {
+        self.telling.intersection(&other.telling).count()
+    }
+
+    /// Whether most of what the shorter says is in the longer.
+    pub(super) fn is_mostly(&self, other: &Self) -> bool {
+        self.shared_with(other) as f64
+            >= SHARED_BY_A_REPEAT * self.telling.len().min(other.telling.len()) as f64
+    }
+
+    /// Whether it says again what `earlier` said. With other figures, it says something new.
+    pub(super) fn repeats(&self, earlier: &Self) -> bool {
+        let has_own_figure = |one: &Self, other: &Self| {
+            one.telling.difference(&other.telling).any(|stem| stem.starts_with(char::is_numeric))
+        };
+        self.adds_nothing_to(earlier)
+            || (self.paragraph != earlier.paragraph
+                && self.shared_with(earlier) >= MIN_SHARED_WORDS
+                && self.is_mostly(earlier)
+                && !(has_own_figure(self, earlier) && has_own_figure(earlier, self)))
+    }
+
+    /// Whether it is `other` again, or a part of it, perhaps with its words in another order.
+    pub(super) fn adds_nothing_to(&self, other: &Self) -> bool {
+        other.words.position(&self.words, 0).is_some()
+            || (self.telling.len() >= 2 && self.telling.is_subset(&other.telling))
+    }
+}

@@ -1,0 +1,194 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::check::check;
+
+fn of(text: &str, max_words: usize) -> Option<String> {
+    extract(&Source::new("Fares rise in May", "The Ledger", text), max_words)
+}
+
+#[test]
+fn it_starts_after_the_byline_and_the_repeated_title_and_stops_before_the_limit() {
+    let text = "By Ana Ruiz\nFares rise in May.\nThe ferry will cost more. Dr. Moe is against it. A vote is due soon.";
+    assert_eq!(of(text, 14).unwrap(), "The ferry will cost more. Dr. Moe is against it.");
+}
+
+#[test]
+fn it_is_never_the_whole_article_nor_a_part_of_a_sentence() {
+    assert_eq!(of("The ferry will cost more. A vote is due.", 60).unwrap(), "The ferry will cost more.");
+    assert_eq!(of("The ferry will cost more.", 60), None);
+    assert_eq!(of("The ferry will cost more. A vote is due very soon.", 4), None);
+}
+
+#[test]
+fn a_byline_or_a_credit_does_not_make_the_whole_article_an_extract() {
+    assert_eq!(of("By Ana Ruiz\nThe ferry will cost more.\nPhoto: Harbour Board", 60), None);
+}
+
+#[test]
+fn after_a_lead_that_is_too_long_it_does_not_open_with_a_reference_to_it() {
+    let text =
+        "A former clerk was accused on Monday of taking the fares. He denied it all. A trial is due soon.";
+    assert_eq!(of(text, 6).unwrap(), "A trial is due soon.");
+}
+
+#[test]
+fn it_does_not_stop_inside_a_quotation() {
+    let text = "The ferry will cost more. “We had to. There was no other way at all,” Moe said. That is all.";
+    assert_eq!(of(text, 9).unwrap(), "The ferry will cost more.");
+}
+
+#[test]
+fn it_starts_after_the_dateline_wherever_that_stands() {
+    let text = "OSLO (Reuters) - The ferry will cost more. A vote is due soon.";
+    assert_eq!(of(text, 60).unwrap(), "The ferry will cost more.");
+    let text =
+        "Islanders are angry at the council.\nBergen (dpa) – The ferry will cost more. A vote is due soon.";
+    assert_eq!(of(text, 60).unwrap(), "Islanders are angry at the council. The ferry will cost more.");
+}
+
+#[test]
+fn it_says_neither_the_standfirst_nor_the_headline_twice() {
+    let (lead, more) = ("The island ferry will cost more this summer.", "A vote is due soon.");
+    assert_eq!(of(&format!("{lead}\n{lead} {more} That is all."), 60).unwrap(), format!("{lead} {more}"));
+    let again = "Tickets for the island ferry are to cost far more in the summer, Moe said.";
+    assert_eq!(of(&format!("{lead}\n{again} {more} That is all."), 60).unwrap(), lead);
+    assert_eq!(of(&format!("In May, the fares will rise.\n{lead} That is all."), 60).unwrap(), lead);
+    let (first, second) =
+        ("The north ferry took 40 cars on Monday.", "The south ferry took 25 cars on Monday.");
+    assert_eq!(of(&format!("{first}\n{second}\n{more}"), 60).unwrap(), format!("{first} {second}"));
+}
+
+#[test]
+fn a_quotation_is_whole_or_absent_in_any_marks() {
+    for quotation in [
+        "“We had to do it. There was no other way at all,” Moe said.",
+        "\"We had to do it.\n\"There was no other way at all,\" Moe said.",
+        "‘We had to do it. There wasn’t any other way at all,’ Moe said.",
+        "„Wir mussten es tun. Es gab gar keinen anderen Weg“, sagte Moe.",
+        "”Vi var tvungna att göra det. Det fanns ingen annan väg”, säger Moe.",
+        "« Nous devions le faire. Il n’y avait pas d’autre moyen », dit Moe.",
+        "– Vi måtte gjøre det. Det fantes ingen annen vei, sier Moe.",
+    ] {
+        let (lead, whole) = ("The ferry will cost more.", quotation.replace('\n', " "));
+        assert_eq!(of(&format!("{lead}\n{quotation}\nThat is all."), 12).unwrap(), lead, "{quotation}");
+        assert_eq!(of(&format!("{lead}\n{quotation}\nThat is all."), 60).unwrap(), format!("{lead} {whole}"));
+        assert_eq!(of(&format!("{quotation}\n{lead}\nThat is all."), 7).unwrap(), lead, "{quotation}");
+    }
+}
+
+#[test]
+fn a_claim_that_is_refuted_is_never_stated() {
+    let filler =
+        "Boats have sailed here since 1920.\nSome two hundred people live on the islands.\n".repeat(5);
+    for (title, text) in [
+        (
+            "The ferry",
+            "“The ferry closes in May.”\nThat is what a post says. It is false. Boats will sail all year.",
+        ),
+        (
+            "The ferry",
+            "The ferry closes in May, the mayor said on Monday. That is not true. Boats will sail all year.",
+        ),
+        (
+            "The ferry",
+            "The ferry closes in May. Many have read so this week.\nThe claim is false, records show.",
+        ),
+        (
+            "The ferry",
+            "\"The ferry closes in May,\" Moe told voters.\nIn fact, boats will sail all year. So it goes.",
+        ),
+        (
+            "The ferry",
+            "A viral post says the ferry closes in May.\nThe ferry will not close, its owner said. So it goes.",
+        ),
+        ("The ferry", &format!("“The ferry closes in May,” Moe said.\n{filler}Moe's claim is wrong.")),
+        ("The ferry", &format!("The ferry closes in May, says Moe.\n{filler}We rate it Pants on Fire.")),
+        (
+            "The ferry",
+            "Claim\nThe ferry closes in May.\nRating\nUnproven\nBoats have sailed here since 1920.",
+        ),
+        ("The ferry", "CLAIM: The ferry closes in May.\nTHE FACTS: Boats will sail all year. So it goes."),
+        (
+            "Fact check: the ferry",
+            "The ferry closes in May, says Moe. We asked its owner. Boats will sail all year.",
+        ),
+        ("No, boats are not stopping", "The ferry closes in May, says Moe. We asked its owner. So it goes."),
+        (
+            "Fergen",
+            "– Fergen legges ned i mai, sa Moe i debatten.\nDet stemmer ikke. Båtene skal gå hele året.",
+        ),
+        ("Färjan", "Färjan läggs ner i maj, enligt ett inlägg. Men det stämmer inte. Båtarna går hela året."),
+        (
+            "Die Fähre",
+            "„Die Fähre wird im Mai eingestellt“, heißt es auf Facebook. Das ist falsch. Sie fährt weiter.",
+        ),
+        (
+            "Le bac",
+            "« Le bac ferme en mai », affirme une publication virale. C’est faux. Les bateaux continuent.",
+        ),
+        ("El ferri", "El ferri cierra en mayo, según un mensaje. Es un bulo. Los barcos siguen todo el año."),
+    ] {
+        let found = extract(&Source::new(title, "", text), 60).unwrap_or_default();
+        assert!(
+            ![" May", " mai", " maj", " Mai", " mayo"].iter().any(|month| found.contains(month)),
+            "{found}"
+        );
+    }
+}
+
+#[test]
+fn a_fact_check_gives_its_finding() {
+    let text = "“The ferry closes in May,” a post says. That is false. Boats will sail all year. So it goes.";
+    assert_eq!(of(text, 60).unwrap(), "Boats will sail all year.");
+    let finding = "Posts on Facebook falsely claim that the island ferry will close.";
+    let source = Source::new(
+        "Fact check: the ferry",
+        "",
+        &format!("{finding} “It closes in May,” one says. So it goes."),
+    );
+    assert_eq!(extract(&source, 60).unwrap(), finding);
+}
+
+#[test]
+fn news_that_reports_a_denial_keeps_its_opening() {
+    let lead = "A clerk was charged on Monday with taking the fares.";
+    for next in [
+        "His lawyer called the charge false.",
+        "“That is not true,” he told the court.",
+        "Police found no evidence of other thefts at the harbour.",
+        "A false alarm delayed the hearing.",
+    ] {
+        assert_eq!(of(&format!("{lead} {next} A trial is due."), 60).unwrap(), format!("{lead} {next}"));
+    }
+}
+
+#[test]
+fn it_is_the_articles_own_writing_in_other_languages() {
+    let german = "Die Fähre kostet bald mehr. Das gilt ab dem 30. Juni für alle. Mehr ist offen.";
+    assert_eq!(of(german, 10).unwrap(), "Die Fähre kostet bald mehr.");
+    let japanese = "東京の会社は値上げした。顧客は反発している。";
+    assert_eq!(of(&format!("{japanese}続報を待つ。"), 60).unwrap(), japanese);
+}
+
+#[test]
+fn a_keyword_is_a_whole_word() {
+    let source = Source::new("Start-ups chair a panel", "", "They discuss price rises.");
+    let has = |keyword: &str| has_keyword(&source, &[keyword.to_owned()]);
+    assert_eq!([has("Price rise"), has("start-up"), has("AI"), has("art")], [true, true, false, false]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_text_is_read_without_a_panic_and_its_extract_keeps_the_limit(
+        text in "([A-Za-z]{1,6} |[0-9.,$%'\"“”‘’«»<\n]|\\. |一|५|\\PC){0,80}",
+        max_words in 1..30_usize,
+    ) {
+        let source = Source::new("", "", &text);
+        check(Some(&text), &text, &source, Some(max_words));
+        prop_assert!(extract(&source, max_words).is_none_or(|found| found.split_whitespace().count() <= max_words));
+    }
+}

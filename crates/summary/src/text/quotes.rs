@@ -1,0 +1,106 @@
+//! Where quotations start and end.
+
+use std::ops::Range;
+
+/// Each opening mark, with the marks that may close it.
+const MARKS: [(char, &str); 14] = [
+    ('"', "\"”“"),
+    ('“', "”\"“"),
+    ('„', "“”\""),
+    ('”', "”"),
+    ('«', "»"),
+    ('»', "«»"),
+    ('‹', "›"),
+    ('›', "‹"),
+    ('「', "」"),
+    ('『', "』"),
+    ('‘', "’'"),
+    ('‚', "‘’"),
+    ('\'', "'’"),
+    ('’', "’"),
+];
+
+pub(crate) struct Quote {
+    /// What stands between the marks.
+    pub(crate) inside: Range<usize>,
+    /// If not, it is taken to end with its paragraph.
+    pub(crate) is_closed: bool,
+}
+
+pub(crate) fn quotes(text: &str) -> Vec<Quote> {
+    let (mut found, mut from) = (Vec::new(), 0);
+    // Marks that nothing closes in the rest of a paragraph, so that it is searched once for each.
+    let mut unclosed = Vec::new();
+    for (at, mark) in text.char_indices() {
+        if mark == '\n' {
+            unclosed.clear();
+        }
+        let Some((_, closers)) = MARKS.iter().find(|(opener, _)| *opener == mark && at >= from) else {
+            continue;
+        };
+        let (is_single, start) = ("'‘’‚›‹".contains(mark), at + mark.len_utf8());
+        let is_sure =
+            "“„«「『".contains(mark) || (mark == '"' && !text[..at].ends_with(char::is_alphanumeric));
+        // An apostrophe, an inch sign or an arrow opens nothing, and nor does the mark in "the '90s".
+        let is_year = is_single && text[start..].starts_with(char::is_numeric);
+        if !(is_sure || stands_before_a_word(text, at, mark)) || is_year || unclosed.contains(&mark) {
+            continue;
+        }
+        let paragraph = text[start..].split('\n').next().unwrap_or_default();
+        let closes = |(offset, letter): &(usize, char)| {
+            let is_in_word = || paragraph[offset + letter.len_utf8()..].starts_with(char::is_alphanumeric);
+            closers.contains(*letter)
+                && !(is_single && is_in_word())
+                && !stands_before_a_word(text, start + offset, *letter)
+        };
+        match paragraph.char_indices().find(closes) {
+            Some((length, closer)) => {
+                found.push(Quote { inside: start..start + length, is_closed: true });
+                from = start + length + closer.len_utf8();
+            }
+            // Only before a capital is a lone single mark more likely a quotation than a dropped letter.
+            None if is_single && !paragraph.starts_with(char::is_uppercase) => unclosed.push(mark),
+            None => {
+                from = start + paragraph.len();
+                found.push(Quote { inside: start..from, is_closed: false });
+            }
+        }
+    }
+    found
+}
+
+fn stands_before_a_word(text: &str, at: usize, mark: char) -> bool {
+    text[..at].chars().next_back().is_none_or(|before| before.is_whitespace() || "([—–:".contains(before))
+        && text[at + mark.len_utf8()..]
+            .starts_with(|next: char| next.is_alphanumeric() || "[¿¡".contains(next))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn quoted(text: &str) -> Vec<(&str, bool)> {
+        quotes(text).into_iter().map(|quote| (&text[quote.inside], quote.is_closed)).collect()
+    }
+
+    #[test]
+    fn apostrophes_and_inches_are_not_quotation_marks() {
+        let text =
+            "Lind's 27\" screen of the '90s is 'the shop's best', „gut“ and “cheap”, the buyers' guide says.";
+        assert_eq!(quoted(text), [("the shop's best", true), ("gut", true), ("cheap", true)]);
+    }
+
+    #[test]
+    fn each_language_has_its_own_marks() {
+        assert_eq!(
+            quoted("”ja”, »nej«, « oui » og «nei»"),
+            ["ja", "nej", " oui ", "nei"].map(|one| (one, true))
+        );
+    }
+
+    #[test]
+    fn a_quotation_may_go_on_in_the_next_paragraph() {
+        assert_eq!(quoted("\"We stop.\n\"We must,\" she said."), [("We stop.", false), ("We must,", true)]);
+        assert_eq!(quoted("\"We stop. \"We must."), [("We stop. \"We must.", false)]);
+    }
+}
