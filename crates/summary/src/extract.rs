@@ -1,6 +1,7 @@
 //! Summaries without a model: the article's own opening sentences.
 
 mod dateline;
+mod denial;
 mod refuted;
 mod sentence;
 mod signs;

@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use super::dateline::without_dateline;
-use crate::text::{Language, List, Words, quotes, sentences};
+use crate::text::{Language, List, Word, Words, quotes, sentences};
 
 /// A dateline may follow a standfirst, a byline and a caption or two.
 const DATELINE_PARAGRAPHS: usize = 6;
 
-/// Of two sentences that say the same, the shorter has this share of its telling words in the longer.
-const SHARED_BY_A_REPEAT: f64 = 0.6;
-const MIN_SHARED_WORDS: usize = 3;
+/// A standfirst is reworded freely, so a repeat shows by this many telling words that make up this share of the
+/// shorter sentence's. A mistake only makes an extract shorter.
+const SHARED_BY_A_REPEAT: [(usize, f64); 2] = [(3, 0.4), (4, 0.3)];
 
 pub(super) static PRONOUNS: List = List::new(
     "it this that these those det dette detta dét disse dessa das dies diese dieser dieses es dat dit cela ça c ce ceci \
@@ -30,7 +30,7 @@ pub(super) struct Sentence<'a> {
     /// Which of its words stand in quotation marks, or after the dash that marks speech.
     pub(super) is_quoted: Vec<bool>,
     pub(super) ends_in_a_quotation: bool,
-    language: Language,
+    pub(super) language: Language,
 }
 
 impl<'a> Sentence<'a> {
@@ -42,12 +42,13 @@ impl<'a> Sentence<'a> {
                     && !language.is_commonest(folded)
                     && (folded.len() > 3 || !language.is_stop_word(folded)))
         };
-        let telling = words
-            .all
-            .iter()
-            .filter(|word| is_telling(&word.folded))
-            .map(|word| word.stem().to_owned())
-            .collect();
+        // Where each letter stands for a word, two in a row tell as much as a word does elsewhere.
+        let stem = |(at, word): (usize, &Word<'_>)| match words.all.get(at + 1) {
+            Some(next) if next.at.start == word.at.end => format!("{}{}", word.folded, next.folded),
+            _ => word.stem().to_owned(),
+        };
+        let telling =
+            words.all.iter().enumerate().filter(|(_, word)| is_telling(&word.folded)).map(stem).collect();
         let is_quoted = vec![false; words.all.len()];
         Self { text, words, paragraph: 0, telling, is_quoted, ends_in_a_quotation: false, language }
     }
@@ -98,14 +99,22 @@ impl<'a> Sentence<'a> {
         })
     }
 
+    pub(super) fn has_a_quotation(&self) -> bool {
+        self.is_quoted.contains(&true)
+    }
+
+    pub(super) fn is_question(&self) -> bool {
+        self.words.gap_before(self.words.all.len()).contains('?')
+    }
+
     pub(super) fn shared_with(&self, other: &Self) -> usize {
         self.telling.intersection(&other.telling).count()
     }
 
-    /// Whether most of what the shorter says is in the longer.
-    pub(super) fn is_mostly(&self, other: &Self) -> bool {
-        self.shared_with(other) as f64
-            >= SHARED_BY_A_REPEAT * self.telling.len().min(other.telling.len()) as f64
+    /// Whether they share so many telling words, and these are such a share of the shorter's.
+    pub(super) fn shares(&self, other: &Self, words: usize, share: f64) -> bool {
+        let shared = self.shared_with(other);
+        shared >= words && shared as f64 >= share * self.telling.len().min(other.telling.len()) as f64
     }
 
     /// Whether it says again what `earlier` said. With other figures, it says something new.
@@ -115,8 +124,7 @@ impl<'a> Sentence<'a> {
         };
         self.adds_nothing_to(earlier)
             || (self.paragraph != earlier.paragraph
-                && self.shared_with(earlier) >= MIN_SHARED_WORDS
-                && self.is_mostly(earlier)
+                && SHARED_BY_A_REPEAT.iter().any(|(words, share)| self.shares(earlier, *words, *share))
                 && !(has_own_figure(self, earlier) && has_own_figure(earlier, self)))
     }
 

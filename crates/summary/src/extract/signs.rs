@@ -11,7 +11,8 @@ pub(super) static CHECK_TITLES: List = List::new(
 
 /// In a text, these show that it is one itself, and does not only mention one.
 pub(super) static CHECK_PHRASES: List = List::new(
-    "this_fact_check our_fact_check our_ruling we_rate we_rated denne_faktasjekken dieser_faktencheck diesem_faktencheck",
+    "this_fact_check our_fact_check our_ruling we_rate_this_claim we_rate_the_claim we_rate_the_statement \
+     we_rate_this_statement we_rate_it_false we_rate_it_mostly_false we_rate_it_pants denne_faktasjekken dieser_faktencheck diesem_faktencheck",
 );
 
 /// Headings under which a fact-check gives what it will refute.
@@ -41,8 +42,8 @@ pub(super) static DENIALS: List = List::new(
     "untrue not_true t_true not_correct t_correct not_accurate t_accurate not_the_case t_the_case no_truth no_evidence \
      no_proof no_record no_basis no_such never_said never_happened did_not_happen didn_t_happen not_real t_real \
      not_genuine not_authentic falsely false_claim false_claims debunked disproved disproven hoax fabricated baseless \
-     unfounded doctored show_otherwise shows_otherwise does_not_hold_up doesn_t_hold_up is_true_of_neither \
-     none_of_this_is_true none_of_that_is_true none_of_it_is_true neither_is_true \
+     unfounded doctored show_otherwise shows_otherwise does_not_hold_up doesn_t_hold_up is_made_up was_made_up a_fabrication \
+     none_of_this_is_true none_of_that_is_true none_of_it_is_true neither_is_true did_not_say_that didn_t_say_that \
      stemmer_ikke stemmer_ikkje ikke_stemmer ikke_sant ikkje_sant ikke_riktig ikkje_rett ikke_korrekt usant usann \
      feilaktig ingen_bevis ikke_grunnlag aldri_sagt oppdiktet stämmer_inte inte_stämmer inte_sant osant felaktigt \
      inga_belägg inga_bevis aldrig_sagt påhittat passer_ikke ikke_sandt ikke_rigtigt usandt \
@@ -56,7 +57,7 @@ pub(super) static DENIALS: List = List::new(
 
 /// These deny something only as a predicate or alone: "is false", and not "a false start".
 pub(super) static FALSE: List = List::new(
-    "false fake wrong incorrect inaccurate misleading bogus unproven unsupported nonsense myth satire invented \
+    "false fake lie wrong incorrect inaccurate misleading bogus unproven unsupported nonsense myth satire invented \
      feil galt falsk falske falskt misvisende villedende fel vilseledande forkert falsch gefälscht erfunden irreführend \
      unbelegt fälschung onjuist vals nep misleidend faux fausse fausses trompeur trompeuse falso falsa falsos falsas \
      engañoso engañosa enganoso fałsz ложь фейк",

@@ -109,6 +109,10 @@ fn a_claim_that_is_refuted_is_never_stated() {
             "The ferry",
             "Claim\nThe ferry closes in May.\nRating\nUnproven\nBoats have sailed here since 1920.",
         ),
+        ("The ferry", "The ferry closes in May, according to the mayor. It does not. So it goes."),
+        ("The ferry", "Moe claimed that the ferry closes in May.\nThe ferry will not close. So it goes."),
+        ("The ferry", "“The ferry closes in May.” The quote is made up. The ferry closes in May, really?"),
+        ("Fact check: the ferry", "This one is false.\nThe ferry closes in May.\nSo it goes."),
         ("The ferry", "CLAIM: The ferry closes in May.\nTHE FACTS: Boats will sail all year. So it goes."),
         (
             "Fact check: the ferry",
@@ -159,6 +163,7 @@ fn news_that_reports_a_denial_keeps_its_opening() {
         "“That is not true,” he told the court.",
         "Police found no evidence of other thefts at the harbour.",
         "A false alarm delayed the hearing.",
+        "We rated the harbour best in the north last year.",
     ] {
         assert_eq!(of(&format!("{lead} {next} A trial is due."), 60).unwrap(), format!("{lead} {next}"));
     }

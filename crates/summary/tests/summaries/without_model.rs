@@ -69,3 +69,18 @@ async fn a_stub_that_gave_no_story_does_not_hide_the_full_report() {
     room.crawl().await;
     assert_eq!(room.summarize().await.stories, 1);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_report_is_served_without_its_dateline_and_a_fact_check_without_its_false_claim() {
+    let room = Newsroom::new("summary.max_words = 20");
+    room.publish(URL, NOON, TITLE, &format!("OSLO (Reuters) - {TEXT}"), "");
+    let check = "“The island ferry will close for good in May,” says a post that thousands have shared.\n\
+        That is false. Boats will sail to the islands all year. The timetable has been the same since the war, \
+        and the harbour board has just ordered a second boat for the summer crowds.";
+    room.publish("https://checks.example/ferry", NOON, "What about the ferry?", check, "");
+    room.crawl().await;
+    room.summarize().await;
+    let mut served = room.served().await;
+    served.sort();
+    assert_eq!(served, ["Boats will sail to the islands all year.", FIRST]);
+}

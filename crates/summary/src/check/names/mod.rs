@@ -3,6 +3,7 @@
 //! A word that the article lacks is a fault only where it must be a name, and cannot be another name for something
 //! that the article has.
 
+mod german;
 mod known;
 mod ordinary;
 mod places;
@@ -10,8 +11,9 @@ mod token;
 
 use std::ops::Range;
 
+use self::german::is_german_noun;
 pub(super) use self::known::Known;
-use self::ordinary::{BEFORE_A_NOUN, BEFORE_A_PLACE, KINDS, SPEAKING, TITLES};
+use self::ordinary::{BEFORE_A_PLACE, KINDS, SPEAKING, TITLES};
 use self::token::{Token, tokens};
 use super::{Doubt, Fault, Findings};
 use crate::text::{Language, Words, is_whole};
@@ -191,26 +193,6 @@ impl Known<'_> {
         is_in_a_name || !may_be_implied
     }
 
-    /// Every German noun has a capital, so a first name shows only by how the article uses it: never as a noun, and
-    /// before a surname that also stands alone, or beside a title or a word such as "sagte".
-    fn is_german_first_name(&self, word: &Token<'_>) -> bool {
-        let all = &self.article;
-        let places = |key: &str| (0..all.len()).filter(|at| all[*at].key == key).collect::<Vec<_>>();
-        let is_person = |at: &usize| {
-            let is_surname = |one: &usize| *one == at + 1 || !is_german_noun(all, *one);
-            let beside = [at.checked_sub(1), Some(at + 2)].into_iter().filter_map(|one| all.get(one?));
-            let surnames = places(&all[at + 1].key);
-            surnames.iter().all(is_surname)
-                && (surnames.len() > 1
-                    || beside.into_iter().any(|one| SPEAKING.has(&one.folded))
-                    || (*at > 0 && self.is_one_name(&all[at - 1], &all[*at])))
-        };
-        let own = places(&word.key);
-        let starts_a_name =
-            |at: &usize| all.get(at + 1).is_some_and(|next| self.is_one_name(&all[*at], next));
-        own.iter().all(|at| starts_a_name(at) && !is_german_noun(all, *at)) && own.iter().any(is_person)
-    }
-
     /// Whether this may be one person's first name with another's surname.
     fn is_mix(&self, sentence: &Sentence<'_>, index: usize) -> bool {
         let (all, second) = (&self.article, &sentence.all[index]);
@@ -238,17 +220,4 @@ impl Known<'_> {
         let is_name = |word: &Token<'_>| word.has_capital() && !self.language.is_commonest(&word.folded);
         second.is_joined() && is_name(first) && is_name(second)
     }
-}
-
-/// Whether an article, a number or an inflected adjective leads up to the word.
-fn is_german_noun(all: &[Token<'_>], index: usize) -> bool {
-    let leads =
-        |word: &Token<'_>| BEFORE_A_NOUN.has(&word.folded) || word.written.starts_with(char::is_numeric);
-    let is_adjective = |word: &Token<'_>| {
-        !word.has_capital()
-            && !SPEAKING.has(&word.folded)
-            && ["e", "en", "er", "es", "em"].iter().any(|ending| word.folded.ends_with(ending))
-    };
-    let joined = (0..index).rev().take_while(|at| all[at + 1].is_joined()).map(|at| &all[at]);
-    joined.take(3).find(|word| leads(word) || !is_adjective(word)).is_some_and(leads)
 }

@@ -76,13 +76,6 @@ pub(super) static BEFORE_A_PLACE: List = List::new(
      les l un une à au aux en du des d dans el los las del al o os as em no na do da il lo gli di nel della",
 );
 
-/// What leads up to a German noun.
-pub(super) static BEFORE_A_NOUN: List = List::new(
-    "der die das den dem des ein eine einen einem einer eines im am vom zum zur beim ins ans kein keine keinen \
-     keiner sein seine seinen seinem seiner ihr ihre ihren ihrem ihrer diese dieser diesem diesen dieses alle allen \
-     aller viele vielen mehrere mehreren einige einigen mehr weniger jede jeder jeden jedes beide beiden ohne",
-);
-
 pub(super) static SPEAKING: List = List::new(
     "said says told tells wrote writes added adds sa sier seier sade säger sagde siger sagte sagt zei zegt dit déclaré \
      dijo dice disse diz detto",
