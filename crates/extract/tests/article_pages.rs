@@ -1,6 +1,6 @@
 //! What is read from an article's page.
 
-use mannerly_extract::{Article, Document, article};
+use mannerly_extract::{Article, Document, Refusal, article};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -112,6 +112,100 @@ fn hover_card_inside_a_sentence() {
 }
 
 #[test]
+fn the_name_that_brings_up_a_hover_card_stays() {
+    for name in [
+        "<span class=rollover-people><a class=rollover-people-link href=/a>Ann Berg</a><span class=rollover-people-block>More on her</span></span>",
+        "<span class=hovercard><a href=/a>Ann Berg</a><span><a href=/x>More on her</a></span></span>",
+        "<span class=tooltip>Ann Berg<span class=tooltiptext>More on her</span></span>",
+        "<a class=hovercard href=/a>Ann Berg</a>",
+        "<span class=hovercard>Ann Berg</span>",
+        "<a href=/a>Ann Berg</a><span role=tooltip>More on her</span>",
+        "<button popovertarget=ann>Ann Berg</button><span popover id=ann>More on her</span>",
+    ] {
+        let text = text_around(&format!(
+            "<p>Mayor {name} did not agree with them.</p><p>{name} had other plans for it.</p>"
+        ));
+        assert!(
+            text.contains("Mayor Ann Berg did not agree with them.\n\nAnn Berg had other"),
+            "{name}: {text}"
+        );
+    }
+}
+
+#[test]
+fn story_split_over_wrappers_named_like_clutter() {
+    let advert = "<div class=sidebar-row__rail><p>Our boats are the best that money can buy, and they are on sale.</p></div>";
+    for names in [
+        ["sidebar-row"; 3],
+        ["ad-slot-1", "ad-slot-2", "ad-slot-3"],
+        ["share-wrap", "promo-row", "rail-grid"],
+    ] {
+        let row = |(at, name)| {
+            format!(
+                "<div class={name}><div class=sidebar-row__main>{}</div>{advert}</div>",
+                paragraphs(2 * at..2 * at + 2)
+            )
+        };
+        let rows: String = names.into_iter().enumerate().map(row).collect();
+        let html =
+            format!("<main><h1>{HEADLINE}</h1>{rows}</main><div class=sidebar>{}</div>", paragraphs(10..12));
+        assert_eq!(read(&html).text, story(), "{names:?}");
+    }
+}
+
+#[test]
+fn boxes_after_a_story_are_not_its_wrappers() {
+    let boxes: String =
+        (1..5).map(|at| format!("<div class=promo>{}</div>", paragraphs(10 * at..10 * at + 2))).collect();
+    let found = read(&format!("<main><h1>{HEADLINE}</h1><div>{}</div>{boxes}</main>", paragraphs(0..6)));
+    assert_eq!(found.text, story());
+}
+
+#[test]
+fn a_shadow_root_is_read_and_a_plain_template_is_not() {
+    let unused = format!("<template>{}</template>", paragraphs(10..12));
+    let html = format!(
+        "<x-story><template shadowrootmode=open>{unused}{}</template></x-story>{unused}",
+        page("", "")
+    );
+    assert_eq!(read(&html).text, story());
+}
+
+#[test]
+fn story_in_noscript_without_the_request_for_scripts() {
+    let request = "<p>Please enable JavaScript in your browser to get the most out of this site and all of its pages.</p>";
+    for (shown, kept) in [(0..0, 0..6), (0..3, 3..6)] {
+        let (shown, kept) = (paragraphs(shown), paragraphs(kept));
+        let html = format!(
+            "<article><h1>{HEADLINE}</h1>{shown}<noscript>{request}</noscript><noscript>{kept}</noscript></article>"
+        );
+        assert_eq!((read(&html).text, read(&html).refused), (story(), None));
+    }
+    assert_eq!(read(&format!("<noscript>{request}{}</noscript>", page("", ""))).text, story());
+    assert_eq!(
+        read(&format!("<noscript>{request}{}</noscript>", paragraphs(0..1))).refused,
+        Some(Refusal::NoText)
+    );
+}
+
+#[test]
+fn noscript_is_no_way_round_a_paywall() {
+    for (gate, refused) in [
+        ("<p>Subscribe to continue reading.</p>", Some(Refusal::Paywall)),
+        ("<meta name=robots content=noai>", Some(Refusal::Noai)),
+        ("<div id=paywall></div>", None),
+    ] {
+        let found = read(&format!(
+            "<h1>{HEADLINE}</h1>{}{gate}<noscript>{}</noscript>",
+            paragraphs(0..1),
+            paragraphs(1..20)
+        ));
+        assert_eq!(found.refused, refused);
+        assert!(!found.text.contains("week 5"), "{gate}");
+    }
+}
+
+#[test]
 fn wrapper_named_for_its_sidebar() {
     let html = format!(
         "<h1>{HEADLINE}</h1><div class=sidebar-layout><div>{}</div><div class=sidebar>{}</div></div>",
@@ -196,7 +290,15 @@ fn japanese_in_shift_jis() {
 
 #[test]
 fn title_loses_the_sites_name() {
-    for title in ["_ | News | The Post", "_ - The Post", "Ledger – _", "_"] {
+    for title in [
+        "_ | News | The Post",
+        "_ - The Post",
+        "Ledger – _",
+        "_ * Ledger * by Ann",
+        "_ ~ Ledger",
+        "_ >> The Post",
+        "_",
+    ] {
         let found = read(&page(&format!("<title>{}</title>", title.replace('_', HEADLINE)), ""));
         assert_eq!(found.title.as_deref(), Some(HEADLINE), "{title}");
     }
@@ -235,13 +337,9 @@ fn date_of_publication_and_not_of_change() {
         r#"{"@type":"NewsArticle","dateModified":"2021-02-01","datePublished":"2020-12-25T23:30:00+01:00"}"#,
     );
     assert_eq!(published(&page(&data, "")), "2020-12-25T23:30:00+01:00");
-    assert_eq!(
-        published(&page(
-            "<meta property=article:modified_time content=2021-02-01>",
-            "<p>Updated 1 February 2021</p>"
-        )),
-        ""
-    );
+    let changed = "<meta property=article:modified_time content=2021-02-01>";
+    let byline = "<p>Updated 1 February 2021</p><p>25 December 2020</p>";
+    assert_eq!(published(&page(changed, byline)), "2020-12-25T00:00:00+00:00");
 }
 
 #[test]

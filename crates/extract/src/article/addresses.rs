@@ -7,6 +7,7 @@ use url::Url;
 use crate::declared::Declared;
 
 const MAX_ADDRESS_BYTES: usize = 2048;
+const MAX_CANONICAL_BYTES: usize = 2000;
 
 /// Links to the page itself, the canonical one first.
 const OWN_RELATIONS: [&str; 3] = ["canonical", "shortlink", "amphtml"];
@@ -20,6 +21,16 @@ pub(crate) fn stated_addresses(html: &Html, declared: &Declared, url: &Url) -> V
     let base = base(html, url);
     let linked = OWN_RELATIONS.iter().filter_map(|relation| links(html, relation).next());
     linked.chain(declared.metas(&["og:url"]).take(1)).filter_map(|own| resolve(&base, own)).collect()
+}
+
+/// The canonical link, or else the address for sharing.
+pub(super) fn canonical(html: &Html, declared: &Declared, url: &Url) -> Option<Url> {
+    let base = base(html, url);
+    let stated = links(html, "canonical").take(1).chain(declared.metas(&["og:url"]).take(1));
+    let mut addresses = stated.filter(|own| !own.trim().is_empty()).filter_map(|own| resolve(&base, own));
+    addresses.find(|own| {
+        own.as_str().len() <= MAX_CANONICAL_BYTES && own.username().is_empty() && own.password().is_none()
+    })
 }
 
 /// The addresses of the page's copies in other languages, and usually its own.

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use ego_tree::NodeRef;
 use ego_tree::iter::Edge;
 use scraper::node::Element;
 use scraper::{Html, Node};
 
+use super::hover::{self, Hover};
 use super::layout::{Break, Layout, Paragraph, Part};
 use super::nosnippet;
 use super::role::Role;
@@ -19,7 +21,13 @@ pub(super) fn lay_out<'a>(html: &'a Html, host: &'a str) -> Layout<'a> {
             (_, Some(_)) => {}
             (Edge::Open(node), None) => match node.value() {
                 Node::Element(element) if is_unread(element.name()) => skipping = Some(node.id()),
-                Node::Element(element) => builder.open(element),
+                Node::Element(element) => {
+                    let is_inline = break_before(element.name()).is_none();
+                    match is_inline.then(|| hover::of(node, element)).flatten() {
+                        Some(Hover::Card) => skipping = Some(node.id()),
+                        hover => builder.open(node, element, hover.is_some()),
+                    }
+                }
                 Node::Text(text) => builder.text(text),
                 _ => {}
             },
@@ -89,9 +97,11 @@ impl Link {
 }
 
 impl<'a> Builder<'a> {
-    fn open(&mut self, element: &'a Element) {
+    fn open(&mut self, node: NodeRef<'a, Node>, element: &'a Element, is_trigger: bool) {
         let name = element.name();
         let (part, role) = (self.parts.len(), Role::of(element));
+        // The words that bring up a card are named for it, and are part of their sentence all the same.
+        let role = if is_trigger && role == Role::Caption { Role::Unknown } else { role };
         let outer = self.open.last().copied().unwrap_or_default();
         let break_before = break_before(name);
         if name == "br" {
@@ -108,10 +118,13 @@ impl<'a> Builder<'a> {
             in_pre: outer.in_pre || name == "pre",
             // Inside a paragraph there is no later chance to leave these out.
             muted: break_before.is_none()
-                && (outer.muted || matches!(role, Role::Hidden | Role::Caption) || name == "button"),
+                && (outer.muted
+                    || matches!(role, Role::Hidden | Role::Caption)
+                    || (name == "button" && !is_trigger)),
             nosnippet: outer.nosnippet || element.attr(nosnippet::ATTRIBUTE).is_some(),
         });
         self.parts.push(Part {
+            node,
             element,
             parent: outer.part,
             role,
@@ -120,6 +133,8 @@ impl<'a> Builder<'a> {
                 .and_then(|all| all.split_ascii_whitespace().next())
                 .unwrap_or_default(),
             paragraphs: 0..0,
+            line: self.paragraphs.len(),
+            offset: self.current.text.len(),
             has_picture: matches!(name, "img" | "picture" | "amp-img"),
             has_field: name == "input"
                 && matches!(element.attr("type"), None | Some("email" | "text" | "password")),

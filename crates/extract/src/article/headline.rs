@@ -8,6 +8,8 @@ use crate::declared::Declared;
 
 const SEPARATORS: [&str; 14] =
     [" | ", " - ", " – ", " — ", " :: ", " · ", " • ", " » ", " / ", "｜", "|", "--", "_", "："];
+/// Any other symbols between two spaces are a separator too, but for these, which stand in for words.
+const WORDLIKE: &str = "&+=%$€£#§×?!.,…'\"“”„‘’()[]";
 /// No page has more menu than this before its headline.
 const SEARCHED_PARAGRAPHS: usize = 3000;
 
@@ -112,7 +114,12 @@ fn cuts(title: &str) -> impl Iterator<Item = (&str, &str)> {
             .rmatch_indices(separator)
             .map(move |(at, _)| (title[..at].trim(), title[at + separator.len()..].trim()))
     });
-    all.filter(|(before, after)| !before.is_empty() && !after.is_empty())
+    let unusual = title.rmatch_indices(' ').filter_map(|(at, _)| {
+        let (before, mark) = title[..at].rsplit_once(' ')?;
+        let is_mark = !mark.contains(|letter: char| letter.is_alphanumeric() || WORDLIKE.contains(letter));
+        is_mark.then(|| (before.trim(), title[at..].trim()))
+    });
+    all.chain(unusual).filter(|(before, after)| !before.is_empty() && !after.is_empty())
 }
 
 fn without_site_name<'a>(title: &'a str, site_names: &[String]) -> &'a str {
@@ -130,7 +137,15 @@ fn without_site_name<'a>(title: &'a str, site_names: &[String]) -> &'a str {
             is_site_name(before, site_names).then_some(after)
         }
     });
-    let title = cut.unwrap_or(title);
+    // The site's name may have a slogan or a byline after it.
+    let before_site = || {
+        let opens_with_site = |after| cuts(after).any(|(name, _)| is_site_name(name, site_names));
+        cuts(title)
+            .take(8)
+            .find(|&(before, after)| before.contains(' ') && opens_with_site(after))
+            .map(|(before, _)| before)
+    };
+    let title = cut.or_else(before_site).unwrap_or(title);
     // A `|` is never part of a sentence, so a shorter piece after one is a section or a site.
     title
         .split_once(" | ")

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use ego_tree::NodeRef;
+use scraper::Node;
 use scraper::node::Element;
 
 use super::role::Role;
@@ -15,12 +17,16 @@ pub(super) struct Layout<'a> {
 
 /// An element, with the paragraphs that lie wholly inside it.
 pub(super) struct Part<'a> {
+    pub node: NodeRef<'a, Node>,
     pub element: &'a Element,
     pub parent: usize,
     pub role: Role,
     /// The first of its classes.
     pub class: &'a str,
     pub paragraphs: Range<usize>,
+    /// The paragraph in which it starts, which may be one past the last, and the byte in that.
+    pub line: usize,
+    pub offset: usize,
     pub has_picture: bool,
     pub has_field: bool,
 }
@@ -73,6 +79,25 @@ impl<'a> Layout<'a> {
 
     pub(super) fn tag(&self, part: usize) -> &'a str {
         self.parts[part].element.name()
+    }
+
+    /// All that its author called it, in lower case.
+    pub(super) fn names(&self, part: usize) -> String {
+        let mut names = String::new();
+        for (attribute, value) in self.parts[part].element.attrs() {
+            if matches!(attribute, "class" | "id" | "itemprop" | "property" | "data-testid") {
+                names.extend([value, " "]);
+            }
+        }
+        names.make_ascii_lowercase();
+        names
+    }
+
+    /// The start of a part's text, hidden or not, with a space wherever a tag is.
+    pub(super) fn spaced_text(&self, part: usize) -> String {
+        let texts = self.parts[part].node.descendants().take(60).filter_map(|node| node.value().as_text());
+        let words = texts.flat_map(|text| text[..text.floor_char_boundary(1000)].split_whitespace());
+        words.take(60).collect::<Vec<_>>().join(" ")
     }
 
     pub(super) fn is_heading(&self, paragraph: usize) -> bool {

@@ -56,6 +56,17 @@ impl Role {
         role
     }
 
+    /// The name that makes an element an aside, less any number, if nothing but a name does.
+    pub(super) fn aside_name(element: &Element) -> Option<&str> {
+        let is_plain = matches!(element.name(), "div" | "section" | "p")
+            && element.attr("role").is_none_or(|role| !ASIDE_ROLES.contains(&role));
+        let values =
+            ["class", "id", "data-testid", "data-component"].into_iter().filter_map(|it| element.attr(it));
+        let mut names = values.flat_map(|value| value.split_ascii_whitespace().take(MAX_CLASSES));
+        let name = names.find(|name| is_plain && Self::named(name) == Self::Aside)?;
+        Some(name.trim_end_matches(|letter: char| letter.is_ascii_digit()))
+    }
+
     fn named(name: &str) -> Self {
         if name.contains([':', '[']) {
             return Self::Unknown;

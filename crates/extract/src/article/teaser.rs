@@ -42,6 +42,11 @@ pub(super) fn has_subscribe_button(html: &Html, length: usize) -> bool {
     length < MAX_TEASER && buttons.take(100).any(is_paywall_prompt)
 }
 
+/// Whether the page has a place for a paywall, even an empty one that a script would fill.
+pub(super) fn has_paywall_box(html: &Html) -> bool {
+    html.tree.values().filter_map(|node| node.as_element()).any(is_named_box)
+}
+
 fn is_paywall_prompt(layout: &Layout, index: usize) -> bool {
     let paragraph = &layout.paragraphs[index];
     let ancestors = || layout.ancestors(paragraph.owner).map(|part| &layout.parts[part]);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::body::{self, Styles, prose};
 use super::layout::Layout;
 use super::role::Role;
-use super::{clutter, wording};
+use super::{clutter, wording, wrappers};
 
 /// A shorter paragraph may repeat for good reason, as a refrain or a table's cell does.
 const SHORTEST_DUPLICATE: usize = 80;
@@ -13,8 +13,10 @@ const SHORTEST_DUPLICATE: usize = 80;
 const SUBSTANTIAL_PROSE: f64 = 100.0;
 const STANDFIRST_REACH: usize = 12;
 
-pub(super) fn paragraphs(layout: &Layout, headline: Option<usize>, descriptions: &[&str]) -> Vec<usize> {
+pub(super) fn paragraphs(layout: &mut Layout, headline: Option<usize>, descriptions: &[&str]) -> Vec<usize> {
     let cards = clutter::cards(layout);
+    wrappers::clear_names(layout, &cards, headline);
+    let layout = &*layout;
     let core = body::core(layout, &cards, headline).unwrap_or(0);
     let mut clutter = clutter::around(layout, &cards, core);
     let styles = Styles::of(layout, core, &clutter);

@@ -1,6 +1,7 @@
 //! Dates as publishers write them.
 
 mod names;
+mod order;
 mod published;
 mod scan;
 
@@ -9,7 +10,9 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use url::Url;
 
+pub(crate) use order::{Order, order_shown};
 pub use published::Published;
+pub(crate) use scan::Found;
 
 /// Reads a field that is meant to hold a date: ISO 8601, RFC 822 and their usual corruptions.
 pub(crate) fn parse(text: &str) -> Option<Published> {
@@ -20,6 +23,38 @@ pub(crate) fn parse(text: &str) -> Option<Published> {
 /// The first date with a day, month and year. `03/04/2020` could be either of two, so it is none.
 pub(crate) fn find_in_text(text: &str) -> Option<Published> {
     scan::first_date(text)
+}
+
+/// Like `parse`, for a field on a page, where dates are written as `all_in` reads them.
+pub(crate) fn parse_in(text: &str, order: Option<Order>) -> Option<Published> {
+    parse(text).or_else(|| all_in(text, order).next().map(|found| found.date))
+}
+
+/// Every date in a line of a page. A year may have two digits, and `order` decides `03/04/2020`.
+pub(crate) fn all_in(text: &str, order: Option<Order>) -> impl Iterator<Item = Found> {
+    scan::dates(text, scan::Style { order, short_years: true })
+}
+
+/// Whether there is little more to the text than a date, such as a weekday.
+pub(crate) fn is_only_date(text: &str, order: Option<Order>) -> bool {
+    all_in(text, order).next().is_some_and(|found| text.len() - found.span.len() <= 14)
+}
+
+/// A date such as `25 Dec` or `Dec 25 '20`, if it is in the month that is known from elsewhere.
+pub(crate) fn in_month(text: &str, month: Date) -> Option<Published> {
+    let words: Vec<&str> = text.split_whitespace().take(6).collect();
+    let mut dates = (1..=words.len())
+        .filter_map(|end| find_in_text(&format!("{} {}", words[..end].join(" "), month.year())));
+    dates.find(|date| date.day().first_of_month() == month)
+}
+
+/// The first day of the month in a path such as `/2020/12/story`.
+pub(crate) fn month_in_address(url: &Url) -> Option<Date> {
+    let parts: Vec<&str> = url.path().split('/').collect();
+    parts.windows(3).find_map(|parts| {
+        let year = parts[0].parse().ok().filter(|year| (1990..2060).contains(year))?;
+        Date::new(year, parts[1].parse().ok().filter(|_| parts[1].len() == 2)?, 1).ok()
+    })
 }
 
 /// A date in the path, as in `/2020/12/25/`, `/2020/dec/25/`, `-2020-12-25` or `/20201225/`.

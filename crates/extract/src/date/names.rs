@@ -3,31 +3,31 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-/// In the form that follows a day's number. `listopada` is Polish, so Croatian is left out.
+/// Mostly in the form that follows a day's number. `listopada` is Polish, so Croatian is left out.
 const MONTHS: [&str; 12] = [
     "january januar januari jänner janvier enero gennaio janeiro gener ianuarie tammikuuta stycznia ledna ocak \
-     января січня януари ιανουαρίου január sausio يناير जनवरी",
+     января січня януари ιανουαρίου január sausio styczeń leden tammikuu январь يناير जनवरी",
     "february februar februari février fevrier febrero febbraio fevereiro februarie helmikuuta lutego února şubat \
-     февраля лютого февруари φεβρουαρίου február vasario فبراير फरवरी फ़रवरी",
+     февраля лютого февруари φεβρουαρίου február vasario feber luty únor helmikuu февраль فبراير फरवरी फ़रवरी",
     "march märz maerz mrz mars marts maart mrt marzo março martie maret maaliskuuta marca března mart \
-     марта березня μαρτίου március kovo مارس मार्च",
+     марта березня μαρτίου március kovo marzec březen maaliskuu март مارس मार्च",
     "april avril abril aprile aprilie huhtikuuta kwietnia dubna nisan апреля квітня април απριλίου április \
-     balandžio أبريل अप्रैल",
-    "may mai maj mei mayo maggio maio maig toukokuuta maja května mayıs мая май травня μαΐου május gegužės مايو मई",
+     balandžio kwiecień duben huhtikuu апрель أبريل अप्रैल",
+    "may mai maj mei mayo maggio maio maig toukokuuta maja května mayıs мая май травня μαΐου május gegužės květen toukokuu مايو मई",
     "june juni juin junio giugno junho juny iunie kesäkuuta czerwca června haziran июня червня юни ιουνίου \
-     június birželio يونيو जून",
+     június birželio czerwiec červen kesäkuu июнь يونيو जून",
     "july juli juillet julio luglio julho juliol iulie heinäkuuta lipca července temmuz июля липня юли ιουλίου \
-     július liepos يوليو जुलाई",
+     július liepos lipiec červenec heinäkuu июль يوليو जुलाई",
     "august augusti augustus août aout agosto agustus elokuuta sierpnia srpna ağustos августа серпня αυγούστου \
-     augusztus rugpjūčio أغسطس अगस्त",
+     augusztus rugpjūčio sierpień srpen elokuu август أغسطس अगस्त",
     "september septembre septiembre settembre setembro setembre septembrie syyskuuta września září eylül \
-     сентября вересня септември σεπτεμβρίου szeptember rugsėjo سبتمبر सितंबर",
+     сентября вересня септември σεπτεμβρίου szeptember rugsėjo wrzesień syyskuu сентябрь سبتمبر सितंबर",
     "october oktober octobre octubre ottobre outubro octombrie lokakuuta października října ekim октября \
-     жовтня октомври οκτωβρίου október spalio أكتوبر अक्टूबर",
+     жовтня октомври οκτωβρίου október spalio październik říjen lokakuu октябрь أكتوبر अक्टूबर",
     "november novembre noviembre novembro noiembrie marraskuuta listopada listopadu kasım ноября листопада \
-     ноември νοεμβρίου lapkričio نوفمبر नवंबर",
+     ноември νοεμβρίου lapkričio listopad marraskuu ноябрь نوفمبر नवंबर",
     "december desember dezember décembre decembre diciembre dicembre dezembro desembre decembrie joulukuuta \
-     grudnia prosince aralık декабря грудня декември δεκεμβρίου gruodžio ديسمبر दिसंबर",
+     grudnia prosince aralık декабря грудня декември δεκεμβρίου gruodžio grudzień prosinec joulukuu декабрь ديسمبر दिसंबर",
 ];
 
 /// The month that a word names, in full or by its first three or four letters.

@@ -2,7 +2,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use jiff::Timestamp;
-use jiff::civil::{DateTime, Time};
+use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -19,6 +19,19 @@ pub struct Published {
 impl Published {
     pub(crate) fn new(local: DateTime, offset: Offset) -> Option<Self> {
         Some(Self { moment: offset.to_timestamp(local).ok()?, offset })
+    }
+
+    /// The day where it was published.
+    pub(crate) fn day(&self) -> Date {
+        self.offset.to_datetime(self.moment).date()
+    }
+
+    pub(crate) fn has_time(&self) -> bool {
+        self.offset.to_datetime(self.moment).time() != Time::midnight()
+    }
+
+    pub(crate) fn is_utc(&self) -> bool {
+        self.offset == Offset::UTC
     }
 
     /// The moment itself, without the offset.

@@ -1,38 +1,60 @@
 //! Finds a date in running text, with the time and zone that follow it.
 
+use std::ops::Range;
+
 use jiff::civil::{Date, Time};
 use jiff::tz::Offset;
 
-use super::{Published, names};
+use super::{Order, Published, names};
+
+/// A date, and the bytes that it takes up with its time.
+pub(crate) struct Found {
+    pub date: Published,
+    pub span: Range<usize>,
+}
+
+/// What may be assumed of a text's dates. By default, nothing.
+#[derive(Default, Clone, Copy)]
+pub(super) struct Style {
+    pub order: Option<Order>,
+    pub short_years: bool,
+}
 
 pub(super) fn first_date(text: &str) -> Option<Published> {
-    let mut previous = ' ';
-    for (at, letter) in text.char_indices() {
-        let starts_number = letter.is_ascii_digit() && !previous.is_ascii_digit();
-        let starts_word = letter.is_alphabetic() && !previous.is_alphabetic();
-        previous = letter;
-        let found = if starts_number {
-            [Cursor::year_first, Cursor::day_first, Cursor::numeric]
-                .iter()
-                .find_map(|form| form(Cursor(&text[at..])))
-        } else if starts_word {
-            Cursor(&text[at..]).month_first()
+    dates(text, Style::default()).next().map(|found| found.date)
+}
+
+pub(super) fn dates(text: &str, style: Style) -> impl Iterator<Item = Found> {
+    let (mut previous, mut end) = (' ', 0);
+    text.char_indices().filter_map(move |(at, letter)| {
+        let before = std::mem::replace(&mut previous, letter);
+        let start = Cursor(&text[at..]);
+        let (date, rest) = if at < end {
+            None
+        } else if letter.is_ascii_digit() && !before.is_ascii_digit() {
+            // The end of a version or an address is no date.
+            let continues = before == '.' && text[..at - 1].ends_with(|it: char| it.is_ascii_digit());
+            let style = Style { short_years: style.short_years && !continues, ..style };
+            start.year_first().or_else(|| start.day_first(style)).or_else(|| start.numeric(style))
+        } else if letter.is_alphabetic() && !before.is_alphabetic() {
+            start.month_first(style)
         } else {
             None
-        };
-        if found.is_some() {
-            return found;
-        }
-    }
-    None
+        }?;
+        end = text.len() - rest.0.len();
+        Some(Found { date, span: at..end })
+    })
 }
 
 #[derive(Clone, Copy)]
 struct Cursor<'a>(&'a str);
 
+/// A date, and what follows it.
+type Read<'a> = Option<(Published, Cursor<'a>)>;
+
 impl<'a> Cursor<'a> {
     /// `2020-12-25`, `2020年12月25日`, `2020. december 25.`
-    fn year_first(mut self) -> Option<Published> {
+    fn year_first(mut self) -> Read<'a> {
         let year = self.number(4, 4)?;
         let marked = self.mark(&['-', '/', '.', '年', '년']).is_some();
         let month = match self.number(1, 2) {
@@ -45,10 +67,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// `25 Dec 2020`, `25th of December, 2020`, `25 de diciembre de 2020`, `25-Dec-20 10:00`
-    fn day_first(mut self) -> Option<Published> {
+    fn day_first(mut self, style: Style) -> Read<'a> {
         let day = self.number(1, 2)?;
         let month = self.month_name()?;
-        let year = self.number(4, 4).or_else(|| {
+        let year = self.number(4, 4).or_else(|| self.elided_year(style)).or_else(|| {
             let year = self.number(2, 2)?;
             // Only a following time shows that two digits are a year.
             Cursor(self.0.strip_prefix(' ')?).clock().map(|_| year + if year < 70 { 2000 } else { 1900 })
@@ -57,42 +79,70 @@ impl<'a> Cursor<'a> {
     }
 
     /// `December 25th, 2020`, and C's `Dec 25 10:00:00 CET 2020`
-    fn month_first(mut self) -> Option<Published> {
+    fn month_first(mut self, style: Style) -> Read<'a> {
         let word = self.word();
         self.skip_filler();
         let day = self.number(1, 2)?;
         let month = names::month(word)?.into();
         self.skip_filler();
-        if let Some(year) = self.number(4, 4) {
+        if let Some(year) = self.number(4, 4).or_else(|| self.elided_year(style)) {
             return self.with_time(year, month, day);
         }
         let time = self.clock()?;
         let offset = self.zone();
         self.skip_filler();
-        published(self.number(4, 4)?, month, day, time, offset)
+        Some((published(self.number(4, 4)?, month, day, time, offset)?, self))
     }
 
     /// `25.12.2020`, and `25/12/2020` or `12/25/2020` where only one reading is possible.
-    fn numeric(mut self) -> Option<Published> {
+    fn numeric(mut self, style: Style) -> Read<'a> {
+        let start = self;
         let first = self.number(1, 2)?;
-        let mark = self.mark(&['.', '/', '-'])?;
+        let mark = self.mark(&['.', '/', '-', '|', '·'])?;
         let second = self.number(1, 2)?;
         self.mark(&[mark])?;
-        let year = self.number(4, 4)?;
-        if second > 12 {
-            self.with_time(year, first, second)
-        } else if mark == '.' || first > 12 || first == second {
-            self.with_time(year, second, first)
-        } else {
-            None
+        let year = self.number(4, 4).or_else(|| {
+            // `1.2.20` may be a version, and `10-12-20` a score or a date with its year first.
+            let is_plain = mark == '/' || (mark == '.' && start.0.len() - self.0.len() >= 5);
+            self.short_year()
+                .filter(|_| style.short_years && is_plain && (mark == '.' || style.order.is_some()))
+        })?;
+        let order = match style.order {
+            _ if second > 12 => Order::MonthFirst,
+            _ if mark == '.' || first > 12 || first == second => Order::DayFirst,
+            order => order?,
+        };
+        match order {
+            Order::DayFirst => self.with_time(year, second, first),
+            Order::MonthFirst => self.with_time(year, first, second),
         }
     }
 
-    fn with_time(mut self, year: i32, month: i32, day: i32) -> Option<Published> {
+    /// `'20`
+    fn elided_year(&mut self, style: Style) -> Option<i32> {
+        self.0 = self.0.strip_prefix(['\'', '’']).filter(|_| style.short_years)?;
+        self.short_year()
+    }
+
+    fn short_year(&mut self) -> Option<i32> {
+        let year = self.number(2, 2)?;
+        let goes_on = self
+            .0
+            .strip_prefix(['.', '/', ':'])
+            .is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()));
+        match year {
+            ..40 if !goes_on => Some(2000 + year),
+            95.. if !goes_on => Some(1900 + year),
+            _ => None,
+        }
+    }
+
+    fn with_time(mut self, year: i32, month: i32, day: i32) -> Read<'a> {
+        let after_date = self;
         self.skip_filler();
         match self.clock() {
-            Some(time) => published(year, month, day, time, self.zone()),
-            None => published(year, month, day, Time::midnight(), None),
+            Some(time) => Some((published(year, month, day, time, self.zone())?, self)),
+            None => Some((published(year, month, day, Time::midnight(), None)?, after_date)),
         }
     }
 

@@ -1,0 +1,104 @@
+//! The names that a page shows by its headline or at the end of its text.
+
+use super::names;
+use crate::article::place::{Page, Place};
+use crate::refusal::mentions;
+
+const NAMES: &str = "author|byline|autor|auteur|forfatter|writer";
+const NOT_NAMES: &str = "bio|desc|avatar|image|photo|social|twitter|follow|job|role|position|title|label|prefix|\
+    date|time|mail|authorit|authoriz";
+const MAX_LINE_LENGTH: usize = 160;
+const MAX_ELEMENTS: usize = 40;
+/// Words of a name that need no capital.
+const PARTICLES: &str = "van|von|der|den|de|del|della|di|da|dos|du|la|le|bin|al|el|ten|ter|y|af|zu|of|the";
+
+pub(super) fn names(page: &Page) -> Vec<String> {
+    let at_head: fn(Place) -> bool = |place| matches!(place, Place::Head(_) | Place::Above(..=4));
+    let at_foot: fn(Place) -> bool = |place| matches!(place, Place::Foot(..=8));
+    let found = [at_head, at_foot]
+        .into_iter()
+        .find_map(|is_near| marked(page, is_near).or_else(|| worded(page, is_near)));
+    found.unwrap_or_default()
+}
+
+/// The innermost elements that are named for an author or link to one, on the first line that has any.
+fn marked(page: &Page, is_near: fn(Place) -> bool) -> Option<Vec<String>> {
+    let layout = page.layout;
+    let is_marked = |&part: &usize| {
+        let (element, line) = (layout.parts[part].element, layout.parts[part].line);
+        if !is_near(page.place(line)) || layout.parts[part].paragraphs.len() > 3 {
+            return false;
+        }
+        let names = layout.names(part);
+        let is_profile = element.attr("rel").is_some_and(|rel| rel.contains("author"))
+            || element
+                .attr("href")
+                .is_some_and(|href| mentions(href, "/author/|/authors/|/autor/|/autoren/|/auteur/"));
+        (is_profile || (mentions(&names, NAMES) && !mentions(&names, NOT_NAMES)))
+            && !page.is_foreign(part, line)
+            && !page.is_aside(part)
+    };
+    let read = |part: usize| {
+        let lines = layout.parts[part].paragraphs.clone();
+        let texts = match lines.len() {
+            0 | 1 => vec![layout.spaced_text(part)],
+            _ => lines.map(|line| layout.paragraphs[line].text.clone()).collect(),
+        };
+        let mut found =
+            texts.iter().filter(|text| text.len() <= MAX_LINE_LENGTH).map(|text| likely_names(text));
+        Some((part, found.find(|names| !names.is_empty())?))
+    };
+    let found: Vec<_> =
+        (1..layout.parts.len()).filter(is_marked).take(MAX_ELEMENTS).filter_map(read).collect();
+    let holds_another =
+        |outer: usize| found.iter().any(|(inner, _)| layout.ancestors(*inner).skip(1).any(|it| it == outer));
+    let mut innermost = found.iter().filter(|(part, _)| !holds_another(*part)).peekable();
+    let first = &layout.parts[innermost.peek()?.0];
+    let is_alike = |part: usize| {
+        let other = &layout.parts[part];
+        other.line <= first.line + 4
+            && other.class == first.class
+            && other.element.name() == first.element.name()
+    };
+    Some(names::in_all(
+        innermost.filter(|(part, _)| is_alike(*part)).flat_map(|(_, names)| names).map(String::as_str),
+    ))
+}
+
+/// A short line that says "By …", or "Posted on … by …".
+fn worded(page: &Page, is_near: fn(Place) -> bool) -> Option<Vec<String>> {
+    let lines = page.layout.paragraphs.iter().enumerate();
+    let mut near = lines.filter(|&(line, it)| {
+        it.length <= MAX_LINE_LENGTH && Some(line) != page.headline && is_near(page.place(line))
+    });
+    near.find_map(|(line, paragraph)| {
+        let text = paragraph.text.as_str();
+        let after_date = || {
+            let date = crate::date::all_in(text, None).next().filter(|date| date.span.start < 30)?;
+            names::after_by(text[date.span.end..].trim_start_matches([' ', ',', '|', '·', '•', '-', '–']))
+        };
+        let rest = names::after_by(text).or_else(after_date)?;
+        let found = likely_names(rest);
+        // "By Monday, Ann Berg had left." is a sentence.
+        let is_sentence = paragraph.ends_sentence() && rest.split(' ').count() > 3 * found.len();
+        let is_byline =
+            found.first().is_some_and(|name| name.contains(' ') && rest.starts_with(name.as_str()))
+                && !is_sentence
+                && !page.is_foreign(paragraph.owner, line)
+                && !page.is_aside(paragraph.owner);
+        is_byline.then_some(found)
+    })
+}
+
+/// Nothing declares these to be names, so they must look like names.
+fn likely_names(text: &str) -> Vec<String> {
+    let mut found = names::in_all(std::iter::once(text));
+    let fits = |word: &str| {
+        !word.contains(|it: char| it.is_numeric() || matches!(it, ':' | '?' | '!'))
+            && (!word.starts_with(char::is_lowercase)
+                || PARTICLES.split('|').any(|particle| particle == word))
+    };
+    // A blogger's handle has no capital.
+    found.retain(|name| name.split(' ').all(fits) || (name == text && !name.contains(' ')));
+    found
+}

@@ -1,0 +1,270 @@
+//! An article's date, authors, language and canonical address.
+
+use mannerly_extract::{Article, Document, article};
+
+const ENGLISH: &str = "The council met again this week, and the skippers who use the harbour asked for lower fees \
+    and a longer season than they had before.";
+const GERMAN: &str = "Der Gemeinderat hat in dieser Woche erneut getagt, und die Schiffer, die den Hafen nutzen, \
+    haben um niedrigere Gebühren und eine längere Saison gebeten.";
+const CHRISTMAS: &str = "2020-12-25";
+
+/// A blog's page, with a place for markup at each point around the post.
+#[derive(Default, Clone, Copy)]
+struct Post<'a> {
+    url: Option<&'a str>,
+    lang: &'a str,
+    sentence: Option<&'a str>,
+    head: &'a str,
+    masthead: &'a str,
+    above: &'a str,
+    byline: &'a str,
+    foot: &'a str,
+    after: &'a str,
+}
+
+impl Post<'_> {
+    fn read(self) -> Article {
+        let Self { lang, head, masthead, above, byline, foot, after, .. } = self;
+        let text: String =
+            (1..9).map(|it| format!("<p>{it}: {}</p>", self.sentence.unwrap_or(ENGLISH))).collect();
+        let html = format!(
+            "<html lang='{lang}'><head>{head}</head>{masthead}<article>{above}<h1>Harbour fees rise</h1>{byline}\
+            <div>{text}</div>{foot}</article>{after}"
+        );
+        let url = self.url.unwrap_or("https://ledger.example/fees").parse().expect("a valid address");
+        article(&Document { url: &url, content_type: None, body: html.as_bytes() }, None)
+    }
+
+    fn day(self) -> String {
+        self.read().published.map(|date| date.to_string()[..10].to_owned()).unwrap_or_default()
+    }
+
+    fn authors(self) -> String {
+        self.read().details.authors.join("; ")
+    }
+}
+
+fn post() -> Post<'static> {
+    Post::default()
+}
+
+fn json_ld(json: &str) -> String {
+    format!("<script type='application/ld+json'>{json}</script>")
+}
+
+#[test]
+fn dates_in_bylines() {
+    for byline in [
+        "<p>Von Ann Berg | 25.12.20</p>",
+        "<p>Stand: 25.12.2020 10:00 Uhr</p>",
+        "<p>Dec 25 '20</p>",
+        "<p>grudzień 25, 2020</p>",
+        "<abbr class=published title=2020-12-25T10:00:00+01:00>Friday</abbr>",
+        "<p><a href=/fees title='25. Dezember 2020'>vor 3 Jahren</a></p>",
+        "<span class=date data-timestamp=1608890400></span>",
+        "<div class=post-date><div>25</div><div>Dez</div><div>2020</div></div>",
+        "<p><span class=date>25. Dezember 2020</span><span>3 Kommentare</span></p>",
+        "<dl><dt>Updated</dt><dd>2 January 2021</dd><dt>Published</dt><dd>25 December 2020</dd></dl>",
+        "<p>Ausstellung vom 3. bis 5. Mai 2021</p><p>25.12.2020</p>",
+    ] {
+        assert_eq!(Post { byline, ..post() }.day(), CHRISTMAS, "{byline}");
+    }
+    assert_eq!(
+        Post { above: "<h2 class=date-header>Freitag, 25. Dezember 2020</h2>", ..post() }.day(),
+        CHRISTMAS
+    );
+}
+
+#[test]
+fn dates_in_footers_of_posts() {
+    for foot in [
+        "<footer>Posted on December 25, 2020 by Ann</footer>",
+        "<div>Dieser Beitrag wurde am 25. Dezember 2020 von Ann unter <a href=/c>Hafen</a> veröffentlicht. \
+         Du kannst alle Antworten auf diesen Eintrag mit dem Feed verfolgen oder einen Kommentar hinterlassen.</div>",
+        "<div class=entry-meta>25.12.2020</div>",
+        "<p>Zuletzt geändert am 02.01.2021</p><p>Erstellt am 25.12.2020</p>",
+    ] {
+        assert_eq!(Post { foot, ..post() }.day(), CHRISTMAS, "{foot}");
+    }
+}
+
+#[test]
+fn dateline_of_a_press_release() {
+    let byline = &format!("<p>Berlin, 25. Dezember 2020 – {GERMAN}</p>");
+    assert_eq!(Post { byline, ..post() }.day(), CHRISTMAS);
+}
+
+#[test]
+fn dates_of_other_things_are_never_taken() {
+    let teaser =
+        "<article><h3><a href=/x>The ferry will run all winter</a></h3><time>2 January 2021</time></article>";
+    let told = format!("<p>The report was published on 2 January 2021. {ENGLISH}</p>");
+    for post in [
+        Post { masthead: "<header><p class=date>Saturday, 2 January 2021</p></header>", ..post() },
+        Post { masthead: "<div id=today>2 January 2021</div>", ..post() },
+        Post { after: "<ol class=commentlist><li>Posted on <time>2 January 2021</time></ol>", ..post() },
+        Post { after: "<h3>2 comments</h3><div>Posted on 2 January 2021</div>", ..post() },
+        Post { after: teaser, ..post() },
+        Post { byline: &told, ..post() },
+        Post { byline: "<p>Deadline: 2 January 2021</p>", ..post() },
+        Post { byline: "<p>Version 1.2.20 or 10.1.12.20</p>", ..post() },
+        Post {
+            foot: "<blockquote>Ann (@ann) <a href=//x.example>January 2, 2021</a></blockquote>",
+            ..post()
+        },
+        Post { head: "<meta property=og:image content=/2021/01/02/quay.jpg>", ..post() },
+    ] {
+        let Post { head, masthead, byline, foot, after, .. } = post;
+        assert_eq!(post.day(), "", "{head}{masthead}{byline}{foot}{after}");
+        assert_eq!(
+            Post { above: "<p>25 December 2020</p>", ..post }.day(),
+            CHRISTMAS,
+            "{masthead}{byline}{after}"
+        );
+    }
+}
+
+#[test]
+fn slashes_are_read_by_the_custom_of_the_page() {
+    let dated = Post { byline: "<p>03/04/2020</p>", ..post() };
+    assert_eq!(dated.day(), "");
+    assert_eq!(Post { sentence: Some(GERMAN), ..dated }.day(), "2020-04-03");
+    assert_eq!(Post { lang: "en-GB", ..dated }.day(), "2020-04-03");
+    assert_eq!(Post { url: Some("https://port.gov/fees"), ..dated }.day(), "2020-03-04");
+    assert_eq!(
+        Post { after: "<aside><p>Archive</p><p>to 12/25/2019</p></aside>", ..dated }.day(),
+        "2020-03-04"
+    );
+}
+
+#[test]
+fn the_month_in_the_address_completes_and_chooses() {
+    let filed = Post { url: Some("https://ledger.example/2020/12/fees"), ..post() };
+    assert_eq!(filed.day(), "");
+    assert_eq!(Post { byline: "<div class=date><b>Dec</b><b>25</b></div>", ..filed }.day(), CHRISTMAS);
+    assert_eq!(Post { byline: "<p>1 May 2021</p>", foot: "<p>25.12.2020</p>", ..filed }.day(), CHRISTMAS);
+}
+
+#[test]
+fn date_in_a_script_unless_it_is_one_of_many() {
+    let own = r#"<script>track({"published_at":"2020-12-25T10:00:00Z","updated_at":"2021-01-02"})</script>"#;
+    assert_eq!(Post { head: own, ..post() }.day(), CHRISTMAS);
+    let list = r#"<script>list=[{"publishedAt":"2021-01-02"},{"publishedAt":"2021-01-03"}]</script>"#;
+    assert_eq!(Post { head: list, ..post() }.day(), "");
+}
+
+#[test]
+fn a_blog_is_dated_in_its_own_time_zone() {
+    let head = "<meta property=article:published_time content=2020-12-24T23:30:00+00:00>";
+    let byline = "<time class='entry-date published' datetime=2020-12-25T00:30:00+01:00>Friday</time>";
+    assert_eq!(Post { head, byline, ..post() }.day(), CHRISTMAS);
+}
+
+#[test]
+fn a_date_of_change_is_a_last_resort_and_not_sure() {
+    let changed = Post { byline: "<p>Updated 2 January 2021</p>", ..post() };
+    assert_eq!((changed.day().as_str(), changed.read().is_surely_dated), ("2021-01-02", false));
+    assert_eq!(Post { foot: "<p>Posted on 25 December 2020</p>", ..changed }.day(), CHRISTMAS);
+    assert!(Post { byline: "<p>Published 25 December 2020</p>", ..post() }.read().is_surely_dated);
+}
+
+#[test]
+fn bylines_are_split_into_names() {
+    for (byline, names) in [
+        ("By Ann Berg and Ola Døme", "Ann Berg; Ola Døme"),
+        ("Ann Berg, Ola Døme og Kari Li", "Ann Berg; Ola Døme; Kari Li"),
+        ("Von Ann Berg (abe), Nairobi", "Ann Berg"),
+        ("Ann Berg, Senior Reporter, Harbour Desk", "Ann Berg"),
+        ("Ann Berg | 25 December 2020", "Ann Berg"),
+        ("Berg, Ann", "Ann Berg"),
+        ("Ola Døme, Jr.", "Ola Døme, Jr."),
+        ("José Ortega y Gasset", "José Ortega y Gasset"),
+        ("Ana Ruiz y Luis Mora", "Ana Ruiz; Luis Mora"),
+        ("Di Wang", "Di Wang"),
+        ("https://social.example/ann", ""),
+        ("admin", ""),
+        ("105092", ""),
+    ] {
+        assert_eq!(
+            Post { head: &format!("<meta name=author content='{byline}'>"), ..post() }.authors(),
+            names
+        );
+    }
+}
+
+#[test]
+fn authors_by_reference_in_a_graph() {
+    let graph = r##"{"@graph":[{"@type":"Article","author":[{"@id":"#a"},"Ola Døme"]},{"@id":"#a","name":"Ann Berg"}]}"##;
+    assert_eq!(Post { head: &json_ld(graph), ..post() }.authors(), "Ann Berg; Ola Døme");
+}
+
+#[test]
+fn authors_that_are_only_shown() {
+    for byline in [
+        "<p>By Ann Berg</p>",
+        "<p>25 December 2020 by Ann Berg in Harbours</p>",
+        "<p class=byline>Words <a rel=author href=/ann>Ann Berg</a> <a href=/x>Follow her</a></p>",
+        "<div itemprop=author><span itemprop=name>Ann Berg</span></div>",
+    ] {
+        assert_eq!(Post { byline, ..post() }.authors(), "Ann Berg", "{byline}");
+    }
+    let comment = "<div id=comments><b class=author>Ola Døme</b></div>";
+    assert_eq!(
+        Post { byline: "<p>By Monday Morning the quay was empty.</p>", after: comment, ..post() }.authors(),
+        ""
+    );
+}
+
+#[test]
+fn the_site_is_the_author_only_if_nobody_else_is() {
+    let signed = Post { head: "<meta name=author content=Ledger>", ..post() };
+    assert_eq!(signed.authors(), "Ledger");
+    assert_eq!(Post { byline: "<p>By Ann Berg</p>", ..signed }.authors(), "Ann Berg");
+}
+
+#[test]
+fn authors_are_bounded() {
+    let mut names: Vec<String> = ('A'..='Z').map(|initial| format!("Ann {initial}erg")).collect();
+    names.insert(0, "å".repeat(101));
+    let head = &json_ld(&format!(r#"{{"@type":"Article","author":{names:?}}}"#));
+    assert_eq!(Post { head, ..post() }.read().details.authors, names[1..11]);
+}
+
+#[test]
+fn language_is_that_of_the_text() {
+    let bokmal = "Kommunen endret rutetidene for fergen etter en lang prøveperiode, og de som bor på øyene mener at det \
+        ikke kunne ha kommet på et bedre tidspunkt.";
+    let nynorsk = "Kommunen endra rutetidene for ferja etter ein lang prøveperiode, og dei som bur på øyane meiner at \
+        det ikkje kunne ha kome på eit betre tidspunkt.";
+    let danish = "Kommunen ændrede færgens sejltider efter en lang prøveperiode, og de, der bor på øerne, mener ikke, at \
+        det kunne være kommet på et bedre tidspunkt.";
+    let icelandic = "Sveitarfélagið breytti áætlun ferjunnar eftir langan reynslutíma og íbúar eyjanna segja að það \
+        hefði ekki getað komið á betri tíma.";
+    for (sentence, lang, language) in [
+        (ENGLISH, "de", "en"),
+        (ENGLISH, "is", "en"),
+        (GERMAN, "en-US", "de"),
+        (bokmal, "en", "no"),
+        (bokmal, "nb", "no"),
+        (nynorsk, "nn", "no"),
+        (nynorsk, "", "no"),
+        (danish, "en", "da"),
+        (icelandic, "is", "is"),
+        ("市議会は今週も会合を開き、港を使う船長たちは料金の引き下げを求めた。", "en", "ja"),
+    ] {
+        let found = Post { sentence: Some(sentence), lang, ..post() }.read();
+        assert_eq!(found.details.language.as_deref(), Some(language), "{lang}: {sentence}");
+    }
+    assert_eq!(Post { sentence: Some("12 345"), lang: "en", ..post() }.read().details.language, None);
+}
+
+#[test]
+fn canonical_address_is_absolute_and_on_the_web() {
+    let canonical = |head: &str| Post { head, ..post() }.read().details.canonical_url.map(String::from);
+    let own = Some("https://ledger.example/2020/fees".to_owned());
+    assert_eq!(canonical("<meta property=og:url content=/other><link rel=canonical href=/2020/fees>"), own);
+    assert_eq!(canonical("<meta property=og:url content=/2020/fees>"), own);
+    for href in ["", "javascript:alert(1)", "https://ann:secret@ledger.example/", &"a".repeat(1990)] {
+        assert_eq!(canonical(&format!("<link rel=canonical href='{href}'>")), None, "{href}");
+    }
+}
