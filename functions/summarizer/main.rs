@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 use mannerly_aws::{Function, PolicyBucket};
-use mannerly_summary::{Halt, Summarizer, Tally};
+use mannerly_summary::{Halt, RecentArticles, Summarizer, Tally};
 use serde::de::IgnoredAny;
 use tokio_util::sync::CancellationToken;
 
@@ -16,13 +16,20 @@ const WORK_TIME: Duration = Duration::from_secs(50);
 async fn main() -> Result<(), Error> {
     let function = Function::start(module_path!()).await?;
     let policies = function.policy_bucket()?;
-    lambda_runtime::run(service_fn(|_: LambdaEvent<IgnoredAny>| shift(&function, &policies))).await
+    // Kept between calls, for as long as Lambda keeps the process.
+    let recent = RecentArticles::default();
+    lambda_runtime::run(service_fn(|_: LambdaEvent<IgnoredAny>| shift(&function, &policies, &recent))).await
 }
 
-async fn shift(function: &Function, policies: &PolicyBucket) -> Result<Tally, Error> {
+async fn shift(
+    function: &Function,
+    policies: &PolicyBucket,
+    recent: &RecentArticles,
+) -> Result<Tally, Error> {
     let Some(in_force) = policies.in_force().await? else { return Ok(Tally::default()) };
-    let summarizer =
-        Summarizer::new(function.store.clone(), in_force.policy).with_aws(function.config.clone());
+    let summarizer = Summarizer::new(function.store.clone(), in_force.policy)
+        .with_aws(function.config.clone())
+        .with_recent(recent.clone());
     let stop = CancellationToken::new();
     let end_the_shift = async {
         tokio::time::sleep(WORK_TIME).await;

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use mannerly_cost::TURN;
 use mannerly_crawl::dispatch::{Dispatcher, Fleet, PolicyInForce, take_turns};
 use mannerly_crawl::{Extractor, ExtractorError, Fetcher, Finding, LocalExtractor, Page};
-use mannerly_summary::Summarizer;
+use mannerly_summary::{RecentArticles, Summarizer};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
@@ -20,6 +20,9 @@ use crate::sites::Address;
 use crate::world::{EPOCH, Fault, World};
 
 const MINUTE: Duration = Duration::from_mins(1);
+
+/// How long Lambda is taken to keep the summarizer's process, and what it holds in memory.
+const MINUTES_WARM: u32 = 60;
 
 /// When SQS delivers a message again that was not deleted.
 const VISIBILITY: Duration = Duration::from_mins(36);
@@ -47,15 +50,19 @@ pub(crate) async fn deploy(world: &Arc<World>) -> Result<()> {
 }
 
 async fn cron(world: Arc<World>) {
-    for minute in 1.. {
+    let mut recent = RecentArticles::default();
+    for minute in 1_u32.. {
         world.sleep_until(MINUTE * minute).await;
+        if minute.is_multiple_of(MINUTES_WARM) {
+            recent = RecentArticles::default();
+        }
         for fires in [!world.strikes(Fault::LostTick), world.strikes(Fault::RepeatedTick)] {
             if fires {
                 tokio::spawn(tick(world.clone()));
             }
         }
         if world.meter.is_some() && world.policy.preset == mannerly_rules::Preset::News {
-            tokio::spawn(summarize(world.clone()));
+            tokio::spawn(summarize(world.clone(), recent.clone()));
         }
     }
 }
@@ -67,9 +74,10 @@ async fn tick(world: Arc<World>) {
     process.run(dispatcher.tick(Some(&PolicyInForce { policy: world.policy.clone(), since: EPOCH }))).await;
 }
 
-async fn summarize(world: Arc<World>) {
+async fn summarize(world: Arc<World>, recent: RecentArticles) {
     let process = Process::start(&world, Role::Summarizer);
-    process.run(Summarizer::new(process.store(), world.policy.clone()).work(&CancellationToken::new())).await;
+    let summarizer = Summarizer::new(process.store(), world.policy.clone()).with_recent(recent);
+    process.run(summarizer.work(&CancellationToken::new())).await;
 }
 
 async fn fetcher(world: Arc<World>) {

@@ -1,18 +1,23 @@
-//! Different outlets' accounts of one event.
+//! Different outlets' accounts of one event, and copies of one text. docs/events.md explains the method.
+//!
+//! An article's review says which event it is in. All that is stored here only helps to find articles, and
+//! is checked against their records before it is acted on.
 
-use std::fmt;
+mod batch;
+mod catching_up;
+mod closeness;
+mod grouper;
+mod id;
+mod keys;
+mod members;
+mod sheets;
+mod signature;
+mod terms;
+mod window;
 
-use serde::{Deserialize, Serialize};
-
-/// The same for every account of one event.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct EventId(String);
-
-impl fmt::Display for EventId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
-    }
-}
+pub use catching_up::CatchUp;
+pub use grouper::{CopyMarks, CopyTest, Grouped, Grouper, RecentArticles};
+pub use id::{EventId, EventIdError};
 
 mannerly_store::handle! {
     /// Which articles are accounts of which event.

@@ -18,5 +18,6 @@ mod summarizer;
 mod tally;
 mod text;
 
+pub use mannerly_news::RecentArticles;
 pub use summarizer::Summarizer;
 pub use tally::{Halt, Tally};

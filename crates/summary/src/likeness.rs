@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use futures_util::{StreamExt, stream};
 use jiff::SignedDuration;
 use mannerly_crawl::Article;
+use mannerly_news::{CopyMarks, CopyTest};
 use mannerly_rules::Site;
-use tokio::sync::{Mutex, MutexGuard};
 
 use crate::check::numbers;
 use crate::text::Words;
@@ -22,7 +21,13 @@ const UNDER_TWO_TITLES: f64 = 0.9;
 /// Daily reports are written from a template, and differ in little but their figures.
 const NUMBERS_SHARED: f64 = 0.8;
 
-pub(crate) struct Likeness<'a> {
+pub(crate) const COPY_TEST: CopyTest = CopyTest {
+    marks: |article| Likeness::of(article).marks(),
+    are_copies: |one, other| Likeness::of(one).is_copy_of(&Likeness::of(other)),
+    most_apart: MAX_APART.unsigned_abs(),
+};
+
+struct Likeness<'a> {
     article: &'a Article,
     title: String,
     phrases: BTreeSet<u64>,
@@ -30,7 +35,7 @@ pub(crate) struct Likeness<'a> {
 }
 
 impl<'a> Likeness<'a> {
-    pub(crate) fn of(article: &'a Article) -> Self {
+    fn of(article: &'a Article) -> Self {
         let [title, text] =
             [&article.title, &article.text].map(|part| Words::of(part.as_deref().unwrap_or_default()));
         let phrases = text.all.windows(PHRASE_WORDS).map(|row| hash(row.iter().map(|word| &word.folded)));
@@ -38,14 +43,12 @@ impl<'a> Likeness<'a> {
         Self { article, title, phrases: phrases.collect(), text }
     }
 
-    /// Keys for finding copies, which nearly always share one: the title, or one of the phrases that hash
-    /// lowest.
-    pub(crate) fn marks(&self) -> Vec<String> {
-        let phrases = self.phrases.iter().take(PHRASE_MARKS).map(|phrase| format!("phrase {phrase}"));
-        phrases.chain((!self.title.is_empty()).then(|| format!("title {}", self.title))).collect()
+    /// Copies nearly always share the title, or one of the phrases that hash lowest.
+    fn marks(self) -> CopyMarks {
+        CopyMarks { title: self.title, phrases: self.phrases.into_iter().take(PHRASE_MARKS).collect() }
     }
 
-    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+    fn is_copy_of(&self, other: &Self) -> bool {
         let needed = if self.title == other.title && !self.title.is_empty() {
             UNDER_ONE_TITLE
         } else if Site::of(&self.article.url) != Site::of(&other.article.url) {
@@ -66,24 +69,6 @@ impl<'a> Likeness<'a> {
             && phrases > 0
             && phrases as f64 >= needed * short.phrases.len() as f64
             && share_figures()
-    }
-}
-
-/// Lets articles be compared concurrently, except those that share a mark.
-pub(crate) struct MarkLocks(Vec<Mutex<()>>);
-
-impl Default for MarkLocks {
-    fn default() -> Self {
-        Self((0..1024).map(|_| Mutex::default()).collect())
-    }
-}
-
-impl MarkLocks {
-    /// They are taken in order, so two articles cannot wait for each other.
-    pub(crate) async fn lock(&self, marks: &[String]) -> Vec<MutexGuard<'_, ()>> {
-        let places: BTreeSet<usize> =
-            marks.iter().map(|mark| hash(std::iter::once(mark)) as usize % self.0.len()).collect();
-        stream::iter(places).then(|place| self.0[place].lock()).collect().await
     }
 }
 

@@ -1,17 +1,17 @@
 //! One pass over the articles that wait for a summary, newest first.
 
+mod arrivals;
 mod attempt;
 
 use std::sync::atomic::AtomicU32;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use futures_util::{StreamExt, TryStreamExt};
-use mannerly_crawl::{ArticleRecord, ReviewStanding, StoreError, TokenBudget};
-use mannerly_news::{Articles, Stories, TokenUsage, Verdicts};
+use futures_util::TryStreamExt;
+use mannerly_crawl::{StoreError, TokenBudget};
+use mannerly_news::{Events, TokenUsage, Verdicts};
 use tokio_util::sync::CancellationToken;
 
 use crate::Summarizer;
-use crate::likeness::{Likeness, MarkLocks};
 use crate::model::is_local;
 use crate::tally::{Halt, Tally};
 
@@ -23,31 +23,40 @@ pub(crate) struct Pass<'a> {
     run: u64,
     /// Cancelled by the caller, or by a halt.
     stop: CancellationToken,
+    /// Cancelled by the caller, or with the loss of the lease. Until then, work that needs no model goes on.
+    end: CancellationToken,
     tally: Mutex<Tally>,
     failures: AtomicU32,
-    marks: MarkLocks,
     pub(crate) verdicts: Verdicts<'a>,
 }
 
 impl<'a> Pass<'a> {
     pub(crate) fn new(summarizer: &'a Summarizer, run: u64, stop: &CancellationToken) -> Self {
-        let (tally, failures, marks) = Default::default();
+        let (tally, failures) = Default::default();
+        let end = stop.child_token();
         Self {
             summarizer,
             run,
-            stop: stop.child_token(),
+            stop: end.child_token(),
+            end,
             tally,
             failures,
-            marks,
             verdicts: Verdicts::new(&summarizer.store),
         }
     }
 
     pub(crate) async fn go(&self) -> Result<(), StoreError> {
         let Summarizer { store, policy, .. } = self.summarizer;
+        // Asked first: articles that come in during the pass are better left to the next.
+        let catch_up = Events::new(store).catch_up_due().await?;
+        self.grouper().adopt_older_stories().await?;
         let budget = TokenUsage::new(store).budget(policy.summary.daily_tokens);
         let worked = self.work(&budget).await;
-        worked.and(self.verdicts.announce().await).and(budget.close().await)
+        worked.and(self.verdicts.announce().await).and(budget.close().await)?;
+        match catch_up.filter(|_| !self.end.is_cancelled()) {
+            Some(catch_up) => self.grouper().catch_up(catch_up, || !self.end.is_cancelled()).await,
+            None => Ok(()),
+        }
     }
 
     fn articles_at_once(&self) -> usize {
@@ -58,7 +67,6 @@ impl<'a> Pass<'a> {
     }
 
     async fn work(&self, budget: &TokenBudget<'_>) -> Result<(), StoreError> {
-        let Summarizer { store, policy, .. } = self.summarizer;
         let editor = match self.editor(budget).await {
             Ok(editor) => editor,
             Err(trouble) => {
@@ -68,18 +76,13 @@ impl<'a> Pass<'a> {
             }
         };
         let editor = editor.as_ref();
-        let deal_with = |record: ArticleRecord| async move {
-            // First, or a corrected article would pass for a copy of the one that it replaces.
-            if let Some(old) = record.review.as_ref().and_then(|review| review.replaces.as_ref()) {
-                Articles::new(store).replace(old, &record).await?;
-            }
-            if self.is_a_copy(&record).await? { Ok(()) } else { self.review(record, editor).await }
-        };
-        Stories::new(store)
-            .waiting(self.run, Some(policy.keep.unshown))
-            .take_while(|_| std::future::ready(self.may_go_on()))
-            .boxed()
-            .try_for_each_concurrent(self.articles_at_once(), deal_with)
+        self.arrivals()
+            .try_for_each_concurrent(self.articles_at_once(), |arrival| async move {
+                match self.unless_a_copy(arrival).await? {
+                    Some(record) => self.review(record, editor).await,
+                    None => Ok(()),
+                }
+            })
             .await
     }
 
@@ -87,6 +90,9 @@ impl<'a> Pass<'a> {
     pub(crate) fn halt(&self, halt: Halt) {
         self.tally().halt.get_or_insert(halt);
         self.stop.cancel();
+        if halt == Halt::Occupied {
+            self.end.cancel();
+        }
     }
 
     pub(crate) fn into_tally(self) -> Tally {
@@ -102,36 +108,5 @@ impl<'a> Pass<'a> {
             self.halt(Halt::Stopped);
         }
         !self.stop.is_cancelled()
-    }
-
-    /// Says whether the article duplicates another, and if so stores that as its verdict.
-    async fn is_a_copy(&self, record: &ArticleRecord) -> Result<bool, StoreError> {
-        let Summarizer { store, policy, .. } = self.summarizer;
-        let likeness = Likeness::of(&record.article);
-        let marks = likeness.marks();
-        let is_original = |other: &ArticleRecord| {
-            can_stand_for(other, record) && likeness.is_copy_of(&Likeness::of(&other.article))
-        };
-        // Without the lock, two copies of a story could each pass for the original.
-        let _locked = self.marks.lock(&marks).await;
-        let found =
-            Stories::new(store).original_or_note(&record.id, &marks, Some(policy.keep.unshown), is_original);
-        let Some(original) = found.await? else { return Ok(false) };
-        let mut review = record.review.clone().unwrap_or_default();
-        review.standing = ReviewStanding::DuplicateOf(original.id.clone());
-        review.reason = Some(format!("the same story as {}", original.article.url));
-        self.verdicts.save(&record.id, &review).await?;
-        self.tally().count(&review.standing);
-        Ok(true)
-    }
-}
-
-/// A stub that gave no story says nothing of the full report that it grew into.
-fn can_stand_for(earlier: &ArticleRecord, later: &ArticleRecord) -> bool {
-    let length = |record: &ArticleRecord| record.article.text.as_ref().map_or(0, String::len);
-    match earlier.standing() {
-        Some(ReviewStanding::DuplicateOf(_) | ReviewStanding::ReplacedBy(_)) => false,
-        Some(ReviewStanding::Held | ReviewStanding::OffTopic) => 4 * length(later) <= 5 * length(earlier),
-        _ => true,
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mannerly_crawl::{LeaseState, Store, StoreError, SummarizerLease};
 use mannerly_engine::Runs;
-use mannerly_news::{Stories, SummarizerLeases};
+use mannerly_news::{Events, RecentArticles, Stories, SummarizerLeases};
 use mannerly_rules::Policy;
 use tokio_util::sync::CancellationToken;
 
@@ -25,12 +25,19 @@ pub struct Summarizer {
     pub(crate) store: Store,
     pub(crate) policy: Arc<Policy>,
     pub(crate) connector: Connector,
+    pub(crate) recent: RecentArticles,
 }
 
 impl Summarizer {
     /// A summarizer for the models that `policy` names, or for extracts if it names none.
     pub fn new(store: Store, policy: Arc<Policy>) -> Self {
-        Self { store, policy, connector: Connector::default() }
+        Self { store, policy, connector: Connector::default(), recent: RecentArticles::default() }
+    }
+
+    /// For a process that makes a new summarizer for each pass. Give each the same `recent`, and only the first
+    /// reads the store's recent articles, among which copies and events are found.
+    pub fn with_recent(self, recent: RecentArticles) -> Self {
+        Self { recent, ..self }
     }
 
     /// Without this, AWS settings come from the environment when they are first needed.
@@ -47,7 +54,12 @@ impl Summarizer {
             return Ok(Tally::default());
         }
         let halted = |halt| Tally { halt: Some(halt), ..Tally::default() };
-        let lease = match SummarizerLeases::new(&self.store).take(run, LEASE).await? {
+        let mut state = SummarizerLeases::new(&self.store).take(run, LEASE).await?;
+        // The end of a run ends a rest as the next run would, since what still waits must get its event.
+        if matches!(state, LeaseState::Resting) && Events::new(&self.store).catch_up_due().await?.is_some() {
+            state = SummarizerLeases::new(&self.store).take(run + 1, LEASE).await?;
+        }
+        let lease = match state {
             LeaseState::Ours(lease) => lease,
             LeaseState::Occupied => return Ok(halted(Halt::Occupied)),
             LeaseState::Resting => return Ok(halted(Halt::Resting)),

@@ -1,4 +1,5 @@
 //! Finding recent articles that may be copies of one another, by marks that copies tend to share.
+//! This is for callers of the public `Store`. The summarizer finds copies together with events.
 
 use std::time::Duration;
 
