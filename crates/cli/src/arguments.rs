@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    articles, audit, check, crawl, estimate, explain, export, extract, init, keys, matches, optout, page,
-    prices, robots, search, serve, sources, status, watch,
+    articles, audit, check, crawl, estimate, explain, export, extract, init, keys, matches, models, optout,
+    page, prices, robots, search, serve, sources, status, watch,
 };
 
 /// A news and price crawler that publishers can trust.
@@ -51,11 +51,14 @@ pub(crate) enum Command {
     Optout(optout::Command),
     /// List articles, keep them for good, or take them down
     Articles(articles::Arguments),
+    /// Try the models that write and check summaries
+    #[command(subcommand)]
+    Models(models::Command),
     /// Serve the API, the console and the publishers' pages, and start runs on schedule
     Serve(serve::Arguments),
     /// Show the runs, each site's health, and what needs a person
     Status(status::Arguments),
-    /// Work out what a month on AWS would cost, and how long a run takes
+    /// Work out what a month of AWS and models would cost, and how long a run takes
     Estimate(estimate::Arguments),
     /// Draw a product's price history
     Prices(prices::Arguments),

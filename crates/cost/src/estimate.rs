@@ -17,7 +17,7 @@ pub const FLEETS: [(&str, usize); 4] = [("small", 3), ("medium", 10), ("large", 
 
 const FETCHER_GB: f64 = 0.5;
 const TICK: f64 = 60.0;
-const DAYS_PER_MONTH: f64 = 30.0;
+pub(crate) const DAYS_PER_MONTH: f64 = 30.0;
 const DAY: f64 = 86_400.0;
 
 /// How long a site is taken to need for an answer, in seconds.

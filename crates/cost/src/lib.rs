@@ -3,9 +3,11 @@
 #![warn(missing_docs)]
 
 mod estimate;
+mod models;
 mod rates;
 mod usage;
 
 pub use estimate::{Estimate, FLEETS, SiteLoad, TURN};
+pub use models::{ArticleTokens, ModelUsage, TokenPrice, Tokens};
 pub use rates::Rates;
 pub use usage::{Bill, Usage};

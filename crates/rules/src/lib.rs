@@ -30,7 +30,7 @@ pub use network::Network;
 pub use pace::Pace;
 pub use policy::{
     Bot, Browser, Fetch, Keep, MatchPolicy, MaxAge, Model, Policy, PolicyError, Preset, Provider,
-    RobotsPolicy, Signals, Signing, Summary, Unreachable,
+    RobotsPolicy, Signals, Signing, Summary, Topic, Unreachable,
 };
 pub use retry_after::retry_after;
 #[doc(hidden)]

@@ -1,16 +1,20 @@
-//! Asking a model within the day's budget, with retries.
+//! Asking a model, with retries.
 
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use mannerly_crawl::{ArticleId, Fate, Store, StoreError, TokenBudget};
-use mannerly_engine::OptOuts;
-use mannerly_news::Articles;
+use futures_util::future::OptionFuture;
+use mannerly_crawl::StoreError;
+use mannerly_rules::Model;
 use serde::de::DeserializeOwned;
-use tokio_util::sync::CancellationToken;
+use tokio::time::sleep;
 
-use crate::adaptive_limit::AdaptiveLimit;
-use crate::model::{Client, ModelError};
-use crate::prompt::{self, Prompt};
+use crate::account::Account;
+use crate::adaptive_limit::Permit;
+use crate::model::{Client, Connector, ModelError};
+use crate::prompt::{self, Prompt, WRITER_REPLY_TOKENS};
 
 const ATTEMPTS: u32 = 3;
 
@@ -22,65 +26,100 @@ const FIRST_BACKOFF: Duration = Duration::from_secs(1);
 /// If a server asks for a longer wait, the article is left for the next run.
 const MAX_BACKOFF: Duration = Duration::from_secs(30);
 
+/// When this many articles fail in a row, the models are taken to be down.
+pub(crate) const FAILURES_IN_A_ROW: u32 = 5;
+
 /// The writer or the checker.
 pub(crate) struct Role {
-    pub(crate) title: &'static str,
+    title: &'static str,
     pub(crate) model: String,
-    pub(crate) client: Box<dyn Client>,
+    client: Box<dyn Client>,
+    /// A model that reasons before it answers cannot keep to triage's few tokens.
+    needs_room: AtomicBool,
+    /// Whether it has answered since a call last ended in time-outs.
+    is_answering: AtomicBool,
 }
 
 /// Why there is no answer.
+#[derive(Debug, thiserror::Error)]
 pub(crate) enum CallError {
     /// The model or its provider's filter will not deal with this article.
+    #[error("{0}")]
     Declined(String),
     /// The article itself may be the cause. Another run may go better.
+    #[error("{0}")]
     Failed(String),
+    /// The call would not fit in a whole day's budget, so it was not made.
+    #[error("{0}")]
+    TooCostly(String),
     /// The model is busy or silent.
+    #[error("{0}")]
     Unavailable(String),
+    #[error("{0}")]
     Unusable(String),
-    /// The article has been taken down, or its site has opted out.
+    #[error("the article has been taken down, or its site has opted out")]
     Withdrawn,
+    #[error("today's summary.daily_tokens are spent")]
     OverBudget,
+    #[error("it was stopped")]
     Stopped,
-    Store(StoreError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
 }
 
-impl From<StoreError> for CallError {
-    fn from(error: StoreError) -> Self {
-        Self::Store(error)
+impl CallError {
+    /// How much it counts towards [`FAILURES_IN_A_ROW`], when there is no next run to wait for.
+    pub(crate) fn weight(&self) -> u32 {
+        match self {
+            Self::Unusable(_) => FAILURES_IN_A_ROW,
+            Self::Declined(_) => 0,
+            _ => 1,
+        }
     }
 }
 
-pub(crate) struct Caller<'a> {
-    pub(crate) store: &'a Store,
-    pub(crate) budget: &'a TokenBudget<'a>,
-    pub(crate) limit: AdaptiveLimit,
-    /// No call begins after this. One that has begun is paid for, so its answer is awaited.
-    pub(crate) stop: &'a CancellationToken,
-}
+impl Role {
+    pub(crate) async fn connect(
+        connector: &Connector,
+        title: &'static str,
+        model: &Model,
+    ) -> Result<Self, String> {
+        // Boxed, as the AWS SDK nests its futures deeper than the compiler will lay out inline.
+        let client = Box::pin(connector.connect(model)).await;
+        let client = client.map_err(|error| format!("the {title} {}: {error}", model.model))?;
+        let (needs_room, is_answering) = Default::default();
+        Ok(Self { title, model: model.model.clone(), client, needs_room, is_answering })
+    }
 
-impl Caller<'_> {
     /// Adds what each attempt used to `tokens`. An answer that is not whole counts as malformed.
+    /// There is an `account` if the call is about a stored article.
     pub(crate) async fn ask<T: DeserializeOwned>(
         &self,
-        id: &ArticleId,
-        role: &Role,
         prompt: &Prompt,
         is_whole: impl Fn(&T) -> bool,
+        account: Option<&Account<'_>>,
         tokens: &mut u64,
     ) -> Result<T, CallError> {
-        let blame = |cause: &dyn std::fmt::Display| format!("the {} {}: {cause}", role.title, role.model);
-        if prompt.estimate() > self.budget.budget() {
-            return Err(CallError::Failed(blame(&"one call would take more than summary.daily_tokens")));
-        }
+        let blame = |cause: &dyn Display| format!("the {} {}: {cause}", self.title, self.model);
         let (mut attempt, mut crowded) = (1, 0);
         loop {
-            let permit = self.limit.enter().await;
-            let reply = self.attempt(id, role, prompt, tokens).await?;
+            let prompt = self.with_room_if_needed(prompt);
+            if account.is_some_and(|account| prompt.estimate() > account.budget.budget()) {
+                return Err(CallError::TooCostly(blame(
+                    &"one call would take more than summary.daily_tokens",
+                )));
+            }
+            let permit = OptionFuture::from(account.map(|account| account.limit.enter())).await;
+            let reply = self.attempt(&prompt, account, tokens).await?;
             let mut is_free = false;
             match &reply {
-                Ok(_) => permit.answered(),
-                Err(ModelError::Busy { .. }) => is_free = permit.throttled() && crowded < CROWDED_ATTEMPTS,
+                Ok(_) => {
+                    self.is_answering.store(true, Relaxed);
+                    permit.into_iter().for_each(Permit::answered);
+                }
+                Err(ModelError::Busy { .. }) => {
+                    is_free = permit.is_some_and(Permit::throttled) && crowded < CROWDED_ATTEMPTS;
+                }
                 Err(_) => drop(permit),
             }
             let error = match reply {
@@ -90,52 +129,61 @@ impl Caller<'_> {
                 Err(error) => error,
             };
             let asked = match error {
+                // Some servers refuse the request when reasoning has used up the limit.
+                ModelError::CutOff | ModelError::Rejected(_) if prompt.max_tokens < WRITER_REPLY_TOKENS => {
+                    self.needs_room.store(true, Relaxed);
+                    continue;
+                }
                 ModelError::Unusable(_) => return Err(CallError::Unusable(blame(&error))),
                 ModelError::Rejected(_) => return Err(CallError::Failed(blame(&error))),
                 ModelError::Busy { retry_after, .. } => retry_after.unwrap_or_default(),
-                ModelError::TimedOut | ModelError::Malformed => Duration::ZERO,
+                ModelError::TimedOut | ModelError::Malformed | ModelError::CutOff => Duration::ZERO,
             };
             if asked > MAX_BACKOFF {
                 return Err(CallError::Unusable(blame(&format_args!("{error}, and asks for a long wait"))));
             } else if attempt == ATTEMPTS && !is_free {
-                return Err(match error {
-                    ModelError::Malformed => CallError::Failed(blame(&error)),
-                    _ => CallError::Unavailable(blame(&error)),
-                });
+                let is_about_the_article = match error {
+                    ModelError::Malformed | ModelError::CutOff => true,
+                    ModelError::TimedOut => self.is_answering.swap(false, Relaxed),
+                    _ => false,
+                };
+                let kind = if is_about_the_article { CallError::Failed } else { CallError::Unavailable };
+                return Err(kind(blame(&error)));
             }
-            self.stop.run_until_cancelled(tokio::time::sleep(asked.max(FIRST_BACKOFF * attempt))).await;
+            let backoff = sleep(asked.max(FIRST_BACKOFF * attempt));
+            match account {
+                Some(account) => _ = account.stop.run_until_cancelled(backoff).await,
+                None => backoff.await,
+            }
             *(if is_free { &mut crowded } else { &mut attempt }) += 1;
         }
     }
 
-    async fn may_still_send(&self, id: &ArticleId) -> Result<(), CallError> {
-        let Some(Fate::Kept(record)) = Articles::new(self.store).fate(id, None).await? else {
-            return Err(CallError::Withdrawn);
-        };
-        if OptOuts::new(self.store).covering(&record.article.url).await?.is_some() {
-            return Err(CallError::Withdrawn);
+    /// Whether the model could not keep to triage's limit on a reply.
+    pub(crate) fn needs_room(&self) -> bool {
+        self.needs_room.load(Relaxed)
+    }
+
+    fn with_room_if_needed<'p>(&self, prompt: &'p Prompt) -> Cow<'p, Prompt> {
+        if self.needs_room() && prompt.max_tokens < WRITER_REPLY_TOKENS {
+            Cow::Owned(Prompt { max_tokens: WRITER_REPLY_TOKENS, ..prompt.clone() })
+        } else {
+            Cow::Borrowed(prompt)
         }
-        if self.stop.is_cancelled() { Err(CallError::Stopped) } else { Ok(()) }
     }
 
     async fn attempt<T: DeserializeOwned>(
         &self,
-        id: &ArticleId,
-        role: &Role,
         prompt: &Prompt,
+        account: Option<&Account<'_>>,
         tokens: &mut u64,
     ) -> Result<Result<Option<T>, ModelError>, CallError> {
-        if self.stop.is_cancelled() {
-            return Err(CallError::Stopped);
-        }
         let estimate = prompt.estimate();
-        let reserved = self.budget.reserve(estimate).await?.ok_or(CallError::OverBudget)?;
-        // The wait for a permit and for tokens can be long.
-        if let Err(error) = self.may_still_send(id).await {
-            self.budget.settle(reserved, 0).await?;
-            return Err(error);
-        }
-        let reply = role.client.ask(prompt).await;
+        let reserved = match account {
+            Some(account) => Some((account.budget, account.reserve(estimate).await?)),
+            None => None,
+        };
+        let reply = self.client.ask(prompt).await;
         let used = match &reply {
             Ok(reply) => reply.tokens.unwrap_or(estimate),
             // The provider may have done the work, and will charge for it.
@@ -143,10 +191,12 @@ impl Caller<'_> {
             Err(_) => 0,
         };
         *tokens = tokens.saturating_add(used);
-        self.budget.settle(reserved, used).await?;
-        Ok(reply.and_then(|reply| {
-            let read = |text: String| prompt::read(&text).filter(|_| !reply.is_cut_off);
-            reply.text.map(|text| read(text).ok_or(ModelError::Malformed)).transpose()
+        if let Some((budget, reserved)) = reserved {
+            budget.settle(reserved, used).await?;
+        }
+        Ok(reply.and_then(|reply| match reply.text {
+            Some(_) if reply.is_cut_off => Err(ModelError::CutOff),
+            text => text.map(|text| prompt::read(&text).ok_or(ModelError::Malformed)).transpose(),
         }))
     }
 }

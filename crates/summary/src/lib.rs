@@ -4,11 +4,15 @@
 
 #![warn(missing_docs)]
 
+mod account;
 mod adaptive_limit;
 mod call;
 mod check;
-mod editor;
+mod checking;
+mod drafting;
 mod extract;
+mod forecast;
+mod inspection;
 mod likeness;
 mod model;
 mod pass;
@@ -17,7 +21,12 @@ mod source;
 mod summarizer;
 mod tally;
 mod text;
+mod topics;
+mod trial;
 
 pub use mannerly_news::RecentArticles;
+pub use forecast::{CallTokens, Forecast};
+pub use inspection::{Inspection, Inspector, Submission};
 pub use summarizer::Summarizer;
 pub use tally::{Halt, Tally};
+pub use trial::{Attendance, Score, Trial};

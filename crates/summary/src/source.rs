@@ -24,14 +24,20 @@ impl Source {
 
     /// `max-snippet` also limits how much of the text a model is given.
     pub(crate) fn for_models(article: &Article) -> Self {
-        let Self { title, publication, text, max_chars, .. } = Self::of(article);
-        let [title, publication, text] = [title, publication, text].map(|part| without_instructions(&part));
+        let Self { title, publication, text, max_chars, .. } = Self::of(article).without_instructions();
         let given = max_chars.map_or(&*text, |chars| opening(&text, chars));
         Self {
             max_chars,
             is_opening: given.len() < text.trim_end().len(),
             ..Self::new(&title, &publication, given)
         }
+    }
+
+    /// Without what it says to a model rather than to its readers.
+    pub(crate) fn without_instructions(self) -> Self {
+        let [title, publication, text] =
+            [&self.title, &self.publication, &self.text].map(|part| without_instructions(part));
+        Self { max_chars: self.max_chars, ..Self::new(&title, &publication, &text) }
     }
 
     pub(crate) fn new(title: &str, publication: &str, text: &str) -> Self {

@@ -28,6 +28,41 @@ pub enum Answer {
     After(oneshot::Receiver<()>, Box<Answer>),
 }
 
+/// [`TEXT`], at a length that is put to triage.
+pub fn long_text() -> String {
+    let more =
+        (1..=20).map(|number| format!("\nParagraph {number} goes over what is known of the change again."));
+    TEXT.to_owned() + &more.collect::<String>()
+}
+
+pub fn says(reply: &Value) -> Answer {
+    Answer::Text(reply.to_string())
+}
+
+/// A model that takes every article, gives its first sentence as the summary, and supports every claim with the
+/// three sentences that share the most words with it.
+pub fn obliges(call: &Call) -> Answer {
+    let document = call.document();
+    let [title, text] = ["title", "text"].map(|part| document["article"][part].as_str().unwrap());
+    let sentences: Vec<&str> =
+        text.lines().flat_map(|line| line.split_inclusive(". ")).map(str::trim).collect();
+    let support = |claim: &Value| {
+        let words: Vec<&str> = claim["text"].as_str().unwrap().split([' ', ',', '.']).collect();
+        let telling = |word: &&&str| word.len() > 3 || word.starts_with(char::is_numeric);
+        let mut passages = [&[title], &sentences[..]].concat();
+        passages.sort_by_key(|passage| {
+            words.iter().filter(telling).filter(|word| !passage.contains(**word)).count()
+        });
+        passages.truncate(3);
+        json!({ "number": claim["number"], "passages": passages, "supported": true })
+    };
+    says(&match document["claims"].as_array() {
+        Some(claims) => json!({ "claims": claims.iter().map(support).collect::<Value>() }),
+        None if call.is_triage() => json!({ "on_topic": true }),
+        None => json!({ "on_topic": true, "headline": title, "summary": sentences[0] }),
+    })
+}
+
 pub fn writes(summary: &str) -> Answer {
     Answer::Text(json!({ "on_topic": true, "headline": TITLE, "summary": summary }).to_string())
 }
@@ -48,19 +83,45 @@ pub struct Call {
     pub body: Value,
 }
 
+/// Of a call in OpenAI's form.
+impl Call {
+    pub fn system(&self) -> String {
+        self.body["messages"][0]["content"].as_str().unwrap().to_owned()
+    }
+
+    pub fn user(&self) -> String {
+        self.body["messages"][1]["content"].as_str().unwrap().to_owned()
+    }
+
+    pub fn document(&self) -> Value {
+        serde_json::from_str(&self.user()).unwrap()
+    }
+
+    pub fn is_triage(&self) -> bool {
+        self.system().starts_with("You choose")
+    }
+}
+
 #[derive(Clone)]
 pub struct Models {
     pub url: String,
+    /// For the calls that the script has no answer to.
+    otherwise: fn(&Call) -> Answer,
     script: Arc<Mutex<VecDeque<Answer>>>,
     calls: Arc<Mutex<Vec<Call>>>,
 }
 
 impl Models {
     pub async fn start(script: impl IntoIterator<Item = Answer>) -> Self {
+        let models = Self::answering(|_| Answer::Raw(418, &[], "the script has run out".to_owned())).await;
+        models.then(script);
+        models
+    }
+
+    pub async fn answering(otherwise: fn(&Call) -> Answer) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let models =
-            Self { url, script: Arc::new(Mutex::new(script.into_iter().collect())), calls: Arc::default() };
+        let models = Self { url, otherwise, script: Arc::default(), calls: Arc::default() };
         let server = models.clone();
         let answer = async move |uri: Uri, headers: HeaderMap, body: String| {
             let body = serde_json::from_str(&body).unwrap();
@@ -104,21 +165,22 @@ impl Models {
 
     async fn answer(&self, call: Call) -> Response {
         let is_bedrock = call.path.ends_with("/converse");
-        let mut answer = self.script.lock().unwrap().pop_front();
+        let scripted = self.script.lock().unwrap().pop_front();
+        let mut answer = scripted.unwrap_or_else(|| (self.otherwise)(&call));
         self.calls.lock().unwrap().push(call);
-        if let Some(Answer::After(released, inner)) = answer {
+        while let Answer::After(released, inner) = answer {
             _ = released.await;
-            answer = Some(*inner);
+            answer = *inner;
         }
         match answer {
-            Some(Answer::Text(text)) if is_bedrock => Json(json!({
+            Answer::Text(text) if is_bedrock => Json(json!({
                 "output": { "message": { "role": "assistant", "content": [{ "text": text }] } },
                 "stopReason": "end_turn",
                 "usage": { "inputTokens": TOKENS - 50, "outputTokens": 50, "totalTokens": TOKENS },
                 "metrics": { "latencyMs": 1 },
             }))
             .into_response(),
-            Some(Answer::Text(text)) => Json(json!({
+            Answer::Text(text) => Json(json!({
                 "object": "chat.completion",
                 "choices": [{
                     "index": 0,
@@ -128,14 +190,14 @@ impl Models {
                 "usage": { "prompt_tokens": TOKENS - 50, "completion_tokens": 50, "total_tokens": TOKENS },
             }))
             .into_response(),
-            Some(Answer::Raw(status, headers, body)) => {
+            Answer::Raw(status, headers, body) => {
                 let headers: HeaderMap = headers
                     .iter()
                     .map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
                     .collect();
                 (StatusCode::from_u16(status).unwrap(), headers, body).into_response()
             }
-            _ => (StatusCode::IM_A_TEAPOT, "the script has run out").into_response(),
+            Answer::After(..) => unreachable!("it has been waited for"),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! `mannerly articles`
 
+mod check;
+
 use std::collections::VecDeque;
 
 use anyhow::Result;
@@ -44,6 +46,8 @@ enum Command {
     },
     /// Print articles' text with each draft of their summaries and its evidence, as JSON Lines
     Record(Chosen),
+    /// Check summaries against their articles; with --config, by the policy's limits and checker too
+    Check(check::Arguments),
     /// Keep articles' text for good, as the record of what was shown
     MarkShown(Chosen),
     /// Remove articles, shown or not, or product pages with their prices, and never fetch them again
@@ -63,6 +67,7 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
         Command::List { limit } => return list(limit, deployment).await,
         Command::Stories { limit } => return stories(limit, deployment).await,
         Command::Held { limit } => return held(limit, deployment).await,
+        Command::Check(arguments) => return check::run(arguments, deployment).await,
         Command::Record(Chosen { urls }) => {
             let keep = deployment.retention().await?;
             let store = deployment.existing_store().await?.ok_or(Exit(1))?;

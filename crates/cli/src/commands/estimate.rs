@@ -1,5 +1,7 @@
 //! `mannerly estimate`
 
+mod models;
+
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -8,6 +10,7 @@ use mannerly_crawl::status::site_sizes;
 use mannerly_rules::{Policy, Preset};
 use serde_json::json;
 
+use self::models::ModelEstimate;
 use crate::deployment::Deployment;
 use crate::output::{Table, counted, say};
 
@@ -22,6 +25,8 @@ pub(crate) struct Arguments {
     /// Print it as one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    models: models::Arguments,
 }
 
 pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Result<()> {
@@ -29,7 +34,16 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
     let policy = policy.context("there is no policy to estimate by; `mannerly init` writes one")?;
     let sites = loads(arguments, deployment, &policy).await?;
     let estimate = Estimate::of(&policy, &sites);
-    if arguments.json { print_json(&estimate, sites.len()) } else { print(&estimate, &sites, &policy) }
+    let models = ModelEstimate::of(&arguments.models, &policy, estimate.pages_per_month)?;
+    if arguments.json {
+        print_json(&estimate, models.as_ref(), sites.len())?;
+    } else {
+        print(&estimate, models.as_ref(), &sites, &policy)?;
+    }
+    if let Some(models) = models {
+        models.warn_if_over(policy.summary.daily_tokens);
+    }
+    Ok(())
 }
 
 async fn loads(arguments: &Arguments, deployment: &Deployment, policy: &Policy) -> Result<Vec<SiteLoad>> {
@@ -61,7 +75,12 @@ async fn loads(arguments: &Arguments, deployment: &Deployment, policy: &Policy) 
     Ok(sizes.iter().map(|size| SiteLoad { pages: pages(size.pages), wait: size.wait }).collect())
 }
 
-fn print(estimate: &Estimate, sites: &[SiteLoad], policy: &Policy) -> Result<()> {
+fn print(
+    estimate: &Estimate,
+    models: Option<&ModelEstimate>,
+    sites: &[SiteLoad],
+    policy: &Policy,
+) -> Result<()> {
     let Estimate { month, pages_per_run, pages_per_month, .. } = *estimate;
     let (runs, pages) = (counted(estimate.runs_per_day as u64, "run"), counted(pages_per_run, "page"));
     say!(
@@ -92,9 +111,17 @@ fn print(estimate: &Estimate, sites: &[SiteLoad], policy: &Policy) -> Result<()>
         say!("The first run costs ${:.2} more, to index its products.", estimate.first_run_extra)?;
     }
     say!("At list prices in us-east-1, after a year.")?;
-    say!("About $9 of monitoring comes on top, as do models and your app's calls.")?;
+    say!("About $9 of monitoring comes on top, as do your app's calls.")?;
     if !policy.browser.sites.is_empty() {
         say!("Pages rendered for browser.sites are counted as plain ones, and can cost many times as much.")?;
+    }
+    if let Some(models) = models {
+        models.print()?;
+        if let Some(dollars) = models.total_dollars() {
+            say!("AWS and the models together: ${:.2} a month.", month.total + dollars)?;
+        }
+    } else if policy.preset == Preset::News {
+        say!("The policy names no models. --input-price and --output-price show what they would cost.")?;
     }
 
     say!("\nA whole run takes")?;
@@ -108,7 +135,7 @@ fn print(estimate: &Estimate, sites: &[SiteLoad], policy: &Policy) -> Result<()>
     table.print()
 }
 
-fn print_json(estimate: &Estimate, sites: usize) -> Result<()> {
+fn print_json(estimate: &Estimate, models: Option<&ModelEstimate>, sites: usize) -> Result<()> {
     let on_aws = FLEETS.iter().zip(estimate.run_on_aws).map(|((fleet, _), run)| (*fleet, run));
     let runs = on_aws.chain([("local", estimate.run_on_one_machine)]);
     let all = json!({
@@ -118,6 +145,7 @@ fn print_json(estimate: &Estimate, sites: usize) -> Result<()> {
         "pages_per_month": estimate.pages_per_month,
         "dollars_per_month": estimate.month,
         "first_run_extra_dollars": estimate.first_run_extra,
+        "models": models.map(ModelEstimate::json),
         "run_seconds": runs.map(|(name, run)| (name, run.as_secs())).collect::<serde_json::Value>(),
     });
     say!("{all}")

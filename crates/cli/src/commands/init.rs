@@ -57,8 +57,16 @@ pub(crate) fn run(arguments: &Arguments, deployment: &Deployment) -> Result<()> 
     };
     file.write_all(Policy::starter(preset, name, url, contact).as_bytes())?;
     if [name, url, contact].contains(&"") {
-        say!("Wrote {}. Fill in its [bot] section, then run `mannerly check`.", path.display())
+        say!("Wrote {}. Fill in its [bot] section, then run `mannerly check`.", path.display())?;
     } else {
-        say!("Wrote {}. Next: `mannerly sources add URL`, then `mannerly crawl`.", path.display())
+        say!("Wrote {}. Next: `mannerly sources add URL`, then `mannerly crawl`.", path.display())?;
     }
+    if preset == Preset::News {
+        say!("\nUntil you set two models, each story is an extract: the article's own opening sentences.")?;
+        say!(
+            "For written summaries, fill in [summary.writer] and [summary.checker] at the end of the file,"
+        )?;
+        say!("then try them with `mannerly models test`.")?;
+    }
+    Ok(())
 }

@@ -11,6 +11,7 @@ pub(crate) mod extract;
 pub(crate) mod init;
 pub(crate) mod keys;
 pub(crate) mod matches;
+pub(crate) mod models;
 pub(crate) mod optout;
 pub(crate) mod page;
 mod pause;
@@ -46,6 +47,7 @@ pub(crate) async fn run(arguments: Arguments) -> Result<()> {
         Command::Resume => pause::run(false, deployment).await,
         Command::Optout(command) => optout::run(command, deployment).await,
         Command::Articles(arguments) => articles::run(arguments, deployment).await,
+        Command::Models(command) => models::run(command, deployment).await,
         Command::Export(arguments) => export::run(&arguments, deployment).await,
         Command::Extract(arguments) => extract::run(&arguments),
         Command::Robots(arguments) => robots::run(&arguments, deployment),

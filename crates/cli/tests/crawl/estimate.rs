@@ -47,3 +47,32 @@ async fn each_run_has_only_the_time_until_the_next() {
     assert_eq!(estimate(&operator, &flags).await["pages_per_month"], 30 * (in_half_an_hour + whole_shop));
     assert!(operator.run(&[&["estimate"], &flags[..]].concat()).await.contains("the next run cuts it short"));
 }
+
+#[tokio::test]
+async fn tokens_are_priced_by_direction_by_model_and_by_the_share_on_the_topic() {
+    let operator = Operator::new("news", "");
+    let load = ["--sites", "100", "--pages", "10"];
+    assert_eq!(estimate(&operator, &load).await["models"], Value::Null);
+
+    let prices =
+        ["--input-price", "1", "--output-price", "$5", "--checker-input-price", "3", "--on-topic", "25%"];
+    let flags = [&load[..], &prices].concat();
+    let models = &estimate(&operator, &flags).await["models"];
+    let number = |path: &str| models.pointer(path).unwrap().as_f64().unwrap();
+    let (on, off) = (number("/tokens_per_article/on_topic"), number("/tokens_per_article/off_topic"));
+    assert!(off < 700.0 && (3_000.0..6_000.0).contains(&on), "{models}");
+    assert_eq!(number("/tokens_per_day"), 500.0 * on + 1_500.0 * off);
+    let priced =
+        [("writer/input", 1.0), ("writer/output", 5.0), ("checker/input", 3.0), ("checker/output", 5.0)];
+    let dollars: f64 =
+        priced.iter().map(|(part, price)| number(&format!("/tokens_per_month/{part}")) * price / 1e6).sum();
+    assert!((number("/dollars_per_month/total") - dollars).abs() < 0.001, "{models}");
+
+    for (operator, is_short) in
+        [(operator, true), (Operator::new("news", "summary.daily_tokens = 9000000"), false)]
+    {
+        let output = operator.start(&[&["estimate"], &flags[..]].concat()).wait_with_output().await.unwrap();
+        assert!(String::from_utf8(output.stdout).unwrap().contains(&format!("${dollars:.2}")));
+        assert_eq!(String::from_utf8(output.stderr).unwrap().contains("summary.daily_tokens is"), is_short);
+    }
+}

@@ -8,7 +8,8 @@ impl Policy {
     pub fn effective(&self) -> String {
         let mut document = String::new();
         let mut section = "";
-        for key in KEYS.iter().filter(|key| key.applies_to(self.preset)) {
+        let is_replaced = |key: &str| key == "summary.topic" && !self.summary.topics.is_empty();
+        for key in KEYS.iter().filter(|key| key.applies_to(self.preset) && !is_replaced(key.name)) {
             if key.section() != section {
                 section = key.section();
                 document.push_str(&format!("\n[{section}]\n"));

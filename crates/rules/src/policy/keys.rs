@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::error::Problem;
 use super::kinds::{Choice, Flag, Form, FractionOr, Free, Kind, Number, NumberOr, Shape, Span, SpanOr, span};
 use super::value::Value;
-use super::{Policy, Preset, Unreachable, bot, model, names};
+use super::{Policy, Preset, Unreachable, bot, model, names, topics};
 use crate::Precedence;
 use crate::pace::LONGEST_WAIT;
 use crate::schedule::{written_time, zone_name};
@@ -176,9 +176,16 @@ pub(super) const KEYS: &[Key] = keys! {
     /// What its readers care about
     "summary.topic" => summary.topic, Free(Shape::Text, "Up to 200 characters",
         |value| value.text("product decisions", 200), text);
-    /// Words that mark an article as close to the topic
+    /// [Several topics](models.md#topics) in place of `summary.topic`. An app can filter stories by them
+    "summary.topics" => summary.topics, Free(Shape::Topics, "Up to 16 names, of 240 bytes in all: a list, or a table that gives each its keywords",
+        topics::read, |all| topics::write(all));
+    /// Words that mark an article as close to the topic, when there is no model
     "summary.keywords" => summary.keywords, Free(Shape::List, "Up to 500 words, of up to 100 characters each",
         names::keywords, |words| list(words, String::clone));
+    /// A house style for the writer. It cannot lift `summary.max_words` or the checks
+    "summary.style" => summary.style, Free(Shape::Text, r#"Up to 1000 characters, or `""`"#,
+        |value| value.text_or_none("British spelling, no adjectives", 1000),
+        |style| style.as_deref().unwrap_or_default().into());
     /// The most tokens that the two models together may use in a day
     "summary.daily_tokens" => summary.daily_tokens, Number(0..=1_000_000_000_000);
     /// How many articles the models work on at a time. `"auto"` is 4, or 1 if a model is on the same machine

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::error::Problem;
 use super::value::Value;
-use super::{MaxAge, duration, model};
+use super::{MaxAge, duration, model, topics};
 
 /// What a key allows, for people and for editors.
 pub(super) struct Form {
@@ -196,6 +196,7 @@ pub(super) enum Shape {
     List,
     Table,
     Model,
+    Topics,
 }
 
 /// A value with a reader and a writer of its own, and words for what they allow.
@@ -222,6 +223,7 @@ impl<T> Kind<T> for Free<T> {
             Shape::List => json!({ "type": "array", "items": text }),
             Shape::Table => json!({ "type": "object", "additionalProperties": text }),
             Shape::Model => model::schema(),
+            Shape::Topics => topics::schema(),
         };
         Form { allowed: self.1.to_owned(), schema }
     }

@@ -13,6 +13,7 @@ mod read;
 mod schema;
 mod spelling;
 mod starter;
+mod topics;
 mod unknown;
 mod value;
 
@@ -23,6 +24,7 @@ pub use bot::Bot;
 pub use error::PolicyError;
 pub use model::{Model, Provider};
 pub use preset::Preset;
+pub use topics::Topic;
 
 use crate::{Matching, Network, Pace, Schedule, Site};
 
@@ -154,10 +156,14 @@ pub struct Keep {
 pub struct Summary {
     /// The longest that a summary may be.
     pub max_words: usize,
-    /// What the summaries' readers care about.
+    /// What the summaries' readers care about, unless there are `topics`.
     pub topic: String,
+    /// Several topics in place of `topic`, in the order of their names.
+    pub topics: Vec<Topic>,
     /// Words that mark an article as close to the topic.
     pub keywords: Vec<String>,
+    /// How the writer is asked to write.
+    pub style: Option<String>,
     /// The most tokens that the two models together may use in a day.
     pub daily_tokens: u64,
     /// How many articles the models work on at a time. `None` leaves it to the summarizer.

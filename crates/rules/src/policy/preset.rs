@@ -79,7 +79,9 @@ fn news() -> Policy {
         summary: Summary {
             max_words: 60,
             topic: "product decisions".to_owned(),
+            topics: Vec::new(),
             keywords: Vec::new(),
+            style: None,
             daily_tokens: 2_000_000,
             at_once: None,
             writer: None,

@@ -62,6 +62,11 @@ impl Policy {
                 );
             }
         }
+        if let Some(topic) = find("summary.topic").filter(|it| !it.passes(policy.summary.topics.is_empty())) {
+            let remedy = "remove it, or make it one of them";
+            problems
+                .push(topic.problem(format!("summary.topics takes the place of summary.topic; {remedy}")));
+        }
         if problems.is_empty() { Ok(policy) } else { Err(PolicyError::new(problems)) }
     }
 }

@@ -10,6 +10,29 @@ snippets = true
 image_preview = true
 ";
 
+/// A line that starts with `#` and no space is a setting, ready for use.
+const SUMMARIES: &str = r#"
+# Until two models are set, each story is an extract: the article's own opening sentences.
+# For written summaries, remove the # from the lines of [summary.writer] and [summary.checker], name your
+# models, and try them with `mannerly models test`. docs/models.md has the other providers and the costs.
+
+#[summary]
+# What your readers care about. Set this too: models leave out every article that is about something else.
+#topics = ["transport", "housing"]
+#style = "British spelling. Short sentences."
+
+#[summary.writer]
+#provider = "openai"  # any server with OpenAI's API, such as Ollama; or "bedrock"
+#model = "llama3.2"
+#url = "http://127.0.0.1:11434/v1"
+# If the server needs a key, key_env = "MODEL_KEY" names the environment variable that holds it.
+
+#[summary.checker]
+#provider = "openai"
+#model = "llama3.2"
+#url = "http://127.0.0.1:11434/v1"
+"#;
+
 impl Policy {
     /// A short commented policy that keeps to RFC 9309. An empty argument is left for the user to fill in.
     pub fn starter(preset: Preset, name: &str, url: &str, contact: &str) -> String {
@@ -17,7 +40,7 @@ impl Policy {
         let url = assignment("url", url, EXAMPLE_URL);
         let contact = assignment("contact", contact, EXAMPLE_CONTACT);
         let delay = duration::write(preset.defaults().pace.delay);
-        let previews = if preset == Preset::News { PREVIEWS } else { "" };
+        let (previews, summaries) = if preset == Preset::News { (PREVIEWS, SUMMARIES) } else { ("", "") };
         format!(
             r#"# One bot's policy. `mannerly check` prints every value in force; docs/policy.md explains them.
 
@@ -58,7 +81,7 @@ unavailable_after = true
 [signing]
 # Sign requests with Web Bot Auth, once `mannerly keys new` has made a key.
 enabled = true
-"#
+{summaries}"#
         )
     }
 }

@@ -66,6 +66,11 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// `None` for `""`.
+    pub(super) fn text_or_none(&self, example: &str, max_chars: usize) -> Result<Option<String>, Problem> {
+        (self.as_str() != Some("")).then(|| self.text(example, max_chars)).transpose()
+    }
+
     pub(super) fn flag(&self) -> Result<bool, Problem> {
         self.toml.get_ref().as_bool().ok_or_else(|| self.instead("true or false, without quotes"))
     }

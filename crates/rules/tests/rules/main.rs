@@ -15,6 +15,7 @@ mod robots_reading;
 mod schedule;
 mod scope;
 mod tdm;
+mod topics;
 
 use jiff::Timestamp;
 use mannerly_rules::Policy;

@@ -32,6 +32,8 @@ pub(crate) enum ModelError {
     TimedOut,
     #[error("its reply could not be read")]
     Malformed,
+    #[error("its reply was cut off at the limit on its length")]
+    CutOff,
     /// This request will not do, though another may.
     #[error("it refused the request ({0})")]
     Rejected(String),

@@ -2,71 +2,64 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use mannerly_crawl::{ArticleRecord, ReviewStanding, StoreError, TokenBudget};
+use mannerly_crawl::{ArticleRecord, Review, ReviewStanding, StoreError, TokenBudget};
 use mannerly_engine::OptOuts;
 use mannerly_news::Stories;
-use mannerly_rules::Model;
 
 use super::Pass;
 use crate::Summarizer;
+use crate::account::Account;
 use crate::adaptive_limit::AdaptiveLimit;
-use crate::call::{CallError, Caller, Role};
-use crate::editor::{Editor, review_without_model};
+use crate::call::{CallError, FAILURES_IN_A_ROW, Role};
+use crate::drafting::{Drafting, hold, review_without_model};
 use crate::source::Source;
 use crate::tally::Halt;
 
-/// When this many articles fail in a row, the models are taken to be down.
-const FAILURES_IN_A_ROW: u32 = 5;
+/// An article on which a model has failed in this many runs is held.
+const MAX_FAILED_RUNS: u32 = 3;
+
+/// The writer and the checker, with what all their calls in a pass share.
+pub(super) struct Models<'p> {
+    writer: Role,
+    checker: Role,
+    budget: &'p TokenBudget<'p>,
+    limit: AdaptiveLimit,
+}
 
 impl Pass<'_> {
     /// `None` if the policy names no models.
-    pub(super) async fn editor<'p>(
-        &'p self,
-        budget: &'p TokenBudget<'p>,
-    ) -> Result<Option<Editor<'p>>, String> {
-        let Summarizer { store, policy, .. } = self.summarizer;
+    pub(super) async fn editor<'p>(&self, budget: &'p TokenBudget<'p>) -> Result<Option<Models<'p>>, String> {
+        let Summarizer { policy, connector, .. } = self.summarizer;
         let (Some(writer), Some(checker)) = (&policy.summary.writer, &policy.summary.checker) else {
             return Ok(None);
         };
-        Ok(Some(Editor {
-            verdicts: &self.verdicts,
-            caller: Caller { store, budget, limit: AdaptiveLimit::default(), stop: &self.stop },
-            policy: &policy.summary,
-            writer: self.role("writer", writer).await?,
-            checker: self.role("checker", checker).await?,
+        Ok(Some(Models {
+            writer: Role::connect(connector, "writer", writer).await?,
+            checker: Role::connect(connector, "checker", checker).await?,
+            budget,
+            limit: AdaptiveLimit::default(),
         }))
-    }
-
-    async fn role(&self, title: &'static str, model: &Model) -> Result<Role, String> {
-        match Box::pin(self.summarizer.connector.connect(model)).await {
-            Ok(client) => Ok(Role { title, model: model.model.clone(), client }),
-            Err(error) => Err(format!("the {title} {}: {error}", model.model)),
-        }
     }
 
     pub(super) async fn review(
         &self,
-        record: ArticleRecord,
-        editor: Option<&Editor<'_>>,
+        mut record: ArticleRecord,
+        models: Option<&Models<'_>>,
     ) -> Result<(), StoreError> {
         let Summarizer { store, policy, .. } = self.summarizer;
         if OptOuts::new(store).covering(&record.article.url).await?.is_some() {
             return Stories::new(store).put_off(&record.article, self.run).await;
         }
-        let mut review = record.review.unwrap_or_default();
-        let (paid_before, failed_before) = (review.tokens, review.reason.is_some());
-        let ended = match editor {
-            Some(editor) => {
-                editor.review(&record.id, &Source::for_models(&record.article), &mut review).await
-            }
+        let mut review = record.review.take().unwrap_or_default();
+        let (paid_before, failed_before) = (review.tokens, review.reason.take().is_some());
+        let ended = match models {
+            Some(models) => self.review_with(models, &record, &mut review).await,
             None => {
-                review_without_model(store, &Source::of(&record.article), &policy.summary, &mut review);
+                review_without_model(&Source::of(&record.article), &policy.summary, store.now(), &mut review);
                 self.verdicts.save(&record.id, &review).await.map(drop).map_err(CallError::Store)
             }
         };
         self.tally().tokens += review.tokens - paid_before;
-        // An article that fails again says nothing of the models.
-        let is_its_own_fault = failed_before && matches!(ended, Err(CallError::Failed(_)));
         match ended {
             Ok(()) => {
                 self.failures.store(0, Relaxed);
@@ -80,16 +73,7 @@ impl Pass<'_> {
                 review.reason = Some(trouble);
                 self.halt(Halt::ModelsDown);
             }
-            Err(
-                CallError::Failed(trouble) | CallError::Unavailable(trouble) | CallError::Declined(trouble),
-            ) => {
-                review.reason = Some(trouble);
-                Stories::new(store).put_off(&record.article, self.run).await?;
-                self.tally().put_off += 1;
-                if !is_its_own_fault && self.failures.fetch_add(1, Relaxed) + 1 >= FAILURES_IN_A_ROW {
-                    self.halt(Halt::ModelsDown);
-                }
-            }
+            Err(error) => return self.note_failure(&error, failed_before, &record, review).await,
         }
         if review.standing == ReviewStanding::Waiting
             && (review.reason.is_some() || review.tokens > paid_before)
@@ -99,5 +83,64 @@ impl Pass<'_> {
             tally.trouble = review.reason.or(tally.trouble.take());
         }
         Ok(())
+    }
+
+    /// Returns once the review has a verdict, or the article has gone. It is stored after each answer.
+    async fn review_with(
+        &self,
+        models: &Models<'_>,
+        record: &ArticleRecord,
+        review: &mut Review,
+    ) -> Result<(), CallError> {
+        let Summarizer { store, policy, .. } = self.summarizer;
+        let Models { writer, checker, budget, limit } = models;
+        let source = &Source::for_models(&record.article);
+        if let Some(chars) = source.max_chars.filter(|_| source.text.is_empty()) {
+            hold(review, format!("its first sentence is longer than its max-snippet of {chars} characters"));
+            self.verdicts.save(&record.id, review).await?;
+        }
+        let account = Account { article: &record.id, store, budget, limit, stop: &self.stop };
+        let drafting = Drafting { policy: &policy.summary, source, account: Some(&account) };
+        while let Some(step) = drafting.next_step(review) {
+            match drafting.take(&step, step.whose(writer, checker), review).await {
+                Err(CallError::Declined(reason)) => hold(review, reason),
+                other => other?,
+            }
+            if !self.verdicts.save(&record.id, review).await? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves the article for the next run, or holds it if it has had its runs.
+    async fn note_failure(
+        &self,
+        error: &CallError,
+        failed_before: bool,
+        record: &ArticleRecord,
+        mut review: Review,
+    ) -> Result<(), StoreError> {
+        // An article that fails again says nothing of the models.
+        let is_known_to_fail =
+            failed_before && matches!(error, CallError::Failed(_) | CallError::TooCostly(_));
+        if !is_known_to_fail && self.failures.fetch_add(1, Relaxed) + 1 >= FAILURES_IN_A_ROW {
+            self.halt(Halt::ModelsDown);
+        } else if matches!(error, CallError::Failed(_)) {
+            *review.failed_runs.get_or_insert(0) += 1;
+        }
+        self.tally().trouble = Some(error.to_string());
+        if let Some(runs @ MAX_FAILED_RUNS..) = review.failed_runs {
+            hold(
+                &mut review,
+                format!("it failed in {runs} runs, and is tried no more; the last time, {error}"),
+            );
+            self.tally().held += 1;
+        } else {
+            review.reason = Some(error.to_string());
+            Stories::new(&self.summarizer.store).put_off(&record.article, self.run).await?;
+            self.tally().put_off += 1;
+        }
+        self.verdicts.save(&record.id, &review).await.map(drop)
     }
 }

@@ -7,10 +7,15 @@ mod checking;
 mod editing;
 mod editions;
 mod events;
+mod failing;
 mod openai;
 mod snippets;
 mod spending;
+mod topics;
+mod triage;
 mod without_model;
+
+use std::time::Duration;
 
 use mannerly_crawl::Review;
 use mannerly_summary::{Summarizer, Tally};
@@ -27,6 +32,12 @@ async fn fetched(provider: &str, more: &str, script: impl IntoIterator<Item = An
     room.publish(URL, NOON, TITLE, TEXT, "");
     room.crawl().await;
     (room, models)
+}
+
+async fn skip(time: Duration) {
+    tokio::time::pause();
+    tokio::time::advance(time).await;
+    tokio::time::resume();
 }
 
 /// The summarizer's side of a newsroom.

@@ -10,13 +10,7 @@ use mannerly_testkit::newsroom::{NOON, Newsroom};
 use mannerly_testkit::roles::Role;
 use tokio::sync::oneshot;
 
-use crate::{Summaries, URL, fetched};
-
-async fn skip(time: Duration) {
-    tokio::time::pause();
-    tokio::time::advance(time).await;
-    tokio::time::resume();
-}
+use crate::{Summaries, URL, fetched, skip};
 
 #[tokio::test]
 async fn the_budget_goes_to_the_newest_and_the_rest_wait_for_tomorrow() {
@@ -135,7 +129,7 @@ async fn a_model_that_takes_two_calls_at_a_time_gets_all_the_work_done() {
 async fn an_article_that_is_withdrawn_while_it_waits_for_tokens_reaches_no_model() {
     let (releases, script) = held_back(1, off_topic);
     let models = Models::start(script).await;
-    let room = crowded(&models, "summary.daily_tokens = 3000", 3, &["a"]).await;
+    let room = crowded(&models, "summary.daily_tokens = 700", 3, &["a"]).await;
     let withdraw_all = async {
         models.until_calls(1).await;
         for story in 0..2 {
@@ -158,7 +152,7 @@ async fn a_pass_that_is_dropped_with_one_call_in_flight_costs_one_estimate() {
         _ = room.summarize() => panic!("the model has not answered"),
         () = models.until_calls(1) => {}
     }
-    assert!((1024..3000).contains(&room.store.tokens_spent_today().await.unwrap()));
+    assert!((200..700).contains(&room.store.tokens_spent_today().await.unwrap()));
 }
 
 #[tokio::test]
