@@ -327,6 +327,11 @@ Resources:
                 Action: dynamodb:DeleteItem # to finish a takedown that crossed a redirect
                 Resource: !GetAtt Texts.Arn
               - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:PutItem] # an article whose feed has changed its entry, and its places
+                Resource: !GetAtt Texts.Arn
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["article#*", "waiting#*", "held", "aside#*"] }
+              - Effect: Allow
                 Action: dynamodb:DeleteItem # the same takedown's entries in the lists of articles, and a product's old words
                 Resource: !GetAtt Records.Arn
                 Condition:
@@ -422,6 +427,11 @@ Resources:
               - Effect: Allow
                 Action: dynamodb:DeleteItem # to finish a takedown that crossed a redirect
                 Resource: !GetAtt Texts.Arn
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:PutItem] # an article whose feed has changed its entry, and its places
+                Resource: !GetAtt Texts.Arn
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["article#*", "waiting#*", "held", "aside#*"] }
               - Effect: Allow
                 Action: dynamodb:DeleteItem # the same takedown's entries in the lists of articles, and a product's old words
                 Resource: !GetAtt Records.Arn

@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use mannerly_extract::Entry;
 use mannerly_rules::Robots;
 use mannerly_store::{Database, StoreError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use url::Url;
 
 use crate::outcome::{Finding, Outcome};
 use crate::records::links::Links;
@@ -45,6 +47,18 @@ pub trait Job: Send + Sync + 'static {
         content: Content<'_>,
     ) -> Result<Step<Self::Purpose>>;
 
+    /// What to store with a feed's links, as [`Heading::notes`], when it has been read anew. It comes before
+    /// [`Self::read`], and while the earlier links are still stored.
+    #[doc(hidden)]
+    async fn take_notes(
+        &self,
+        _turn: &Turn<'_, Self::Purpose>,
+        _source: &Source,
+        _feed: &FeedReading<'_>,
+    ) -> Result<String> {
+        Ok(String::new())
+    }
+
     /// Records how an address ended, whether or not it was requested.
     async fn settle(
         &self,
@@ -53,6 +67,20 @@ pub trait Job: Send + Sync + 'static {
         purpose: &Self::Purpose,
         finding: &Finding,
     ) -> Result<Settled<Self::Purpose>>;
+}
+
+/// A feed as it is now, and what was stored of it.
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct FeedReading<'a> {
+    /// After redirects.
+    pub url: &'a Url,
+    pub heading: &'a Heading,
+    /// None if something else has come in the feed's place.
+    pub entries: &'a [Entry],
+    pub links: &'a Links,
+    pub earlier_notes: &'a str,
+    pub earlier_links: &'a Links,
 }
 
 /// What the engine must know of a job's purposes. None may be serialised as `robots`, `tdm` or `rendering`.
@@ -82,6 +110,8 @@ pub enum TaskKind {
     Page,
     /// A page that is fetched at most once in a run.
     RevisitedPage,
+    /// A [`Self::Page`] that is fetched again, as `fetch.corrections` allows.
+    RefetchedPage,
 }
 
 /// Whether an address is to be requested.

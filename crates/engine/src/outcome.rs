@@ -136,6 +136,12 @@ pub enum Outcome {
     ExtractorBroken,
     /// The site allows few requests in a run, so its listings take turns, and this one waits for a later run.
     Rationed,
+    /// It is dated earlier than its source's maximum age allows.
+    TooOld,
+    /// An article was fetched again under `fetch.corrections`, and its new text was stored.
+    Corrected,
+    /// An article was fetched again under `fetch.corrections`, and its text is as it was.
+    Unchanged,
 }
 
 /// The four headings under which reports count outcomes.
@@ -198,6 +204,8 @@ impl Outcome {
         use OutcomeGroup::{Failed, Kept, Read, Skipped};
         match self {
             Self::Kept => (Kept, "article"),
+            Self::Corrected => (Kept, "article fetched again, with a changed text"),
+            Self::Unchanged => (Read, "article fetched again, with the same text"),
             Self::FirstPrice => (Kept, "product seen for the first time"),
             Self::PriceChanged => (Kept, "price or availability changed"),
             Self::PriceConfirmed => (Kept, "price unchanged"),
@@ -221,6 +229,7 @@ impl Outcome {
             Self::BadAddress => (Skipped, "not an address that can be requested"),
             Self::File => (Skipped, "a picture, sound, video or file"),
             Self::Excluded => (Skipped, "outside the source's patterns"),
+            Self::TooOld => (Skipped, "older than its source's maximum age"),
             Self::OverMaxPages => (Skipped, "over fetch.max_pages, left for a later run"),
             Self::Rationed => (Skipped, "left for a later run, as the site allows few requests"),
             Self::TooManySitemaps => (Skipped, "over the limit of sitemaps for one source"),

@@ -2,7 +2,7 @@
 //!
 //! A takedown is rare, so it reads the whole list of the site's pages, and a crawl pays for no index.
 
-mod address;
+pub(crate) mod address;
 pub(crate) mod blocks;
 pub(crate) mod matching;
 pub(crate) mod nearest;

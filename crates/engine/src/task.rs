@@ -127,7 +127,7 @@ impl<P: JobPurpose> Task<P> {
     }
 
     pub(crate) fn is_page(&self) -> bool {
-        matches!(self.kind(), Some(TaskKind::Page | TaskKind::RevisitedPage))
+        matches!(self.kind(), Some(TaskKind::Page | TaskKind::RevisitedPage | TaskKind::RefetchedPage))
     }
 }
 

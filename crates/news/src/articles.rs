@@ -1,11 +1,16 @@
 //! Articles: a permanent seen-marker for each address, and the text apart from it.
 //! A review quotes its article, so it is always in the same item as the text, and goes when that goes.
 
+pub(crate) mod age;
 pub(crate) mod amending;
+mod correcting;
 mod ending;
 mod expiry;
 pub(crate) mod id;
+mod kinship;
 pub(crate) mod record;
+mod refetching;
+pub(crate) mod replacing;
 pub(crate) mod seen;
 pub(crate) mod showing;
 pub(crate) mod withdrawal;
@@ -13,7 +18,7 @@ pub(crate) mod withdrawal;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use mannerly_engine::{Blocks, Identity, Outcome, RunId};
+use mannerly_engine::{Blocks, Identity, Outcome, RunId, SourceId};
 use mannerly_extract::{ArticleDetails, Published};
 use mannerly_store::{Fingerprint, IndexKey, Key, Partition, Record, Result, handle, sortable};
 use serde::{Deserialize, Serialize};
@@ -76,6 +81,7 @@ enum Marker {
         article: Box<Article>,
         review: Option<Review>,
     },
+    /// For [`Outcome::TooOld`], `at` is the date on its page.
     Declined {
         outcome: Outcome,
         at: Timestamp,
@@ -102,9 +108,9 @@ enum Marker {
 }
 
 impl Marker {
-    /// The address is seen, and is never fetched again.
+    /// The address is seen, and is never fetched again as a new one.
     fn is_final(&self) -> bool {
-        !matches!(self, Self::StandIn { .. })
+        !matches!(self, Self::StandIn { .. } | Self::Declined { outcome: Outcome::TooOld, .. })
     }
 }
 
@@ -173,7 +179,7 @@ handle! {
 impl Articles<'_> {
     /// Stores an article unless it was seen or taken down meanwhile, and says which. `claims` are the
     /// other addresses that it is said to have.
-    pub(crate) async fn keep(self, mut article: Article, claims: &[Url], keep: Duration) -> Result<Outcome> {
+    pub(crate) async fn keep(self, mut article: Article, claims: &[Url], keep: Duration, source: Option<SourceId>) -> Result<Outcome> {
         let (url, fetched_at) = (article.url.clone(), article.fetched_at);
         let (text, expires) = (article.text.take().unwrap_or_default(), fetched_at + keep);
         let expires = article.unavailable_after.map_or(expires, |end| end.min(expires));
@@ -185,8 +191,8 @@ impl Articles<'_> {
             if Blocks::new(self.db).covers(&identity).await? {
                 refusal = Outcome::TakenDown;
             } else {
-                let unshown =
-                    UnshownText { url: url.clone(), text, review: Review::default(), fetched_at, expires };
+                let review = Review { source, ..Review::default() };
+                let unshown = UnshownText { url: url.clone(), text, review, fetched_at, expires };
                 self.db.put(text_key(&url), &unshown).await?;
                 self.note_ending(&article).await?;
                 Stories::new(self.db).add_to_queue(&article, expires).await?;

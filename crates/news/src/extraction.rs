@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use mannerly_engine::{Finding, Outcome, Page, PageParser, refusal_in_page};
+use mannerly_engine::{Finding, Outcome, Page, PageParser, SourceId, refusal_in_page};
 use mannerly_extract::{Document, ImagePreview, Published};
 use mannerly_store::{Database, StoreError};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::articles::age::{is_too_old, last_moment};
 use crate::articles::{Article, Articles};
 
 /// Whatever `keep.text_chars` says, so that an article and its summary fit one item.
@@ -23,6 +24,12 @@ pub struct WantedArticle {
     pub(crate) listed: Option<Url>,
     pub(crate) text_chars: usize,
     pub(crate) keep: Duration,
+    pub(crate) source: Option<SourceId>,
+    /// The source's, if its listing gave no date to judge by.
+    pub(crate) max_age: Option<Duration>,
+    /// The article is kept already.
+    #[serde(default)]
+    pub(crate) is_refetch: bool,
 }
 
 impl WantedArticle {
@@ -32,11 +39,20 @@ impl WantedArticle {
         parser: &PageParser,
         page: &Page,
     ) -> Result<Finding, StoreError> {
-        let keep = self.keep;
-        match parser.parse(page, move |page, document| self.read(page, document)).await {
-            Ok((article, claims)) => Ok(Articles::new(db).keep(article, &claims, keep).await?.into()),
-            Err(finding) => Ok(finding),
+        let Self { keep, max_age, is_refetch, .. } = self;
+        let (articles, source) = (Articles::new(db), self.source.clone());
+        let (article, claims) = match parser.parse(page, move |page, document| self.read(page, document)).await {
+            Ok(found) => found,
+            Err(finding) => return Ok(finding),
+        };
+        if is_refetch {
+            return Ok(articles.correct(article, &claims, keep).await?.into());
         }
+        if let Some(date) = article.published.filter(|it| is_too_old(last_moment(*it), max_age, page.visit.at)) {
+            articles.note_date(&article.url, last_moment(date)).await?;
+            return Ok(Finding::new(Outcome::TooOld, format_args!("its page is dated {date}")));
+        }
+        Ok(articles.keep(article, &claims, keep, source).await?.into())
     }
 
     /// The article without what must not be kept, and the other addresses that it is said to have.

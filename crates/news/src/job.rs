@@ -1,17 +1,21 @@
 //! What the engine asks of the news job.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use mannerly_engine::{
-    Content, Extractor, Finding, Job, JobPurpose, Need, Outcome, OutcomeGroup, Result, Role, Settled, Source,
+    Content, Extractor, FeedReading, Finding, Job, JobPurpose, Need, Outcome, OutcomeGroup, Result, Role, Settled, Source,
     SourceId, Step, Task, TaskKind, Turn,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::articles::Articles;
+use crate::articles::age::is_too_old;
+use crate::articles::id::ArticleId;
 use crate::extraction::WantedArticle;
+use crate::listings::revisions::{RevisionId, Revisions};
 use crate::listings::stage::Stage;
 use crate::listings::{settle_listing, use_listing};
 
@@ -28,18 +32,23 @@ pub enum NewsPurpose {
     #[serde(rename = "news")]
     Listing(SourceId, Stage),
     Article(SourceId),
+    /// An article at an address that its feed's entry did not have before.
+    Moved(SourceId, RevisionId),
+    /// A kept article whose feed's entry has changed.
+    Refetch(SourceId, RevisionId),
 }
 
 impl JobPurpose for NewsPurpose {
     fn source(&self) -> &SourceId {
-        let (Self::Listing(id, _) | Self::Article(id)) = self;
+        let (Self::Listing(id, _) | Self::Article(id) | Self::Moved(id, _) | Self::Refetch(id, _)) = self;
         id
     }
 
     fn kind(&self) -> TaskKind {
         match self {
             Self::Listing(..) => TaskKind::Feed,
-            Self::Article(_) => TaskKind::Page,
+            Self::Article(_) | Self::Moved(..) => TaskKind::Page,
+            Self::Refetch(..) => TaskKind::RefetchedPage,
         }
     }
 }
@@ -66,8 +75,18 @@ impl Job for NewsJob {
         task: &Task<NewsPurpose>,
         purpose: &NewsPurpose,
     ) -> Result<Need> {
-        let NewsPurpose::Article(_) = purpose else { return Ok(Need::Request) };
-        let known = Articles::new(turn.db()).known_outcome(&task.url, turn.run(), task.hops()).await?;
+        let (articles, id) = (Articles::new(turn.db()), ArticleId::of(&task.url));
+        let known = match purpose {
+            NewsPurpose::Listing(..) => None,
+            NewsPurpose::Article(source) | NewsPurpose::Moved(source, _) => {
+                let max_age = turn.source_as_read(source).and_then(|source| age_limit(source, task));
+                let is_too_old = |date| is_too_old(date, max_age, turn.db().now());
+                articles.known_outcome(&task.url, turn.run(), task.hops(), is_too_old).await?
+            }
+            // What another page says is no correction of this one.
+            NewsPurpose::Refetch(..) if id != ArticleId::of(task.listed()) => Some(Outcome::Redirected),
+            NewsPurpose::Refetch(..) => articles.begin_refetch(&id, turn.run(), turn.policy()).await?,
+        };
         Ok(known.map_or(Need::Request, Need::Nothing))
     }
 
@@ -83,13 +102,16 @@ impl Job for NewsJob {
             (NewsPurpose::Listing(_, stage), Content::Listing(heading, links)) => {
                 use_listing(turn, task, stage, source, heading, links).await
             }
-            (NewsPurpose::Article(_), Content::Page(document)) => {
+            (NewsPurpose::Article(_) | NewsPurpose::Moved(..) | NewsPurpose::Refetch(..), Content::Page(document)) => {
                 let wanted = WantedArticle {
                     published: task.published,
                     publication: source.name.clone(),
                     listed: Some(task.listed().clone()),
                     text_chars: turn.policy().keep.text_chars,
                     keep: turn.policy().keep.unshown,
+                    source: Some(source.id.clone()),
+                    max_age: age_limit(source, task),
+                    is_refetch: matches!(purpose, NewsPurpose::Refetch(..)),
                 };
                 Ok(Step::Done(
                     turn.extract(&*self.extractor, task, document, json!({ "article": wanted })).await,
@@ -97,6 +119,10 @@ impl Job for NewsJob {
             }
             _ => Ok(Step::Done(Outcome::Unreadable.into())),
         }
+    }
+
+    async fn take_notes(&self, turn: &Turn<'_, NewsPurpose>, source: &Source, feed: &FeedReading<'_>) -> Result<String> {
+        Ok(Revisions::new(turn.db()).note(turn.policy(), source, feed).await?)
     }
 
     async fn settle(
@@ -112,8 +138,16 @@ impl Job for NewsJob {
                 settled.fallback = settle_listing(turn, task, id, stage, finding).await?;
             }
             NewsPurpose::Listing(..) => {}
-            NewsPurpose::Article(_) => {
+            NewsPurpose::Refetch(_, revision) => {
+                Revisions::new(turn.db()).settle_refetch(revision, task.listed(), finding).await?;
+                // The site gave this article before, so a failure now is not counted against it.
+                settled.role = if outcome == Outcome::Corrected { Role::Page } else { Role::Listing };
+            }
+            NewsPurpose::Article(_) | NewsPurpose::Moved(..) => {
                 settle_article(turn, task, outcome).await?;
+                if let NewsPurpose::Moved(_, revision) = purpose {
+                    Revisions::new(turn.db()).settle_move(revision, turn.policy(), finding).await?;
+                }
                 let is_lost = outcome.group() != OutcomeGroup::Kept && outcome != Outcome::AlreadySeen;
                 let is_final = is_lost && Articles::new(turn.db()).has_seen(task.listed()).await?;
                 settled.role = if is_final { Role::FinalPage } else { Role::Page };
@@ -121,6 +155,11 @@ impl Job for NewsJob {
         }
         Ok(settled)
     }
+}
+
+/// The age that the date on the page is judged by. A listing's own date has been judged already.
+fn age_limit(source: &Source, task: &Task<NewsPurpose>) -> Option<Duration> {
+    source.max_age().filter(|_| task.published.is_none())
 }
 
 async fn settle_article(
@@ -138,6 +177,13 @@ async fn settle_article(
             | Outcome::NotPublic
     );
     if outcome.is_open() || (never_asked && task.hops() == 0) {
+        return Ok(());
+    }
+    if outcome == Outcome::TooOld {
+        let articles = Articles::new(turn.db());
+        if let Some(date) = articles.sighting(&task.url).await?.date().filter(|_| task.hops() > 0) {
+            articles.note_date(task.listed(), date).await?;
+        }
         return Ok(());
     }
     if outcome.is_stand_in() {

@@ -7,6 +7,7 @@ use crate::articles::id::ArticleId;
 
 partitions! {
     marker(id: &ArticleId) => Records "article#{id}";
+    revised(id: &ArticleId) => Records "revised#{id}";
     hosted(reversed_domain: &str) => Records "hosted#{reversed_domain}";
     stories() => Records "stories";
     stories_of(publication: &str) => Records "stories#{}", Fingerprint::of(&publication.trim().to_lowercase());
@@ -21,6 +22,7 @@ partitions! {
     set_aside(list: &str) => Texts "aside#{list}";
 
     changes() => Work "story-changes";
+    revision(name: &str) => Work "revision#{name}";
     summarizer_lease() => Work "summaries#desk";
     tokens() => Work "summaries#tokens";
     likeness(mark: &str) => Work "likeness#{}", Fingerprint::of(mark);

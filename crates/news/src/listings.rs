@@ -1,25 +1,20 @@
 //! From a publication's address to its new articles: by its feed, or else by its home page.
 
+mod comparison;
+mod memory;
+mod queueing;
+pub(crate) mod revisions;
 pub(crate) mod stage;
 
-use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap, HashSet};
-
-use futures_util::future::try_join_all;
 use mannerly_engine::{
-    Failures, Finding, Heading, Link, Links, Outcome, Result, Source, SourceId, SourceState, Step, Task,
-    Turn, at_origin,
+    Finding, Heading, Links, Outcome, Result, Source, SourceId, SourceState, Step, Task, Turn, at_origin,
 };
 use mannerly_extract::ListingKind;
-use mannerly_rules::Site;
-use mannerly_store::Fingerprint;
 use url::Url;
 
+use self::queueing::enqueue_articles;
 use self::stage::{FeedMiss, Stage};
-use crate::articles::Articles;
 use crate::job::NewsPurpose;
-
-const SEEN_CHECKS_AT_ONCE: usize = 16;
 
 /// A page often names its feed in two formats. Further ones are usually narrower.
 const NAMED_FEEDS_TRIED: usize = 2;
@@ -85,7 +80,7 @@ pub(crate) async fn use_listing(
         source.name = heading.name.clone().or(source.name.take());
     };
     turn.change_source(&source.id, learn).await?;
-    enqueue_articles(turn, source, links).await?;
+    enqueue_articles(turn, source, (&task.url, heading), links).await?;
     Ok(Step::Done(Outcome::ListingRead.into()))
 }
 
@@ -134,39 +129,6 @@ pub(crate) async fn settle_listing(
         turn.change_source(id, note).await?;
     }
     Ok(next)
-}
-
-async fn enqueue_articles(turn: &mut Turn<'_, NewsPurpose>, source: &Source, links: &Links) -> Result<()> {
-    let (mut pages, mut listed) = (HashSet::new(), Vec::new());
-    for link in links.iter() {
-        if pages.insert(Fingerprint::of_page(&link.0)) && turn.admits(&link.0, &source.scope).await? {
-            listed.push(link);
-        }
-    }
-    let mut failures = HashMap::new();
-    for site in listed.iter().map(|link| Site::of(&link.0)).collect::<BTreeSet<_>>() {
-        failures.extend(Failures::new(turn.db()).of(&site).await?);
-    }
-    listed.sort_by_cached_key(|Link(url, published)| {
-        (
-            failures.get(&Fingerprint::of_page(url)).copied(),
-            Reverse(published.map(|published| published.timestamp())),
-        )
-    });
-    let mut chosen = Vec::new();
-    for some in listed.chunks(SEEN_CHECKS_AT_ONCE) {
-        let seen = try_join_all(some.iter().map(|link| Articles::new(turn.db()).has_seen(&link.0))).await?;
-        for (link, seen) in some.iter().zip(seen) {
-            if seen {
-                turn.count(&link.0, &Outcome::AlreadySeen.into());
-            } else if chosen.len() >= turn.policy().fetch.max_pages {
-                turn.count(&link.0, &Outcome::OverMaxPages.into());
-            } else {
-                chosen.push(link.clone());
-            }
-        }
-    }
-    turn.enqueue_pages(NewsPurpose::Article(source.id.clone()), chosen).await
 }
 
 /// The feed to try next among those that a home page names.

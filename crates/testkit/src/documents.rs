@@ -32,6 +32,23 @@ pub fn feed(addresses: &[&str]) -> Reply {
     ok(format!("<rss version=\"2.0\"><channel><title>The Ledger</title>{items}</channel></rss>"))
 }
 
+/// An article of its own words. `text` has a paragraph on each line.
+pub fn report(title: &str, text: &str, head: &str) -> Reply {
+    let paragraphs: String = text.lines().map(|line| format!("<p>{line}</p>")).collect();
+    ok(format!("<meta charset=utf-8><title>{title}</title>{head}<article><h1>{title}</h1>{paragraphs}</article>"))
+}
+
+/// An item for [`rss`]. `more` is further markup, such as a date. A guid that is empty is left out.
+pub fn item(guid: &str, address: &str, title: &str, more: &str) -> String {
+    let guid = if guid.is_empty() { String::new() } else { format!("<guid isPermaLink='false'>{guid}</guid>") };
+    let link = url(address).as_str().replace('&', "&amp;");
+    format!("<item><title>{title}</title><link>{link}</link>{guid}{more}</item>")
+}
+
+pub fn rss(items: &[String]) -> Reply {
+    ok(format!("<rss version='2.0'><channel><title>The Ledger</title>{}</channel></rss>", items.concat()))
+}
+
 pub fn home(addresses: &[&str], feed: Option<&str>) -> Reply {
     let card = |address: &&str| {
         let link = format!("<a href=\"{}\">Why the team rebuilt its whole plan</a>", url(address));

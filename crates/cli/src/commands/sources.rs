@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use mannerly_crawl::{Registration, Source, Store};
-use mannerly_engine::{OptOuts, Sources};
+use mannerly_engine::{OptOuts, SourceSettings, Sources};
 use mannerly_prices::{Prices, SourceTerms};
 use mannerly_rules::{Scope, address_key, parse_address};
 use url::Url;
@@ -29,6 +29,14 @@ pub(crate) enum Command {
         #[command(flatten)]
         terms: Terms,
     },
+    /// Change a registered source's weight, maximum age, currency or VAT
+    #[command(mut_group("Terms", |group| group.required(true)))]
+    Set {
+        #[command(flatten)]
+        chosen: Chosen,
+        #[command(flatten)]
+        terms: Terms,
+    },
     /// Register every source in an OPML file, a CSV file or a list with one address per line
     Import { file: PathBuf },
     /// Show each source and its state
@@ -49,6 +57,12 @@ pub(crate) struct Terms {
     /// For a shop that publishes prices without VAT: the percentage to add. 'none' takes it away
     #[arg(long, value_name = "PERCENT")]
     vat: Option<String>,
+    /// For a publication: how much it counts in the order of an edition, from 0.1 to 10. The default is 1
+    #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
+    weight: Option<String>,
+    /// For a publication: request no article that is dated longer ago, such as 36h or 7d. 'none' takes it away
+    #[arg(long, value_name = "TIME")]
+    max_age: Option<String>,
 }
 
 impl Terms {
@@ -58,10 +72,25 @@ impl Terms {
         Ok(self.vat.iter().try_fold(terms, |terms, percent| terms.with_vat(percent))?)
     }
 
-    /// Says whether the source's terms changed.
-    async fn set(&self, store: &Store, url: &Url) -> Result<bool> {
-        let Some(source) = Sources::new(store).at(url).await? else { return Ok(false) };
-        Ok(Prices::new(store).set_source_terms(&source, &self.over(SourceTerms::of(&source))?).await?)
+    fn over_settings(&self, settings: SourceSettings) -> Result<SourceSettings> {
+        let settings = self.weight.iter().try_fold(settings, |settings, weight| settings.with_weight(weight))?;
+        Ok(self.max_age.iter().try_fold(settings, |settings, age| settings.with_max_age(age))?)
+    }
+
+    fn check(&self) -> Result<()> {
+        self.over(SourceTerms::default())?;
+        self.over_settings(SourceSettings::default()).map(drop)
+    }
+
+    /// Names what has changed, if anything has.
+    async fn set(&self, store: &Store, source: &Source) -> Result<Option<&'static str>> {
+        let (terms, settings) = (self.over(SourceTerms::of(source))?, self.over_settings(source.settings)?);
+        let has_new_terms = Prices::new(store).set_source_terms(source, &terms).await?;
+        Ok(match Sources::new(store).set_settings(source, settings).await? {
+            true if has_new_terms => Some("the currency, VAT, weight and maximum age"),
+            true => Some("the weight and maximum age"),
+            false => has_new_terms.then_some("the currency and VAT"),
+        })
     }
 }
 
@@ -74,10 +103,20 @@ pub(crate) struct Chosen {
 pub(crate) async fn run(command: Command, deployment: &Deployment) -> Result<()> {
     match command {
         Command::Add { urls, include, exclude, terms } => {
-            terms.over(SourceTerms::default())?;
+            terms.check()?;
             let scoped = !include.is_empty() || !exclude.is_empty();
             let scope = scoped.then(|| Scope::new(include, exclude)).transpose()?;
             add(&urls, scope.as_ref(), &terms, &deployment.store().await?).await
+        }
+        Command::Set { chosen, terms } => {
+            terms.check()?;
+            let set = async |store: &Store, source: &Source| {
+                terms.set(store, source).await?;
+                let now = Sources::new(store).get(&source.id).await?.map(|source| terms_in_words(&source));
+                let now = now.filter(|words| !words.is_empty()).map(|words| words.join("; "));
+                Ok(format!(" ({})", now.as_deref().unwrap_or("as by default")))
+            };
+            change(&chosen, "set", set, deployment).await
         }
         Command::Import { file } => import(&file, deployment).await,
         Command::List => list(deployment).await,
@@ -99,12 +138,15 @@ async fn add(urls: &[String], scope: Option<&Scope>, terms: &Terms, store: &Stor
     for typed in urls {
         let Some((url, spelling)) = rejects.check(typed, parse_source(typed)) else { continue };
         let registration = register(store, &url, &spelling, scope).await?;
-        let has_new_terms = terms.set(store, &url).await?;
-        lines.push(match registration {
-            Registration::Added => format!("added {url}"),
-            Registration::Rescoped => format!("set the patterns of {url}"),
-            Registration::Unchanged if has_new_terms => format!("set the currency and VAT of {url}"),
-            Registration::Unchanged => format!("already registered: {url}"),
+        let changed = match Sources::new(store).at(&url).await? {
+            Some(source) => terms.set(store, &source).await?,
+            None => None,
+        };
+        lines.push(match (registration, changed) {
+            (Registration::Added, _) => format!("added {url}"),
+            (Registration::Rescoped, _) => format!("set the patterns of {url}"),
+            (Registration::Unchanged, Some(changed)) => format!("set {changed} of {url}"),
+            (Registration::Unchanged, None) => format!("already registered: {url}"),
         });
     }
     // Printed last, so that a closed pipe cannot cut the work short.
@@ -135,11 +177,20 @@ async fn list(deployment: &Deployment) -> Result<()> {
         notes.extend(source.feed.iter().map(|feed| format!("reads {feed}")));
         notes.extend(source.scope.include().iter().map(|pattern| format!("include {pattern}")));
         notes.extend(source.scope.exclude().iter().map(|pattern| format!("exclude {pattern}")));
-        notes.extend(source.currency.iter().map(|code| format!("in {code}")));
-        notes.extend(source.vat.iter().map(|percent| format!("adds {percent}% VAT")));
+        notes.extend(terms_in_words(&source));
         table.row([&source.state().to_string(), &source.registered_as, &notes.join("; ")]);
     }
     table.print_or("No sources yet. Register one with `mannerly sources add URL`.")
+}
+
+fn terms_in_words(source: &Source) -> Vec<String> {
+    let words = [
+        source.currency.as_ref().map(|code| format!("in {code}")),
+        source.vat.as_ref().map(|percent| format!("adds {percent}% VAT")),
+        source.settings.unusual_weight().map(|weight| format!("weight {weight}")),
+        source.settings.written_max_age().map(|age| format!("maximum age {age}")),
+    ];
+    words.into_iter().flatten().collect()
 }
 
 async fn remove(store: &Store, source: &Source) -> Result<String> {

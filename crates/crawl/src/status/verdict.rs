@@ -109,7 +109,7 @@ pub(super) fn judge<'a>(evidence: &Evidence<'a>) -> Verdict<'a> {
     // A listing is all that is asked of a site that only serves another's sitemap or feed.
     let only_lists = !evidence.has_sources && runs.last().is_some_and(|run| run.read_a_listing);
     let own = match evidence.productive_runs {
-        Some(productive_runs) if is_overdue(productive_runs, evidence.looked_at) => Verdict::Silent,
+        Some(productive_runs) if is_overdue(productive_runs, evidence) => Verdict::Silent,
         Some(_) if evidence.unexplained_losses < LOST_PAGES => {
             faltering(runs).map_or(Verdict::Giving, Verdict::Faltering)
         }
@@ -145,7 +145,7 @@ fn losing<'a>(evidence: &Evidence, earlier: &[RunYield], since: &'a [RunYield]) 
         || (lost_all && (evidence.is_shop || is_barred))
         || failed >= LOST_PAGES
         || (streak >= LOST_PAGES && withheld_share(earlier).powf(streak as f64) < CHANCE)
-        || (streak > 0 && evidence.productive_runs.is_some_and(|it| is_overdue(it, evidence.looked_at)));
+        || (streak > 0 && evidence.productive_runs.is_some_and(|it| is_overdue(it, evidence)));
     Losses::of(&lost, &old).filter(|_| has_stopped)
 }
 
@@ -183,11 +183,13 @@ fn faltering(runs: &[RunYield]) -> Option<Losses<'_>> {
     })
 }
 
-fn is_overdue(productive_runs: ProductiveRuns, looked_at: Timestamp) -> bool {
+fn is_overdue(productive_runs: ProductiveRuns, evidence: &Evidence) -> bool {
     let patience = productive_runs
         .usual_interval()
         .map_or(FIRST_QUIET_DAYS * DAY, |usual| (4 * usual).max(QUIET_DAYS * DAY));
-    between(productive_runs.last_at, looked_at) > patience
+    // An article that a maximum age left out is no silence.
+    let left_out = evidence.runs.iter().filter_map(|run| run.newest_too_old);
+    between(left_out.fold(productive_runs.last_at, Timestamp::max), evidence.looked_at) > patience
 }
 
 fn pages(losses: &[&Loss], counts: impl Fn(&Loss) -> bool) -> u64 {

@@ -112,6 +112,9 @@ pub struct Progress {
     /// How many pages still exist, once had something to keep, and now have nothing.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub(crate) lapsed: u64,
+    /// The latest date among the pages that were left out for their age.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) newest_too_old: Option<Timestamp>,
     /// Some of the pages that it lists were left to their own sites' turns.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) lists_other_sites: bool,

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use jiff::Timestamp;
-use mannerly_extract::Entry;
+use mannerly_extract::{Entry, Listing, ListingKind, Published};
 use url::Url;
 
 use crate::task::Link;
@@ -28,13 +28,26 @@ impl Links {
     /// Relative links can make the list far longer than the document that held them.
     const MAX_BYTES: usize = 64 << 20;
 
+    /// A feed's update times are no `lastmod`, and are left out.
+    pub(crate) fn of(listing: &Listing) -> Self {
+        let mut links = Self::default();
+        for entry in &listing.entries {
+            links.push_with(entry, entry.modified.filter(|_| listing.kind != ListingKind::Feed));
+        }
+        links
+    }
+
     pub(crate) fn push(&mut self, entry: &Entry) {
+        self.push_with(entry, entry.modified);
+    }
+
+    fn push_with(&mut self, entry: &Entry, modified: Option<Published>) {
         if self.is_full() {
             return;
         }
         let url = entry.url.as_str();
         let published = entry.published.map(|it| it.to_string()).unwrap_or_default();
-        let modified = entry.modified.map(|it| it.timestamp().as_second().to_string()).unwrap_or_default();
+        let modified = modified.map(|it| it.timestamp().as_second().to_string()).unwrap_or_default();
         // Writing to a String cannot fail.
         let _ = write!(self.0, "{url}\t{published}\t{modified}");
         for alternate in &entry.alternates {

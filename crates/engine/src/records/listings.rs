@@ -34,6 +34,10 @@ pub struct Heading {
     pub feeds: Vec<Url>,
     /// It is a sitemap that was read to its end, so a page that it does not list is not on it.
     pub is_complete: bool,
+    /// What the job remembers of a feed's entries.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[doc(hidden)]
+    pub notes: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -81,6 +81,13 @@ impl fmt::Display for LooseAddress {
     }
 }
 
+/// Whether a person would call the two addresses one page.
+#[doc(hidden)]
+pub fn is_another_spelling(one: &Url, other: &Url) -> bool {
+    let (one, other) = (LooseAddress::of(one), LooseAddress::of(other));
+    one == other || one.may_be(&other)
+}
+
 fn split(parameter: &str) -> (&str, &str) {
     parameter.split_once('=').unwrap_or((parameter, ""))
 }

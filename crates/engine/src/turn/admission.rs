@@ -34,7 +34,17 @@ impl<P: JobPurpose> Turn<'_, P> {
     /// Says whether a listed page is worth queueing, so that those which are not use none of
     /// `fetch.max_pages`. The page is checked again when its turn comes.
     pub async fn admits(&mut self, url: &Url, scope: &Scope) -> Result<bool> {
-        let finding = match unrequestable(url)
+        let finding = self.objection(url, scope).await?;
+        if let Some(finding) = &finding {
+            self.count(url, finding);
+        }
+        Ok(finding.is_none())
+    }
+
+    /// Why [`Self::admits`] would not admit the page. Nothing is counted.
+    #[doc(hidden)]
+    pub async fn objection(&mut self, url: &Url, scope: &Scope) -> Result<Option<Finding>> {
+        Ok(match unrequestable(url)
             .or_else(|| Some(Finding::new(Outcome::Excluded, scope.objection(url)?)))
         {
             Some(finding) => Some(finding),
@@ -43,10 +53,6 @@ impl<P: JobPurpose> Turn<'_, P> {
                 finding => finding,
             },
             None => None,
-        };
-        if let Some(finding) = &finding {
-            self.count(url, finding);
-        }
-        Ok(finding.is_none())
+        })
     }
 }

@@ -2,12 +2,13 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
+use mannerly_extract::Entry;
 use url::Url;
 
 use super::admission::unrequestable;
 use super::reply::Reply;
 use super::{Result, Step, Turn};
-use crate::job::{Content, JobPurpose, Need, TaskKind};
+use crate::job::{Content, FeedReading, JobPurpose, Need, TaskKind};
 use crate::outcome::{Finding, Outcome};
 use crate::records::failures::{FailureCause, Failures};
 use crate::records::handovers::Handovers;
@@ -201,10 +202,11 @@ impl<P: JobPurpose> Turn<'_, P> {
                     self.hand_to_job(task, source, Content::NotModified(fresh.or(older))).await?,
                 ))
             }
-            (Reply::Listing { validators, heading, links }, Some(source), _) => Ok((
-                Outcome::ListingRead.into(),
-                self.keep_listing(task, source, validators.read_at(self.db.now()), heading, links).await?,
-            )),
+            (Reply::Listing { validators, mut heading, links, entries }, Some(source), known) => {
+                heading.notes = self.notes_on(&task.url, source, (&heading, &links, entries), known).await?;
+                let validators = validators.read_at(self.db.now());
+                Ok((Outcome::ListingRead.into(), self.keep_listing(task, source, validators, heading, links).await?))
+            }
             (Reply::Document(document), Some(source), _) => {
                 Ok(match self.hand_to_job(task, source, Content::Page(document)).await? {
                     Step::Done(finding) => (finding.clone(), Step::Done(finding)),
@@ -243,6 +245,25 @@ impl<P: JobPurpose> Turn<'_, P> {
         }
         self.state.progress.has_retries = true;
         Ok(if gives_up { Step::Done(finding) } else { Step::Passed })
+    }
+
+    /// What the job wants stored with a listing that has just been read.
+    async fn notes_on(
+        &mut self,
+        url: &Url,
+        source: &Source,
+        (heading, links, entries): (&Heading, &Links, Vec<Entry>),
+        known: Known<P>,
+    ) -> Result<String> {
+        let (earlier_notes, earlier_links) = match &known {
+            Known::Listing(cached) if !cached.heading.notes.is_empty() => {
+                (&*cached.heading.notes, Listings::new(self.db).links(url, cached).await?.unwrap_or_default())
+            }
+            _ if entries.is_empty() => return Ok(String::new()),
+            _ => ("", Links::default()),
+        };
+        let feed = FeedReading { url, heading, entries: &entries, links, earlier_notes, earlier_links: &earlier_links };
+        self.job.take_notes(self, source, &feed).await
     }
 
     async fn keep_listing(

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use http::header::{CONTENT_TYPE, LOCATION, REFRESH};
 use http::{HeaderMap, StatusCode};
 use mannerly_extract::{
-    ListingKind, SitemapReader, is_challenge, is_outage_page, is_text, meta_refresh_target, refresh_target,
+    Entry, ListingKind, SitemapReader, is_challenge, is_outage_page, is_text, meta_refresh_target, refresh_target,
 };
 use mannerly_rules::{Policy, Robots, TdmFile, check_address};
 use tokio::time::Instant;
@@ -47,6 +47,8 @@ pub(super) enum Reply {
         validators: Validators,
         heading: Heading,
         links: Links,
+        /// Only of a feed.
+        entries: Vec<Entry>,
     },
     /// A page, a robots.txt or a tdmrep.json.
     Document(Document),
@@ -96,7 +98,7 @@ impl<'a> Expecting<'a> {
                 TaskKind::Feed => Kind::FeedOrHome,
                 TaskKind::Sitemap | TaskKind::Origin | TaskKind::Local => Kind::Sitemap,
                 TaskKind::SitemapOrPage => Kind::SitemapOrPage,
-                TaskKind::Page | TaskKind::RevisitedPage => Kind::Page,
+                TaskKind::Page | TaskKind::RevisitedPage | TaskKind::RefetchedPage => Kind::Page,
             },
         };
         Self { kind, policy, conditional: !validators.is_empty(), reserved }
@@ -286,7 +288,8 @@ async fn read_sitemap(url: &Url, validators: Validators, body: &mut Body) -> Res
     // A 304 must not stand for a sitemap that the site cut short.
     let validators = if ended || is_at_limit { validators } else { Validators::default() };
     let is_complete = ended && body.bytes < SITEMAP_BYTES && !links.is_full();
-    listing(validators, Heading { kind, name: None, home: None, feeds: Vec::new(), is_complete }, links)
+    let heading = Heading { kind, name: None, home: None, feeds: Vec::new(), is_complete, notes: String::new() };
+    listing(validators, heading, links, Vec::new())
 }
 
 async fn read_listing(url: Url, document: Document) -> Result<Reply, Finding> {
@@ -299,8 +302,7 @@ async fn read_listing(url: Url, document: Document) -> Result<Reply, Finding> {
         })
     };
     let found = parse_apart(parse).await?;
-    let mut links = Links::default();
-    found.entries.iter().for_each(|entry| links.push(entry));
+    let links = Links::of(&found);
     let usable = |url: &Url| check_address(url).is_ok();
     let heading = Heading {
         kind: found.kind,
@@ -308,15 +310,17 @@ async fn read_listing(url: Url, document: Document) -> Result<Reply, Finding> {
         home: found.home.filter(usable),
         feeds: found.feeds.into_iter().filter(usable).take(NAMED_FEEDS).collect(),
         is_complete: false,
+        notes: String::new(),
     };
-    listing(validators, heading, links)
+    let entries = if found.kind == ListingKind::Feed { found.entries } else { Vec::new() };
+    listing(validators, heading, links, entries)
 }
 
-fn listing(validators: Validators, heading: Heading, links: Links) -> Result<Reply, Finding> {
+fn listing(validators: Validators, heading: Heading, links: Links, entries: Vec<Entry>) -> Result<Reply, Finding> {
     match heading.kind {
         ListingKind::StandIn => Err(Outcome::ErrorPage.into()),
         ListingKind::Unknown => Err(Finding::new(Outcome::Unreadable, "not a feed, a sitemap or a web page")),
-        _ => Ok(Reply::Listing { validators, heading, links }),
+        _ => Ok(Reply::Listing { validators, heading, links, entries }),
     }
 }
 

@@ -12,7 +12,7 @@ use super::pacer::LONGEST_LEASED_WAIT;
 use super::reply::{self, Expecting, Reply};
 use super::{Result, Step, Turn};
 use crate::fetcher::Event;
-use crate::job::JobPurpose;
+use crate::job::{JobPurpose, TaskKind};
 use crate::outcome::{Finding, Outcome};
 use crate::records::gate::{PaceTimes, Sending, SiteState};
 use crate::records::requests::RequestLog;
@@ -169,6 +169,7 @@ impl<P: JobPurpose> Turn<'_, P> {
             policy,
             run: self.run,
             kind: RequestKind::of(task),
+            is_refetch: task.kind() == Some(TaskKind::RefetchedPage),
             source: Facts::source_of(task),
             hops: task.hops(),
             skew: self.fetcher.skew,

@@ -1,5 +1,6 @@
 //! Recording how a task ended, so that later runs know what to leave alone.
 
+use jiff::Timestamp;
 use mannerly_rules::Site;
 use url::Url;
 
@@ -71,6 +72,12 @@ impl<P: JobPurpose> Turn<'_, P> {
     #[doc(hidden)]
     pub fn count_lapsed(&mut self) {
         self.state.progress.lapsed += 1;
+    }
+
+    /// Notes the date of a page that is left out for its age. It still shows that the site publishes.
+    #[doc(hidden)]
+    pub fn note_too_old(&mut self, date: Timestamp) {
+        self.state.progress.newest_too_old = self.state.progress.newest_too_old.max(Some(date));
     }
 
     fn count_as(&mut self, role: Role, url: &Url, finding: &Finding) {

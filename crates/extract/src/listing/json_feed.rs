@@ -3,7 +3,7 @@
 use serde_json::Value;
 use url::Url;
 
-use super::{Entry, Listing, ListingKind, MAX_FEED_ENTRIES, is_absolute, resolve, title};
+use super::{Entry, Listing, ListingKind, MAX_FEED_ENTRIES, id, is_absolute, resolve, title};
 use crate::{date, json_ld};
 
 /// `None` if the text is not a JSON Feed.
@@ -18,11 +18,17 @@ pub(super) fn read(text: &str, url: &Url) -> Option<Listing> {
             item["id"].as_str().filter(|id| is_absolute(id)),
             item["external_url"].as_str(),
         ];
-        Some(Entry::new(
+        let entry = Entry::new(
             links.into_iter().flatten().find_map(|link| resolve(url, link))?,
             item["title"].as_str().and_then(title),
             ["date_published", "date_modified"].iter().find_map(|key| date::parse(item[key].as_str()?)),
-        ))
+        );
+        Some(Entry {
+            // Older feeds give a number.
+            id: item["id"].as_str().and_then(id).or_else(|| Some(item["id"].as_number()?.to_string())),
+            modified: item["date_modified"].as_str().and_then(date::parse),
+            ..entry
+        })
     };
     Some(Listing {
         title: feed["title"].as_str().and_then(title),

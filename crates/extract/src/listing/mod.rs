@@ -4,6 +4,7 @@ mod feed;
 mod home;
 mod json_feed;
 mod sitemap;
+mod wording;
 mod xml;
 
 use std::io::Read;
@@ -68,7 +69,10 @@ pub struct Entry {
     pub title: Option<String>,
     /// Missing also where a home page gives no calendar day, as in "2 hours ago".
     pub published: Option<Published>,
-    /// A sitemap's `lastmod`, with its time of day if it has one.
+    /// A feed's own name for it: an RSS `guid`, an Atom or JSON Feed `id`, or `rdf:about`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// A sitemap's `lastmod` or a feed's update time, with its time of day if it has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub modified: Option<Published>,
     /// The other addresses that a sitemap gives for it by `hreflang`: at most 100, each once.
@@ -78,7 +82,7 @@ pub struct Entry {
 
 impl Entry {
     fn new(url: Url, title: Option<String>, published: Option<Published>) -> Self {
-        Self { url, title, published, modified: None, alternates: Vec::new() }
+        Self { url, title, published, id: None, modified: None, alternates: Vec::new() }
     }
 }
 
@@ -139,6 +143,10 @@ fn is_absolute(link: &str) -> bool {
     let starts =
         |scheme: &str| link.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
     starts("http://") || starts("https://")
+}
+
+fn id(text: &str) -> Option<String> {
+    line::tidy(text, MAX_URL_BYTES)
 }
 
 fn title(text: &str) -> Option<String> {

@@ -1,6 +1,7 @@
 //! What the bot asks a site for, and how.
 
 use mannerly_crawl::audit::spell_out;
+use mannerly_news::Articles;
 use mannerly_rules::{MaxAge, Policy, Precedence, Preset, TdmFile, Unreachable};
 
 use super::document::Block::{List, Paragraph};
@@ -9,12 +10,14 @@ use super::document::{Section, Text, code, counted, listed, text};
 pub(super) fn fetching(policy: &Policy) -> Section {
     let pages =
         counted(policy.fetch.max_pages, if policy.preset == Preset::News { "article" } else { "page" });
+    let unless = if policy.fetch.corrections { ", except to read a correction" } else { "" };
     let what = match policy.preset {
         Preset::News => format!(
             "We read your feed, or your home page if there is no feed or it is empty, and then the articles \
              listed there: at most {pages} per feed or home page in a run, newest first. Once an article has \
-             given a final answer, we never fetch it again. A maintenance page, bot wall or consent wall in \
-             its place is not final: we try such an article in up to three runs."
+             given a final answer, we never fetch it again{unless}. A maintenance page, bot wall or consent wall in \
+             its place is not final: we try such an article in up to three runs. Nor is a date on the page that is \
+             older than the operator wants from that feed: we ask again only if older articles come to be wanted."
         ),
         Preset::Prices => format!(
             "We read the sitemaps that your robots.txt names, or else /sitemap.xml, and then the pages listed \
@@ -45,10 +48,30 @@ pub(super) fn fetching(policy: &Policy) -> Section {
         code("/sitemap.xml"),
         ". We do not download pictures, sound, video or files, log in, or send forms."
     ]);
-    Section {
-        heading: "What it fetches, and when",
-        blocks: vec![Paragraph(text![what]), Paragraph(text![when]), Paragraph(never)],
+    let mut blocks = vec![Paragraph(text![what]), Paragraph(text![when]), Paragraph(never)];
+    if policy.preset == Preset::News {
+        blocks.insert(1, Paragraph(text![corrections(policy)]));
     }
+    Section { heading: "What it fetches, and when", blocks }
+}
+
+fn corrections(policy: &Policy) -> String {
+    let refetching = if policy.fetch.corrections {
+        format!(
+            "If your feed changes an entry's title or update time, we fetch that article again: in at most {} runs \
+             for one article, and only while we keep its text. A changed text takes the place of the old one, is \
+             kept no longer than that would have been, and gets a new summary. If the page now has a paywall or \
+             refuses our use, we remove the article. If it is gone (404 or 410), the app stops showing it.",
+            Articles::MAX_REFETCHES
+        )
+    } else {
+        "A new title or update time in your feed leads to no request.".to_owned()
+    };
+    format!(
+        "If your feed gives an entry's guid or id a new address, the article there replaces the old one in the \
+         app; where we are unsure that it is the same story, an editor is asked. If an entry only gets a new \
+         title, an editor is asked to look at its story. {refetching}"
+    )
 }
 
 pub(super) fn robots(policy: &Policy) -> Section {

@@ -28,8 +28,14 @@ pub(super) fn kept(policy: &Policy) -> Section {
                 if policy.signals.unavailable_after { " or gave it an end date" } else { "" }
             )],
             text![
-                "Its address, headline and date, your publication's name and the address of its share \
-                 picture are kept for good, so that we need not fetch it again."
+                "Its address and canonical address, its headline, date, language and authors' names, your \
+                 publication's name and the address of its share picture are kept for good, so that we need \
+                 not fetch it again."
+            ],
+            text![
+                "To notice corrections, we keep your feed's links, and short fingerprints of its latest entries' \
+                 guids, titles and update times, until 35 days after we last read it. We also keep a changed \
+                 entry's title, and for good a fingerprint of it."
             ],
             text![format!(
                 "Where our database is backed up, the text of a shown article that was taken down can last in a \

@@ -39,6 +39,7 @@ const PUBLIC: &[(&str, &str, &str)] = &[
     ("fetch.timeout", "'43s'", "after 43 seconds"),
     ("fetch.redirects", "1", "at most 1 redirect "),
     ("fetch.max_pages", "1321", "at most 1,321"),
+    ("fetch.corrections", "true", "we fetch that article again: in at most 3 runs"),
     ("keep.text_chars", "777", "777 characters"),
     ("keep.unshown", "'41d'", "removed 41 days after"),
     ("keep.requests", "'53d'", "kept for 53 days"),

@@ -48,7 +48,7 @@ pub enum Promise {
     Breaker,
     /// An address is tried at most `pace.attempts` times in a run.
     Attempts,
-    /// An article that got a final answer is not requested again.
+    /// An article that got a final answer is not requested again, except as `fetch.corrections` allows.
     SeenOnce,
     /// At most `fetch.redirects` redirects are followed.
     Redirects,

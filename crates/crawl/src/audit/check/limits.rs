@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use mannerly_engine::{LoggedRequest, Outcome, RequestKind, RunId};
-use mannerly_news::STAND_IN_RUNS;
+use mannerly_news::{Articles, STAND_IN_RUNS};
 use mannerly_rules::Site;
 use mannerly_store::Fingerprint;
 
@@ -22,6 +22,10 @@ pub(super) struct Limits {
     seen: HashMap<Fingerprint, Timestamp>,
     /// The runs in which each article was answered with a placeholder page.
     stand_ins: HashMap<Fingerprint, HashSet<RunId>>,
+    /// Those of `seen` whose answer left nothing to keep.
+    declined: HashSet<Fingerprint>,
+    /// The runs in which each article was fetched again, and whether it was answered there.
+    refetches: HashMap<Fingerprint, HashMap<RunId, bool>>,
 }
 
 #[derive(Default)]
@@ -49,7 +53,9 @@ impl Limits {
         if request.facts.kind.is_page() {
             broken.extend([bytes(request, then), self.run.pages(request), self.run.tries(request)]);
         }
-        if request.facts.kind == RequestKind::Page {
+        if request.facts.is_refetch {
+            broken.push(self.refetched(request, then).map(|detail| (Promise::SeenOnce, detail)));
+        } else if request.facts.kind == RequestKind::Page {
             broken.push(self.seen_before(request, then));
         }
         broken.into_iter().flatten().collect()
@@ -65,8 +71,8 @@ impl Limits {
                 .any(|period| period.until.is_some_and(|until| (*seen..=request.at).contains(&until)))
         };
         let seen = self.seen.get(&page).copied().filter(is_remembered);
-        let leads_on = matches!(request.outcome, Outcome::Redirected | Outcome::TooManyRedirects);
-        let is_answered = !request.outcome.is_open() && !leads_on && !request.unsettled;
+        // A maximum age may be lifted, and another source may have none.
+        let is_answered = is_answered(request) && request.outcome != Outcome::TooOld;
         if is_answered && request.outcome.is_stand_in() {
             let runs = self.stand_ins.entry(page).or_default();
             if !runs.insert(request.facts.run) {
@@ -77,9 +83,35 @@ impl Limits {
             }
         } else if is_answered {
             self.seen.insert(page, request.at);
+            self.declined.extend((request.outcome != Outcome::Kept).then_some(page));
         }
         seen.map(|seen| (Promise::SeenOnce, format!("the article had been seen at {seen:.0}")))
     }
+
+    /// What was wrong with asking for a kept article again. Its first request may have left the log.
+    fn refetched(&mut self, request: &LoggedRequest, then: &Then<'_>) -> Option<String> {
+        let page = Fingerprint::of_page(&request.url);
+        self.seen.entry(page).or_insert(request.at);
+        let runs = self.refetches.entry(page).or_default();
+        let answered = runs.entry(request.facts.run).or_default();
+        let was_answered = *answered;
+        *answered |= is_answered(request);
+        let (count, limit) = (runs.len(), Articles::MAX_REFETCHES);
+        if !then.policy.fetch.corrections {
+            Some("the article was fetched again, and fetch.corrections was off".to_owned())
+        } else if self.declined.contains(&page) {
+            Some("the article was fetched again, though it had not been kept".to_owned())
+        } else if was_answered {
+            Some("the article had been fetched again in this run".to_owned())
+        } else {
+            (count > limit).then(|| format!("the article was fetched again in {count} runs; the limit was {limit}"))
+        }
+    }
+}
+
+fn is_answered(request: &LoggedRequest) -> bool {
+    let leads_on = matches!(request.outcome, Outcome::Redirected | Outcome::TooManyRedirects);
+    !request.outcome.is_open() && !leads_on && !request.unsettled
 }
 
 impl Counts {

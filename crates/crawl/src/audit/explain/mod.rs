@@ -65,7 +65,10 @@ pub async fn explain(store: &Store, policy: Option<&Policy>, url: &Url) -> Resul
     if let Some(verdict) = &mut past.verdict
         && verdict.outcome.is_some_and(|outcome| outcome.group() > OutcomeGroup::Read)
     {
-        let next_try = if past.end == url {
+        let next_try = if verdict.outcome == Some(Outcome::TooOld) {
+            "It is requested if it is still listed once `sources set --max-age` has raised or lifted that age."
+                .to_owned()
+        } else if past.end == url {
             retry::next_try(store, policy, &url, &outlook).await?
         } else {
             retry::next_try(store, policy, &past.end, &obstacles::survey(store, policy, &past.end).await?)

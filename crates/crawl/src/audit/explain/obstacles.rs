@@ -42,7 +42,7 @@ pub(super) async fn survey(store: &Store, policy: Option<&Policy>, url: &Url) ->
     if let Some(policy) = policy.filter(|policy| policy.signals.tdm_file) {
         outlook.tdm_file(store, policy, url).await?;
     }
-    outlook.article_limits(store, url).await?;
+    outlook.article_limits(store, policy, url).await?;
     outlook.sources(store, url).await?;
     if Runs::new(store).is_paused().await? {
         outlook.notes.push("Crawling is paused.".to_owned());
@@ -103,6 +103,9 @@ impl Outlook {
         for source in &sources {
             let (name, is_itself) = (&source.url, source.url == *url);
             let reason = source.reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
+            if let Some(age) = source.settings.written_max_age() {
+                self.notes.push(format!("The source {name} has a maximum age of {age}."));
+            }
             if !source.is_crawled() {
                 let state = if source.paused { "paused".to_owned() } else { format!("rejected{reason}") };
                 objections

@@ -65,9 +65,14 @@ async fn visit(
     for request in latest_requests(store, url).await? {
         let answer = request.status.map_or("no answer".to_owned(), |status| format!("status {status}"));
         let (finding, ruling) = (request.finding(), robots_ruling(store, &request).await?);
-        let what = format!("Requested: {answer}, {} bytes; {finding}.{ruling}", request.bytes);
+        let lead = request_in_words(store, &request).await?;
+        let what = format!("{lead}: {answer}, {} bytes; {finding}.{ruling}", request.bytes);
+        let verdict = match request.facts.is_refetch {
+            true => Statement::new(finding.outcome, format!("{lead}, and no longer kept: {finding}.")),
+            false => requested(&finding),
+        };
         let target = request.detail.as_deref().filter(|_| request.outcome == Outcome::Redirected);
-        hop = Hop { verdict: Some(requested(&finding)), leads_to: target.and_then(|to| to.parse().ok()) };
+        hop = Hop { verdict: Some(verdict), leads_to: target.and_then(|to| to.parse().ok()) };
         latest = Some((request.at, request.facts.run));
         events.push(Happening { at: request.at, url: request.url, what });
     }
@@ -76,7 +81,7 @@ async fn visit(
         latest.is_some_and(|(_, run)| run == skip.run)
             && matches!(
                 skip.finding.outcome,
-                Outcome::File | Outcome::ContentSignal | Outcome::Excluded | Outcome::OverMaxPages
+                Outcome::File | Outcome::ContentSignal | Outcome::Excluded | Outcome::OverMaxPages | Outcome::TooOld
             )
     };
     if let Some(Skip { at, finding, .. }) = SkipLog::new(store).last(url).await?.filter(|skip| !is_moot(skip))
@@ -117,6 +122,9 @@ async fn visit(
             let text = format!("Its unavailable_after date had come by {at:.0}, so it is not served.");
             hop.verdict = Some(Statement::new(outcome, text));
         }
+        Some(Fate::Declined { outcome: outcome @ Outcome::TooOld, .. }) if hop.verdict.is_none() => {
+            hop.verdict = Some(Statement::new(outcome, format!("Not kept: by the date on its page, it was {outcome}.")));
+        }
         // The log, while it lasts, has the particulars too.
         Some(Fate::Declined { outcome, at }) if hop.verdict.is_none() => {
             hop.verdict = Some(Statement::new(outcome, format!("Not kept at {at:.0}: {outcome}.")));
@@ -137,6 +145,17 @@ async fn visit(
         _ => {}
     }
     Ok(hop)
+}
+
+async fn request_in_words(store: &Store, request: &LoggedRequest) -> Result<&'static str> {
+    if !request.facts.is_refetch {
+        return Ok("Requested");
+    }
+    Ok(match PastPolicies::new(store).get(&request.facts.policy).await? {
+        Some(policy) if policy.fetch.corrections => "Requested again under fetch.corrections, as its feed's entry had changed",
+        Some(_) => "Requested again, though fetch.corrections was off",
+        None => "Requested again, under a policy that is not on record",
+    })
 }
 
 fn requested(finding: &Finding) -> Statement {

@@ -73,7 +73,15 @@ async fn summary(store: &Store, record: &ArticleRecord) -> Result<String> {
     let why =
         review.reason.as_ref().map_or(String::new(), |reason| format!(": {}", reason.trim_end_matches('.')));
     Ok(match &review.standing {
-        ReviewStanding::Story => " Its summary is served as a story.".to_owned(),
+        ReviewStanding::Story => match (&review.new_title, &review.reason) {
+            (None, _) => " Its summary is served as a story.".to_owned(),
+            (Some(_), Some(_)) => format!(" Its summary is served as a story, and is before the editor{why}."),
+            (Some(title), None) => format!(
+                " Its summary is served as a story, and is before the editor: its feed now calls it \"{title}\"."
+            ),
+        },
+        ReviewStanding::Hidden => format!(" It is hidden, so the app does not get it{why}."),
+        ReviewStanding::ReplacedBy(_) => format!(" It is replaced, so the app does not get it{why}."),
         ReviewStanding::Waiting => {
             format!(" It is waiting for its summary, so the app does not get it yet{why}.")
         }

@@ -39,7 +39,7 @@ impl Outlook {
         Ok(())
     }
 
-    pub(super) async fn article_limits(&mut self, store: &Store, url: &Url) -> Result<()> {
+    pub(super) async fn article_limits(&mut self, store: &Store, policy: Option<&Policy>, url: &Url) -> Result<()> {
         if let Some(Fate::Kept(record)) =
             Articles::new(store).fate(&Articles::new(store).id_of(url).await?, None).await?
         {
@@ -48,6 +48,13 @@ impl Outlook {
                 |at: Timestamp| format!("By its unavailable_after, it is removed at {at:.0}, shown or not.");
             self.notes.extend(record.article.max_snippet.map(length));
             self.notes.extend(record.article.unavailable_after.map(end));
+            if policy.is_some_and(|policy| policy.fetch.corrections) && record.review.is_some() {
+                let (used, most) = (Articles::new(store).refetches(&record.id).await?, Articles::MAX_REFETCHES);
+                self.notes.push(format!(
+                    "Under fetch.corrections it may be fetched again in {most} runs, if its feed's entry changes. \
+                     It has had {used} of them."
+                ));
+            }
         }
         Ok(())
     }

@@ -19,6 +19,9 @@ pub struct Facts {
     pub run: RunId,
     #[serde(rename = "errand")]
     pub kind: RequestKind,
+    /// It asks for an article that was kept before.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_refetch: bool,
     /// A short fingerprint of the source's id.
     pub source: Option<String>,
     /// The redirects that led here.
@@ -54,7 +57,7 @@ impl RequestKind {
             (Purpose::Robots { .. }, _) => Self::Robots,
             (Purpose::Tdm { .. }, _) => Self::Tdm,
             (Purpose::Rendering(_), _) => Self::Rendering,
-            (_, Some(TaskKind::Page)) => Self::Page,
+            (_, Some(TaskKind::Page | TaskKind::RefetchedPage)) => Self::Page,
             (_, Some(TaskKind::RevisitedPage)) => Self::RevisitedPage,
             _ => Self::Listing,
         }

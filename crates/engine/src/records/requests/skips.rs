@@ -52,6 +52,7 @@ impl Skips {
                     | NotPublic
                     | File
                     | Excluded
+                    | TooOld
                     | OverMaxPages
                     | TooManySitemaps
             );

@@ -36,6 +36,9 @@ pub struct RunYield {
     /// `lost` covers all that the site lists: no page was kept, seen before, or left for later.
     pub lost_all: bool,
     pub read_a_listing: bool,
+    /// The latest date among the pages that were left out for their age.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub newest_too_old: Option<Timestamp>,
 }
 
 /// The pages of one run that gave nothing, for one reason.
@@ -92,10 +95,11 @@ impl RunYield {
         let kept = outcomes().filter(|outcome| outcome.group() == OutcomeGroup::Kept).map(pages).sum();
         let seen = pages(Outcome::AlreadySeen);
         let left: u64 =
-            [Outcome::OverMaxPages, Outcome::SourceStopped, Outcome::SitePaused].map(pages).iter().sum();
+            [Outcome::OverMaxPages, Outcome::TooOld, Outcome::SourceStopped, Outcome::SitePaused].map(pages).iter().sum();
         let lost_all = kept + seen + left == 0 && !progress.lists_other_sites;
         let read_a_listing = progress.tally.contains_key(&Outcome::ListingRead);
-        Self { run, kept, seen, lost, lapsed: progress.lapsed, lost_all, read_a_listing }
+        let Progress { lapsed, newest_too_old, .. } = *progress;
+        Self { run, kept, seen, lost, lapsed, lost_all, read_a_listing, newest_too_old }
     }
 
     /// An outage, a pause or an opt-out can end a run before it learns anything of the pages.

@@ -20,7 +20,7 @@ impl Miss {
         use Outcome::*;
         match outcome {
             AlreadySeen | OverMaxPages | TooManySitemaps | OtherSitemap | Rationed => None,
-            OptedOut | SourceStopped | SitePaused => None,
+            OptedOut | SourceStopped | SitePaused | TooOld => None,
             Excluded | File | BadAddress | TakenDown => Some(Self::Unwanted),
             NotPublic | ErrorPage => Some(Self::Failed),
             _ if outcome.is_postponement() => Some(Self::Failed),

@@ -8,6 +8,7 @@ use std::sync::mpsc;
 use feed_rs::model;
 use url::Url;
 
+use self::repair::Version;
 use super::xml::{self, Token};
 use super::{Entry, Listing, ListingKind, is_absolute, resolve, title};
 use crate::{date, entities};
@@ -30,18 +31,19 @@ pub(super) fn read(text: &str, url: &Url) -> Option<Listing> {
         })
         .id_generator(|_, _, _| String::new())
         .build();
-    let feed = parser.parse(repair::repair(text, url)?.as_bytes()).ok()?;
+    let (repaired, versions) = repair::repair(text, url)?;
+    let feed = parser.parse(repaired.as_bytes()).ok()?;
 
-    let entry = |entry: model::Entry| {
+    let entry = |(entry, Version { id, modified }): (model::Entry, Version)| {
         let published = entry.published.or(entry.updated).and_then(|_| dates.try_recv().ok());
         let permalink = || resolve(url, &entry.id).filter(|_| is_absolute(&entry.id));
         let url = page_link(&entry.links, url).or_else(permalink)?;
-        Some(Entry::new(url, entry.title.and_then(plain_title), published))
+        Some(Entry { id, modified, ..Entry::new(url, entry.title.and_then(plain_title), published) })
     };
     Some(Listing {
         title: feed.title.and_then(plain_title),
         home: page_link(&feed.links, url),
-        entries: feed.entries.into_iter().filter_map(entry).collect(),
+        entries: feed.entries.into_iter().zip(versions).filter_map(entry).collect(),
         ..Listing::empty(ListingKind::Feed)
     })
 }

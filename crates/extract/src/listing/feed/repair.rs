@@ -5,14 +5,27 @@ use url::Url;
 
 use super::elements::{Element, Elements, MAX_TEXT_BYTES, Role};
 use crate::listing::xml::{self, Name, Tag, Token};
-use crate::listing::{MAX_FEED_ENTRIES, is_absolute, resolve};
-use crate::{date, entities};
+use crate::listing::{MAX_FEED_ENTRIES, id, is_absolute, resolve};
+use crate::{Published, date, entities};
 
 /// The repaired feed stops growing here: a long base address is repeated in every link.
 const MAX_BYTES: usize = 5_000_000;
 
-/// `None` if the text is not a feed.
-pub(super) fn repair(text: &str, url: &Url) -> Option<String> {
+/// What tells an item's versions apart. feed-rs is given an id only if it is an address, and one date.
+pub(super) struct Version {
+    pub(super) id: Option<String>,
+    pub(super) modified: Option<Published>,
+}
+
+impl Version {
+    fn of(elements: &Elements, about: Option<&str>) -> Self {
+        let texts = |role| elements.found.iter().filter(move |it| it.role == role).map(|it| it.text.trim());
+        Self { id: texts(Role::Id).chain(about).find_map(id), modified: texts(Role::Updated).find_map(date::parse) }
+    }
+}
+
+/// With each item's version, in order. `None` if the text is not a feed.
+pub(super) fn repair(text: &str, url: &Url) -> Option<(String, Vec<Version>)> {
     let mut tokens = xml::tokens(text.as_bytes());
     let root = xml::root(&mut tokens, &["rss", "feed", "rdf", "channel"])?;
     let (is_atom, base) = (root.name.is("feed"), rebase(url, &root));
@@ -22,8 +35,11 @@ pub(super) fn repair(text: &str, url: &Url) -> Option<String> {
         false => (r#"<rss version="2.0"><channel>"#, "item", "</channel></rss>"),
     };
     let is_own = |name: Name| [b"", root.name.prefix, b"rss"].contains(&name.prefix);
-    let write_item = |(tag, elements): (Tag, Elements)| {
-        let children = write(elements, is_atom, &rebase(&base, &tag), attribute(&tag, "rdf:about"));
+    let mut versions = Vec::new();
+    let mut write_item = |(tag, elements): (Tag, Elements)| {
+        let about = attribute(&tag, "rdf:about");
+        versions.push(Version::of(&elements, about.as_deref()));
+        let children = write(elements, is_atom, &rebase(&base, &tag), about);
         format!("<{item_name}>{children}</{item_name}>")
     };
 
@@ -35,14 +51,14 @@ pub(super) fn repair(text: &str, url: &Url) -> Option<String> {
             // An item never holds another, so a start tag also ends one that was left open.
             Token::Start(Tag { name, .. }) | Token::End(name) if name.is(item_name) && is_own(name) => {
                 elements.close_all();
-                items.extend(item.take().map(write_item));
+                items.extend(item.take().map(&mut write_item));
                 let Token::Start(tag) = token else { continue };
                 if count == MAX_FEED_ENTRIES || items.len() > MAX_BYTES {
                     break;
                 }
                 (is_feed, count) = (true, count + 1);
                 item = Some((tag, Elements::default()));
-                items.extend(item.take_if(|(tag, _)| tag.is_empty).map(write_item));
+                items.extend(item.take_if(|(tag, _)| tag.is_empty).map(&mut write_item));
             }
             Token::Start(tag) if tag.name.is("channel") => is_feed = true,
             Token::Start(tag) => elements.start(Role::of(tag.name, is_own(tag.name)), tag),
@@ -57,7 +73,7 @@ pub(super) fn repair(text: &str, url: &Url) -> Option<String> {
         cut_off.found.retain(|element| element.is_closed);
         items += &write_item((tag, cut_off));
     }
-    is_feed.then(|| format!("{start}{items}{}{end}", write(channel, is_atom, &base, None)))
+    is_feed.then(|| (format!("{start}{items}{}{end}", write(channel, is_atom, &base, None)), versions))
 }
 
 /// The children of a channel or item, under the names that feed-rs knows. It lets a repeated element

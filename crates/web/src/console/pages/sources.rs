@@ -1,11 +1,13 @@
 //! Listing, pausing and resuming sources.
 
 pub(crate) mod registration;
+mod terms;
 
 use axum::Form;
 use axum::extract::Query;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect};
+use mannerly_crawl::audit::spell_out;
 use mannerly_crawl::{Source, SourceState};
 use mannerly_engine::Sources;
 use mannerly_prices::Prices;
@@ -127,6 +129,8 @@ pub(super) fn table(sources: &[Source], back: &str) -> Markup {
                             @for pattern in source.scope.exclude() { small { "Excludes " code { (pattern) } } }
                             @if let Some(currency) = &source.currency { small { "In " (currency) " unless a page says otherwise" } }
                             @if let Some(vat) = &source.vat { small { (vat) "% VAT is added" } }
+                            @if let Some(weight) = source.settings.unusual_weight() { small { "Weight " (weight) } }
+                            @if let Some(age) = source.max_age() { small { "No articles older than " (spell_out(age)) } }
                             @if let Some(reason) = &source.reason { small.trouble.sentence { (reason) } }
                         }
                         td { (badge(tone, source.state().to_string())) }

@@ -4,8 +4,7 @@ use axum::Form;
 use axum::extract::Request;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use mannerly_crawl::{Registration, Store, StoreError};
-use mannerly_engine::{OptOuts, Sources};
-use mannerly_prices::{InvalidSourceTerms, Prices, SourceTerms};
+use mannerly_engine::OptOuts;
 use mannerly_rules::Preset;
 use mannerly_rules::source_list::{self, Listed};
 use maud::{Markup, html};
@@ -13,6 +12,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::PATH;
+use super::terms::{self, Terms};
 use crate::console::format::{counted, number};
 use crate::console::receipt::Receipt;
 use crate::console::upload;
@@ -23,36 +23,8 @@ const WRITES_AT_ONCE: usize = 16;
 #[derive(Deserialize)]
 pub(crate) struct Addition {
     addresses: String,
-    #[serde(default)]
-    currency: String,
-    #[serde(default)]
-    vat: String,
-}
-
-/// A currency and a rate of VAT, as typed. One that is blank stays as the source has it.
-#[derive(Clone, Copy, Default)]
-struct Terms<'a> {
-    currency: &'a str,
-    vat: &'a str,
-}
-
-impl Terms<'_> {
-    fn over(self, mut terms: SourceTerms) -> Result<SourceTerms, InvalidSourceTerms> {
-        if !self.currency.is_empty() {
-            terms = terms.with_currency(self.currency)?;
-        }
-        if self.vat.is_empty() { Ok(terms) } else { terms.with_vat(self.vat) }
-    }
-
-    /// Says whether the source's terms changed.
-    async fn set(self, store: &Store, url: &Url) -> Result<bool, StoreError> {
-        if self.currency.is_empty() && self.vat.is_empty() {
-            return Ok(false);
-        }
-        let Some(source) = Sources::new(store).at(url).await? else { return Ok(false) };
-        let Ok(terms) = self.over(SourceTerms::of(&source)) else { return Ok(false) };
-        Prices::new(store).set_source_terms(&source, &terms).await
-    }
+    #[serde(flatten)]
+    terms: Terms,
 }
 
 struct Registered {
@@ -71,12 +43,7 @@ pub(super) fn forms(view: &View) -> Markup {
                     placeholder=(if is_news { "https://example.com/feed" } else { "https://shop.example/" }) {
                     (view.typed("addresses").unwrap_or_default())
                 }
-                @if !is_news {
-                    .fields {
-                        label { "Currency, if unstated" input #currency name="currency" value=[view.typed("currency")] placeholder="Such as NOK"; }
-                        label { "VAT to add, in %" input #vat name="vat" value=[view.typed("vat")] placeholder="Such as 25"; }
-                    }
-                }
+                (terms::fields(view))
                 button.primary { "Add" }
             }
             (upload::form("/console/sources/import", "Import a list", "OPML, CSV or plain text", source_list::MAX_BYTES))
@@ -85,9 +52,9 @@ pub(super) fn forms(view: &View) -> Markup {
 }
 
 pub(crate) async fn add(view: View, Form(form): Form<Addition>) -> Answer {
-    let terms = Terms { currency: form.currency.trim(), vat: form.vat.trim() };
-    let (receipt, left) = match terms.over(SourceTerms::default()) {
-        Ok(_) => {
+    let terms = &form.terms;
+    let (receipt, left) = match terms.check() {
+        Ok(()) => {
             let lines = (1..).zip(form.addresses.lines().map(str::trim)).filter(|(_, text)| !text.is_empty());
             let listed = lines.map(|(line, text)| Listed::new(line, text)).collect();
             register(&view.bot().store, listed, terms).await?
@@ -97,7 +64,7 @@ pub(crate) async fn add(view: View, Form(form): Form<Addition>) -> Answer {
     let receipt = if left.is_empty() {
         receipt
     } else {
-        receipt.keeping("addresses", &left).keeping("currency", terms.currency).keeping("vat", terms.vat)
+        terms.kept_on(receipt.keeping("addresses", &left))
     };
     Ok(view.hand_over(receipt, PATH))
 }
@@ -111,7 +78,7 @@ pub(crate) async fn import(view: View, request: Request) -> Answer {
         Err(refusal) => Err(refusal),
     };
     let receipt = match listed {
-        Ok(listed) => register(&view.bot().store, listed, Terms::default()).await?.0,
+        Ok(listed) => register(&view.bot().store, listed, &Terms::default()).await?.0,
         Err(refusal) => refusal,
     };
     Ok(view.hand_over(receipt, PATH))
@@ -121,7 +88,7 @@ pub(crate) async fn import(view: View, request: Request) -> Answer {
 async fn register(
     store: &Store,
     listed: Vec<Listed>,
-    terms: Terms<'_>,
+    terms: &Terms,
 ) -> Result<(Receipt, String), StoreError> {
     let (mut usable, mut rejects, mut left) = (Vec::new(), Vec::new(), Vec::new());
     for entry in listed {
@@ -150,7 +117,7 @@ async fn register(
         @if done.len() > added { ", " (number(done.len() - added)) " already registered" }
         @if !rejects.is_empty() { ", " (number(rejects.len())) " not usable" }
         "."
-        @if termed > 0 { " The currency or VAT of " (counted(termed, "source")) " is set, from each page's next visit." }
+        @if termed > 0 { " " (terms.confirmation(termed)) }
         @if opted_out > 0 { " " (number(opted_out)) " will not be visited while on the opt-out list." }
     };
     Ok((Receipt::either(added + termed > 0, &message, &message).rejecting(rejects), left.join("\n")))
