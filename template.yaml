@@ -239,6 +239,11 @@ Resources:
                 Action: [dynamodb:GetItem, dynamodb:DeleteItem]
                 Resource: [!GetAtt Texts.Arn, !GetAtt Work.Arn]
               - Effect: Allow
+                Action: dynamodb:PutItem # to migrate
+                Resource: !GetAtt Texts.Arn
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["aside#*"] }
+              - Effect: Allow
                 Action: dynamodb:Query
                 Resource: [!Sub "${Work.Arn}/index/places", !Sub "${Texts.Arn}/index/places"]
               - Effect: Allow
@@ -923,7 +928,7 @@ Resources:
   AppAccess:
     Type: AWS::IAM::ManagedPolicy
     Properties:
-      Description: Reads stories, removals and prices, marks stories as shown, and watches products. No records, takedowns or corrections.
+      Description: Reads stories, editions, removals and prices, marks stories as shown, and watches products. No records, takedowns or corrections.
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -933,6 +938,7 @@ Resources:
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/stories*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/POST/v1/stories/*/shown
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/removals
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/editions*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/prices*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/POST/v1/prices/lookup
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/POST/v1/prices/watches*

@@ -27,7 +27,7 @@ async fn answer(function: &Function, policies: &PolicyBucket, request: Request) 
             "the policy cannot be read; the function's log says why",
         )
     })?;
-    let api = Api::new(function.store.clone(), in_force.map(|in_force| in_force.policy.keep.unshown));
+    let api = Api::new(function.store.clone(), None).with_policy(in_force.map(|in_force| in_force.policy));
     Ok(api.already_authorised().oneshot(request).await.into_response())
 }
 

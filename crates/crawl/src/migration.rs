@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use mannerly_engine::Runs;
-use mannerly_news::HostIndex;
+use mannerly_news::{AsideIndex, HostIndex};
 use mannerly_prices::ProductIndex;
 use mannerly_rules::Preset;
 use mannerly_store::{Database, Migrations, Rebuild, Result, StoreError};
 use tokio::time::Instant;
 
 /// Each with the job whose records it is for, since a scan of the other's would be paid for in vain.
-const REBUILDS: [(Preset, &dyn Rebuild); 2] = [(Preset::News, &HostIndex), (Preset::Prices, &ProductIndex)];
+const REBUILDS: [(Preset, &dyn Rebuild); 3] =
+    [(Preset::News, &HostIndex), (Preset::News, &AsideIndex), (Preset::Prices, &ProductIndex)];
 
 /// Works for about `time` at most.
 /// `overlap` is how long workers of the release before may still be writing.

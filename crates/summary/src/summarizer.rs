@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mannerly_crawl::{LeaseState, Store, StoreError, SummarizerLease};
 use mannerly_engine::Runs;
-use mannerly_news::{Events, RecentArticles, Stories, SummarizerLeases};
+use mannerly_news::{Editions, Events, Occasion, RecentArticles, Stories, SummarizerLeases};
 use mannerly_rules::Policy;
 use tokio_util::sync::CancellationToken;
 
@@ -46,9 +46,20 @@ impl Summarizer {
         Self { connector: Connector { aws: config.into() }, ..self }
     }
 
-    /// Deals with the articles that are waiting now. After `stop`, no further call to a model begins. It is
+    /// Deals with the articles that are waiting now, and makes the edition if that is due. After `stop`, no further call to a model begins. It is
     /// safe to drop this future, at the price of the calls in flight and of the tokens reserved.
     pub async fn work(&self, stop: &CancellationToken) -> Result<Tally, StoreError> {
+        let tally = self.summarize(stop).await?;
+        let occasion = match tally.halt {
+            Some(Halt::ModelsDown | Halt::Resting | Halt::OverBudget) => Occasion::Stall,
+            Some(Halt::Occupied) => return Ok(tally),
+            _ => Occasion::Pass,
+        };
+        Box::pin(Editions::new(&self.store).update(occasion, self.policy.keep.unshown)).await?;
+        Ok(tally)
+    }
+
+    async fn summarize(&self, stop: &CancellationToken) -> Result<Tally, StoreError> {
         let run = Runs::new(&self.store).latest().await?.map_or(0, |run| run.number);
         if !Stories::new(&self.store).has_work(run, Some(self.policy.keep.unshown)).await? {
             return Ok(Tally::default());

@@ -1,13 +1,15 @@
 //! `mannerly articles`
 
 mod check;
+mod editing;
+mod reading;
 
 use std::collections::VecDeque;
 
 use anyhow::Result;
 use futures_util::TryStreamExt;
-use mannerly_crawl::{Fate, Showing, Store, StoryQuery, Takedown};
-use mannerly_news::{Articles, Stories};
+use mannerly_crawl::{Fate, Showing, Store, Takedown};
+use mannerly_news::Articles;
 use mannerly_rules::parse_address;
 use mannerly_web::api::Record;
 use url::Url;
@@ -35,15 +37,18 @@ enum Command {
         limit: usize,
     },
     /// Show the newest stories, as the app gets them
-    Stories {
-        #[arg(long, default_value_t = LISTED)]
-        limit: usize,
-    },
+    Stories(reading::Wanted),
+    /// Show a run's edition: one story for each event, best first
+    Edition(reading::WantedEdition),
     /// Show the summaries that were held back, and why
     Held {
         #[arg(long, default_value_t = LISTED)]
         limit: usize,
     },
+    /// Show the articles that are not stories, and the stories that need a second look
+    Aside(reading::WantedList),
+    #[command(flatten)]
+    Editing(editing::Command),
     /// Print articles' text with each draft of their summaries and its evidence, as JSON Lines
     Record(Chosen),
     /// Check summaries against their articles; with --config, by the policy's limits and checker too
@@ -65,9 +70,12 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
     let (mut rejects, mut lines) = (Rejects::default(), Vec::new());
     match arguments.command.unwrap_or(Command::List { limit: LISTED }) {
         Command::List { limit } => return list(limit, deployment).await,
-        Command::Stories { limit } => return stories(limit, deployment).await,
-        Command::Held { limit } => return held(limit, deployment).await,
         Command::Check(arguments) => return check::run(arguments, deployment).await,
+        Command::Stories(wanted) => return reading::stories(&wanted, deployment).await,
+        Command::Edition(wanted) => return reading::edition(&wanted, deployment).await,
+        Command::Aside(wanted) => return reading::aside(&wanted, deployment).await,
+        Command::Editing(command) => return editing::run(command, deployment).await,
+        Command::Held { limit } => return reading::held(limit, deployment).await,
         Command::Record(Chosen { urls }) => {
             let keep = deployment.retention().await?;
             let store = deployment.existing_store().await?.ok_or(Exit(1))?;
@@ -153,29 +161,4 @@ async fn list(limit: usize, deployment: &Deployment) -> Result<()> {
         ]);
     }
     table.print_or("No articles yet. `mannerly crawl` fetches them.")
-}
-
-async fn stories(limit: usize, deployment: &Deployment) -> Result<()> {
-    let Some(store) = deployment.existing_store().await? else { return Ok(()) };
-    let page = Stories::new(&store).newest(&StoryQuery::newest(limit), deployment.retention().await?).await?;
-    if page.records.is_empty() {
-        return say!("No stories yet. `mannerly crawl` fetches articles and summarizes them.");
-    }
-    for record in &page.records {
-        let (Some(draft), article) = (record.summary(), &record.article) else { continue };
-        let kind = draft.writer.as_ref().map_or("extract".to_owned(), |model| format!("by {model}"));
-        say!("{}\n  {}", printable(&draft.headline, 200), printable(&draft.summary, 2000))?;
-        say!("  {} ({})  {}\n", printable(&article.publication, 80), printable(&kind, 80), article.url)?;
-    }
-    Ok(())
-}
-
-async fn held(limit: usize, deployment: &Deployment) -> Result<()> {
-    let Some(store) = deployment.existing_store().await? else { return Ok(()) };
-    let mut table = Table::with_header(["ADDRESS", "REASON"]);
-    for record in Stories::new(&store).held(limit, None, deployment.retention().await?).await?.records {
-        let reason = record.review.and_then(|review| review.reason).unwrap_or_default();
-        table.row([record.article.url.as_str(), &printable(&reason, 160)]);
-    }
-    table.print_or("No summary is held back.")
 }

@@ -11,13 +11,14 @@ use mannerly_crawl::{
     Event, Fetcher, HttpClient, LocalExtractor, Run, RunEnd, Scheduler, Store, work_through,
 };
 use mannerly_engine::{Reports, Runs};
+use mannerly_news::Editions;
 use mannerly_rules::Policy;
 use mannerly_summary::Tally;
 use tokio_util::sync::CancellationToken;
 
 use super::Exit;
 use crate::deployment::Deployment;
-use crate::output::{Progress, print_report, say};
+use crate::output::{Progress, counted, print_report, say};
 
 /// The shell's status for a program ended by Ctrl-C.
 const INTERRUPTED: u8 = 130;
@@ -42,6 +43,10 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
         let tally = summarize(deployment, &store, &stop).await?;
         summaries::describe(&tally).iter().try_for_each(|line| say!("{line}"))?;
         summaries::warn(&tally);
+        if let Some(edition) = Editions::new(&store).get(Some(run.number)).await? {
+            let events = counted(edition.events as u64, "event");
+            say!("Edition {} has {events}; `mannerly articles edition` shows it.", edition.number)?;
+        }
     }
     match end {
         _ if stop.is_cancelled() => Err(Exit(INTERRUPTED).into()),
@@ -52,7 +57,11 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
     }
 }
 
-async fn summarize(deployment: &Deployment, store: &Store, stop: &CancellationToken) -> Result<Tally> {
+pub(super) async fn summarize(
+    deployment: &Deployment,
+    store: &Store,
+    stop: &CancellationToken,
+) -> Result<Tally> {
     #[cfg(feature = "aws")]
     if let Some(stack) = deployment.stack().await? {
         // The run is over either way, and the stack's own schedule does the rest.

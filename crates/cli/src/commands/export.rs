@@ -93,9 +93,11 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
     match what {
         What::Articles => {
             let keep = if store.is_some() { deployment.retention().await? } else { None };
+            let others =
+                [field_names::<ArticleDetails>(), vec!["event".to_owned(), "topics".to_owned()]].concat();
             print(
                 format,
-                &columns(&ARTICLE, field_names::<ArticleDetails>()),
+                &columns(&ARTICLE, others),
                 store.map(|store| Articles::new(store).records(keep)),
                 article,
             )
@@ -127,7 +129,8 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
                 return say!("{}", source_list::to_opml(&sources));
             }
             let columns = [
-                "url", "state", "reason", "name", "feed", "include", "exclude", "added_at", "currency", "vat",
+                "url", "state", "reason", "name", "feed", "include", "exclude", "added_at", "currency",
+                "vat", "weight", "max_age",
             ];
             print(format, &columns, Some(stream::iter(sources.into_iter().map(Ok))), source).await
         }
@@ -164,6 +167,8 @@ fn article(record: ArticleRecord) -> Value {
     let mut row = json!(record.article);
     (row["id"], row["fetched_at"]) = (json!(record.id), time(record.article.fetched_at));
     row["standing"] = json!(record.standing().map(|standing| standing.name()));
+    row["event"] = json!(record.event());
+    row["topics"] = json!(record.review.iter().flat_map(|review| &review.topics).collect::<Vec<_>>());
     if let Some(draft) = record.summary() {
         (row["headline"], row["summary"], row["extract"]) =
             (json!(draft.headline), json!(draft.summary), json!(draft.is_extract()));
@@ -207,5 +212,7 @@ fn source(source: Source) -> Value {
         "added_at": time(source.added_at),
         "currency": source.currency,
         "vat": source.vat,
+    "weight": source.weight(),
+    "max_age": source.settings.written_max_age(),
     })
 }

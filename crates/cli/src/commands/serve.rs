@@ -88,8 +88,9 @@ pub(crate) async fn answer(
     listen(listener, with_api(store, &policy, token, open_routes), stop).await
 }
 
-fn with_api(store: Store, policy: &Policy, token: Token, open_routes: Router) -> Router {
-    Api::new(store, Some(policy.keep.unshown))
+fn with_api(store: Store, policy: &Arc<Policy>, token: Token, open_routes: Router) -> Router {
+    Api::new(store, None)
+        .with_policy(Some(policy.clone()))
         .guarded_by(token)
         .merge(open_routes)
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"))

@@ -1,6 +1,7 @@
 //! What a short demo would never meet by itself: a summary that a model got wrong, and publishers' requests.
 
 use std::net::Ipv4Addr;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use jiff::Timestamp;
@@ -23,12 +24,28 @@ const TRAM: Story = Story {
     ],
 };
 
+/// The Harbour Gazette has this event too.
+const FERRY: Story = Story {
+    path: "/transport/one-ferry-fare",
+    title: "One fare for the Skarvøy ferry from March",
+    head: "",
+    paragraphs: &[
+        "Passengers on the Skarvøy ferry will all pay one fare from March, when the company drops its twelve fares.",
+        "A trial showed that most passengers bought the wrong ticket, and boarding fell from eleven minutes to four.",
+        "Commuters on the island ferry who lose by the new fare get a first month free.",
+    ],
+};
+
 /// Returns the source to register, and the article's address.
 pub(super) fn publish_misread_article(server: &Server, now: Timestamp) -> Result<(Url, Url)> {
     let (host, name, published) = ("city-courier.test", "The City Courier", format!("{now:.0}"));
     let article =
         server.serve(host, TRAM.path, HTML, publications::page(server, &TRAM, name, &published)?)?;
-    let feed = publications::feed(name, &publications::entry(&article, TRAM.title, &published));
+    let earlier = format!("{:.0}", now - Duration::from_hours(4));
+    let ferry = server.serve(host, FERRY.path, HTML, publications::page(server, &FERRY, name, &earlier)?)?;
+    let entries = publications::entry(&article, TRAM.title, &published)
+        + &publications::entry(&ferry, FERRY.title, &earlier);
+    let feed = publications::feed(name, &entries);
     Ok((server.serve(host, "/feed", XML, feed)?, article))
 }
 

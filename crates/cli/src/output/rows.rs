@@ -7,6 +7,9 @@ use anyhow::Result;
 use csv::QuoteStyle;
 use serde_json::Value;
 
+/// A space cannot stand between their items, as it does in other lists.
+const LISTS_OF_PHRASES: [&str; 2] = ["authors", "topics"];
+
 /// Prints the named fields of each record, in their order, with `null` for a missing one.
 pub(crate) struct Rows {
     columns: Vec<String>,
@@ -38,12 +41,12 @@ impl Rows {
                 writeln!(out, "{{{}}}", one_line(&fields.join(",")))?;
             }
             Sink::Csv(out) => {
-                out.write_record(self.columns.iter().map(|name| cell(&record[name]))).map_err(|error| {
-                    match error.into_kind() {
+                out.write_record(self.columns.iter().map(|name| cell(name, &record[name]))).map_err(
+                    |error| match error.into_kind() {
                         csv::ErrorKind::Io(error) => error,
                         other => io::Error::other(format!("{other:?}")),
-                    }
-                })?;
+                    },
+                )?;
             }
         }
         Ok(())
@@ -66,11 +69,14 @@ fn one_line(json: &str) -> String {
     json.replace('\u{85}', "\\u0085").replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
 }
 
-fn cell(value: &Value) -> String {
+fn cell(column: &str, value: &Value) -> String {
     let text = match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
-        Value::Array(values) => values.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" "),
+        Value::Array(values) => {
+            let between = if LISTS_OF_PHRASES.contains(&column) { "; " } else { " " };
+            values.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(between)
+        }
         other => other.to_string(),
     };
     let is_formula = text.starts_with(['\t', '\r'])
@@ -85,8 +91,11 @@ mod tests {
     #[test]
     fn text_that_a_spreadsheet_would_run_stays_text() {
         for formula in ["=HYPERLINK(\"x\")", "+1+1", "-2+3", "@SUM(A1)", " =1", "\t1", "\n=1"] {
-            assert_eq!(cell(&formula.into()), format!("'{formula}"));
+            assert_eq!(cell("title", &formula.into()), format!("'{formula}"));
         }
-        assert_eq!((cell(&"1299.50".into()), cell(&Value::Null)), ("1299.50".into(), String::new()));
+        assert_eq!(
+            (cell("price", &"1299.50".into()), cell("price", &Value::Null)),
+            ("1299.50".into(), String::new())
+        );
     }
 }

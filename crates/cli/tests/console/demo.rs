@@ -14,6 +14,7 @@ async fn an_operator_uses_every_page_of_the_demo() {
     look_into_a_site(&tab).await;
     read_the_stories(&tab).await;
     settle_requests(&tab).await;
+    edit_the_stories(&tab, &demo).await;
     manage_sources(&tab, &demo).await;
     tab.choose("Sign out").await;
     tab.open("/console/sources").await;
@@ -163,6 +164,47 @@ async fn settle_requests(tab: &Tab) {
     tab.shows(&["was dismissed", "Nothing waits for review"]).await;
     tab.open("/console/stories/held").await;
     tab.shows(&["Night tram trial"]).await;
+}
+
+async fn edit_the_stories(tab: &Tab, demo: &Running) {
+    tab.choose("Edition").await;
+    tab.shows(&["Also in The City Courier", "2.00 for 2 outlets"]).await;
+    tab.inspect("edition").await;
+    tab.choose("Held back").await;
+    tab.choose_in(".held", "Review").await;
+    tab.fill("#summary-form [name=by]", "Åse Editor").await;
+    tab.choose("Approve and serve").await;
+    tab.shows(&["Nothing is changed yet", "the service is permanent"]).await;
+    tab.inspect("edit-objections").await;
+    tab.fill("#summary", &"tram ".repeat(61)).await;
+    tab.choose("Accept it all the same").await;
+    tab.shows(&["61 words, and the limit is 60"]).await;
+    tab.fill("#headline", "Night tram trial extended").await;
+    tab.fill("#summary", "The city will run its night tram until April.").await;
+    tab.choose("Approve and serve").await;
+    tab.shows(&["The app gets this story", "by Åse Editor"]).await;
+    tab.choose_in("#summary-form", "Hide").await;
+    tab.reload().await;
+    tab.shows(&["as Åse Editor hid it", "Until then: Night tram trial extended"]).await;
+    tab.choose("Unhide").await;
+
+    tab.choose("Stories").await;
+    tab.choose("Edition").await;
+    tab.shows(&["Night tram trial extended"]).await;
+    tab.choose_in(".story .byline", "The City Courier").await;
+    tab.inspect("edit-story").await;
+    let address = tab.value("document.querySelector('.lead a').href").await;
+    tab.choose("Split this one off").await;
+    tab.shows(&["an event of its own", "No other account"]).await;
+    tab.fill("[name=other]", &address.replace("one-ferry-fare", "night-tram")).await;
+    tab.choose("Merge their events").await;
+    tab.shows(&["now one event", "Night tram trial extended until spring"]).await;
+    let paywalled = address
+        .replace("city-courier", "harbour-gazette")
+        .replace("transport/one-ferry-fare", "plus/harbour-deal");
+    tab.open(&format!("/console/stories/article?id={paywalled}")).await;
+    tab.shows(&["Explain an address", "paywall"]).await;
+    assert!(demo.page("/console/stories/off_topic").await.contains("Nothing is off the topic"));
 }
 
 async fn manage_sources(tab: &Tab, demo: &Running) {

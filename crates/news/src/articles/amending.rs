@@ -71,7 +71,8 @@ impl Articles<'_> {
             }
             let served =
                 old.served().map(|it| Wording { headline: it.headline.clone(), summary: it.summary.clone() });
-            review.history.push(Amendment { at: self.db.now(), by: by.map(str::to_owned), action, served });
+            let (at, by, was) = (self.db.now(), by.map(str::to_owned), old.standing.clone());
+            review.history.push(Amendment { at, by, action, was, served });
 
             stories.queue_again(&before).await?;
             if self.swap_review(id, old, &review).await? {
@@ -91,7 +92,13 @@ impl Articles<'_> {
     #[doc(hidden)]
     pub async fn replace(self, old: &ArticleId, new: &ArticleRecord) -> Result<()> {
         let replace = |_: &ArticleRecord, review: &mut Review| -> std::result::Result<Effect, ()> {
-            if matches!(review.standing, ReviewStanding::ReplacedBy(_)) || *old == new.id {
+            // An editor may have brought it back since. If its feed has, it can be replaced again.
+            let by_feed = |past: &&Amendment| {
+                past.by.is_none() && matches!(past.action, Action::Replaced | Action::Retried)
+            };
+            if review.history.iter().rfind(by_feed).is_some_and(|past| past.action == Action::Replaced)
+                || *old == new.id
+            {
                 return Ok(Effect::Repeated);
             }
             review.standing = ReviewStanding::ReplacedBy(new.id.clone());

@@ -10,6 +10,7 @@ use url::Url;
 
 use super::id::ArticleId;
 use super::{Article, Articles, Marker, UnshownText};
+use crate::events::EventId;
 use crate::keys;
 use crate::stories::Stories;
 use crate::stories::announcing::Verdicts;
@@ -33,6 +34,11 @@ impl ArticleRecord {
     /// `None` once the review has expired with the text.
     pub fn standing(&self) -> Option<&ReviewStanding> {
         self.review.as_ref().map(|review| &review.standing)
+    }
+
+    /// What it shares with the other accounts of its event. `None` until the summarizer has met it.
+    pub fn event(&self) -> Option<&EventId> {
+        self.review.as_ref()?.event.as_ref()
     }
 
     /// The summary that may be served. Only a story has one.

@@ -3,6 +3,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::review::ReviewStanding;
+
 /// One change to a review, by an editor or after a publisher's correction.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -13,6 +15,8 @@ pub struct Amendment {
     pub by: Option<String>,
     /// What was done.
     pub action: Action,
+    /// The article's standing until then.
+    pub was: ReviewStanding,
     /// What the app was given until then. `None` if the article was not a story.
     pub served: Option<Wording>,
 }

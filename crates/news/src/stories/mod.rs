@@ -2,6 +2,7 @@
 
 pub(crate) mod amendment;
 pub(crate) mod announcing;
+pub(crate) mod aside_index;
 pub(crate) mod changes;
 pub(crate) mod filter;
 pub(crate) mod lease;

@@ -52,8 +52,39 @@ impl Review {
         self.drafts.last().filter(|_| self.standing == ReviewStanding::Story)
     }
 
+    /// Why the app does not get it, as a clause. `None` for a story.
+    pub fn why_not_a_story(&self) -> Option<String> {
+        let (state, reason) = match &self.standing {
+            ReviewStanding::Story => return None,
+            ReviewStanding::Hidden => {
+                let hiding = self.history.iter().rfind(|past| past.action == Action::Hidden);
+                match hiding.and_then(|it| it.by.as_deref()) {
+                    Some(editor) => return Some(format!("{editor} hid it")),
+                    None => ("it is hidden", &self.reason),
+                }
+            }
+            ReviewStanding::Waiting => ("it waits for its summary", &self.reason),
+            ReviewStanding::OffTopic => ("it is off the topic", &self.reason),
+            ReviewStanding::DuplicateOf(_) => ("it is a copy", &self.reason),
+            ReviewStanding::Held => ("its summary is held back", &self.reason),
+            ReviewStanding::ReplacedBy(_) => ("it was replaced", &self.reason),
+        };
+        Some(reason.as_ref().map_or(state.to_owned(), |reason| format!("{state}: {reason}")))
+    }
+
+    /// Why a story is before the editor, as a clause.
+    pub fn why_to_look_again(&self) -> Option<String> {
+        let title = self.new_title.as_ref()?;
+        let reason = self.reason.as_ref().filter(|_| self.standing == ReviewStanding::Story);
+        Some(format!(
+            "its feed now calls it \"{title}\"{}",
+            reason.map(|it| format!("; {it}")).unwrap_or_default()
+        ))
+    }
+
     /// Forgets what the models made of it, so that it waits for a summary again.
-    pub(crate) fn restart(&mut self) {
+    #[doc(hidden)]
+    pub fn restart(&mut self) {
         (self.standing, self.reason, self.failed_runs) = (ReviewStanding::Waiting, None, None);
         self.drafts.clear();
         self.topics.clear();

@@ -160,7 +160,7 @@ pub(super) const KEYS: &[Key] = keys! {
     "fetch.redirects" => fetch.redirects, Number(0..=20);
     /// Pages per source and run: the newest articles, or the products most in need of a visit
     "fetch.max_pages" => fetch.max_pages, Number(1..=1_000_000);
-    /// Whether an article is [fetched again](editing.md#corrections) when its feed says that it has changed
+    /// Whether an article is [fetched again](revisions.md#fetching-again) when its feed says that it has changed
     "fetch.corrections" => fetch.corrections, Flag;
 
     /// How many characters of an article's text are kept. The stored text is also capped at 300 KB

@@ -22,12 +22,15 @@ pub(super) async fn feed(
     let page = api.stories(&filter).await?;
     let updated =
         page.stories.iter().map(|story| story.summarized_at).max().unwrap_or(to_second(api.store.now()));
-    let of_publication =
-        filter.publication.iter().flat_map(|name| [":"].into_iter().chain(byte_serialize(name.as_bytes())));
+    // Each filter makes another feed, which needs an id of its own.
+    let narrowed = [(":", &filter.publication), (":topic:", &filter.topic), (":language:", &filter.language)];
+    let narrowed = narrowed.into_iter().filter_map(|(label, value)| Some((label, value.as_ref()?)));
+    let narrowed =
+        narrowed.flat_map(|(label, value)| [label].into_iter().chain(byte_serialize(value.as_bytes())));
     let feed = html! {
         (PreEscaped(r#"<?xml version="1.0" encoding="utf-8"?>"#))
         feed xmlns="http://www.w3.org/2005/Atom" xmlns:media="http://search.yahoo.com/mrss/" {
-            id { "urn:mannerly:stories" (of_publication.collect::<String>()) }
+            id { "urn:mannerly:stories" (narrowed.collect::<String>()) }
             title { (filter.publication.as_deref().unwrap_or("Stories")) }
             updated { (updated) }
             generator { "Mannerly" }
@@ -42,14 +45,16 @@ pub(super) async fn feed(
 
 fn entry(story: &Story) -> Markup {
     html! {
-        entry {
+        entry xml:lang=[&story.details.language] {
             id { "urn:mannerly:story:" (story.id) }
             title type="text" { (story.headline) }
             link rel="alternate" href=(story.url) {}
             author { name { (story.publication) } }
+            @for author in &story.details.authors { contributor { name { (author) } } }
             @if let Some(published) = &story.published { published { (published) } }
             updated { (story.summarized_at) }
             @if story.extract { category term="extract" {} }
+            @for topic in &story.topics { category scheme="urn:mannerly:topic" term=(topic) {} }
             summary type="text" { (story.summary) }
             @if let Some(image) = &story.image {
                 media:content url=(image.url) medium="image" { media:credit { (image.credit) } }
@@ -60,8 +65,15 @@ fn entry(story: &Story) -> Markup {
 
 /// Relative, since a gateway or proxy may have put anything before /v1.
 fn link(filter: &Filter, cursor: Option<&str>) -> String {
-    let Filter { since, until, publication, limit, cursor: _ } = filter;
-    let given = [("since", since), ("until", until), ("publication", publication), ("limit", limit)];
+    let Filter { since, until, publication, topic, language, limit, cursor: _ } = filter;
+    let given = [
+        ("since", since),
+        ("until", until),
+        ("publication", publication),
+        ("topic", topic),
+        ("language", language),
+        ("limit", limit),
+    ];
     let given = given.into_iter().filter_map(|(name, value)| Some((name, value.as_deref()?)));
     let query = Serializer::new(String::new())
         .extend_pairs(given)

@@ -4,7 +4,7 @@ use axum::Json;
 use serde_json::{Map, Value, json};
 use utoipa::OpenApi;
 
-use super::{Problem, atom, record, removals, stories};
+use super::{Problem, atom, editing, editions, record, removals, stories, story_changes};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -14,6 +14,12 @@ use super::{Problem, atom, record, removals, stories};
         stories::one,
         stories::mark_shown,
         stories::take_down,
+        story_changes::list,
+        editions::list,
+        editions::one,
+        editing::list,
+        editing::edit,
+        editing::retry_all,
         record::one,
         removals::list,
         serve

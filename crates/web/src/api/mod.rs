@@ -2,6 +2,8 @@
 
 mod atom;
 mod document;
+mod editing;
+mod editions;
 mod paging;
 mod prices;
 mod problem;
@@ -9,8 +11,10 @@ mod record;
 mod removals;
 mod request;
 mod stories;
+mod story_changes;
 mod token;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
@@ -20,8 +24,10 @@ use axum::response::Response;
 use axum::routing::{any, get, post};
 use jiff::Timestamp;
 use mannerly_crawl::Store;
+use mannerly_rules::Policy;
 
 pub use self::document::openapi;
+pub use self::editions::Edition;
 pub use self::problem::Problem;
 pub use self::record::Record;
 pub use self::token::{Token, TokenError};
@@ -31,12 +37,18 @@ pub use self::token::{Token, TokenError};
 pub struct Api {
     store: Store,
     keep: Option<Duration>,
+    policy: Option<Arc<Policy>>,
 }
 
 impl Api {
     /// `keep` is the policy's `keep.unshown`, where there is a policy.
     pub fn new(store: Store, keep: Option<Duration>) -> Self {
-        Self { store, keep }
+        Self { store, keep, policy: None }
+    }
+
+    /// Without the policy and its word limit, the editor's routes change nothing.
+    pub fn with_policy(self, policy: Option<Arc<Policy>>) -> Self {
+        Self { keep: policy.as_ref().map(|policy| policy.keep.unshown).or(self.keep), policy, ..self }
     }
 
     /// The routes under /v1, for those who send `token`. They have no fallback outside /v1.
@@ -55,7 +67,13 @@ impl Api {
             .route("/v1/stories.atom", get(atom::feed))
             .route("/v1/stories/{id}", get(stories::one).delete(stories::take_down))
             .route("/v1/stories/{id}/shown", post(stories::mark_shown))
+            .route("/v1/stories/changes", get(story_changes::list))
+            .route("/v1/editions", get(editions::list))
+            .route("/v1/editions/{number}", get(editions::one))
+            .route("/v1/records", get(editing::list))
+            .route("/v1/records/retry", post(editing::retry_all))
             .route("/v1/records/{id}", get(record::one))
+            .route("/v1/records/{id}/edits", post(editing::edit))
             .route("/v1/removals", get(removals::list))
             .merge(prices::routes())
             .route("/v1/openapi.json", get(document::serve))

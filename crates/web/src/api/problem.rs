@@ -3,6 +3,7 @@
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use mannerly_crawl::StoreError;
+use mannerly_summary::EditError;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -15,13 +16,30 @@ pub struct Problem {
     status: u16,
     /// The cause, for a person.
     detail: String,
+    /// Only when an editor must see the checks' findings first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    objections: Option<Box<Objections>>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct Objections {
+    faults: Vec<String>,
+    doubts: Vec<String>,
+    /// Send the request again with this as `accept`, to serve the words all the same.
+    accept: String,
 }
 
 impl Problem {
     /// The title is the status's standard reason. `detail` is shown to the caller.
     pub fn new(status: StatusCode, detail: impl ToString) -> Self {
         let title = status.canonical_reason().unwrap_or("Error");
-        Self { r#type: "about:blank", title, status: status.as_u16(), detail: detail.to_string() }
+        Self {
+            r#type: "about:blank",
+            title,
+            status: status.as_u16(),
+            detail: detail.to_string(),
+            objections: None,
+        }
     }
 
     pub(crate) fn bad_request(detail: impl ToString) -> Self {
@@ -46,6 +64,24 @@ impl From<StoreError> for Problem {
                 Self::new(StatusCode::SERVICE_UNAVAILABLE, "the store is not answering; try again")
             }
             _ => Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the store failed; the server's log says why"),
+        }
+    }
+}
+
+impl From<EditError> for Problem {
+    fn from(error: EditError) -> Self {
+        match error {
+            EditError::Store(error) => error.into(),
+            EditError::NoName | EditError::NotForAll => Self::bad_request(error),
+            EditError::Gone | EditError::OtherGone => Self::not_found(error),
+            EditError::OverLimit(_) => Self::new(StatusCode::UNPROCESSABLE_ENTITY, error),
+            EditError::Objected(ref found) => {
+                let (faults, doubts, accept) =
+                    (found.faults.clone(), found.doubts.clone(), found.code.clone());
+                let objections = Some(Box::new(Objections { faults, doubts, accept }));
+                Self { objections, ..Self::new(StatusCode::CONFLICT, error) }
+            }
+            _ => Self::new(StatusCode::CONFLICT, error),
         }
     }
 }

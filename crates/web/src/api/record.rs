@@ -31,13 +31,23 @@ pub struct Record {
     /// The publisher's limit on what may be shown of the text, in characters.
     #[schema(required)]
     max_snippet: Option<usize>,
-    /// `story`, `waiting`, `held`, `off_topic` or `duplicate`.
+    /// `story`, `waiting`, `held`, `off_topic`, `duplicate`, `hidden` or `replaced`.
     standing: &'static str,
     /// Why it is held, or why the last try was put off.
     #[schema(required)]
     reason: Option<String>,
     #[schema(required)]
     duplicate_of: Option<String>,
+    #[schema(required)]
+    replaced_by: Option<String>,
+    /// The title that its feed now gives it, until an editor has dealt with that.
+    #[schema(required)]
+    new_title: Option<String>,
+    #[schema(required)]
+    event: Option<String>,
+    topics: Vec<String>,
+    /// What editors and the publisher have done to it, oldest first.
+    history: Vec<Amendment>,
     /// What the models used for this article.
     tokens: u64,
     /// Oldest first. A story's summary is the last.
@@ -51,22 +61,52 @@ pub struct Record {
 struct Draft {
     headline: String,
     summary: String,
-    /// The model that wrote it; null for an extract.
+    /// The model that wrote it; null for an extract, and for an editor's.
     #[schema(required)]
     writer: Option<String>,
     /// The model that checked it; null if it did not get that far.
     #[schema(required)]
     checker: Option<String>,
     evidence: Vec<Evidence>,
-    /// Why it failed.
+    /// Why it failed, or what an editor accepted.
     faults: Vec<String>,
+    /// What the checks in code were not sure of.
+    doubts: Vec<String>,
+    /// The person who wrote it.
+    #[schema(required)]
+    edited_by: Option<String>,
+    /// The person who stood in for the checker.
+    #[schema(required)]
+    approved_by: Option<String>,
     #[schema(value_type = String, format = DateTime)]
     written_at: Timestamp,
 }
 
 #[derive(Serialize, ToSchema)]
+struct Amendment {
+    #[schema(value_type = String, format = DateTime)]
+    at: Timestamp,
+    /// The editor. Null if it followed from what the publisher did.
+    #[schema(required)]
+    by: Option<String>,
+    /// `approved`, `edited`, `retried`, `hidden`, `unhidden`, `merged`, `split`, `replaced` or `corrected`.
+    action: &'static str,
+    /// Its standing until then.
+    was: &'static str,
+    /// What the app was given until then. Null if it was not a story.
+    #[schema(required)]
+    served: Option<Wording>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Wording {
+    headline: String,
+    summary: String,
+}
+
+#[derive(Serialize, ToSchema)]
 struct Evidence {
-    /// The headline, or one sentence of the summary.
+    /// The headline, one sentence of the summary, or a doubt.
     claim: String,
     /// Where the article supports it.
     passages: Vec<String>,
@@ -89,14 +129,29 @@ impl Record {
             max_snippet: article.max_snippet,
             standing: review.standing.name(),
             reason: review.reason,
-            duplicate_of: match review.standing {
+            duplicate_of: match &review.standing {
                 ReviewStanding::DuplicateOf(original) => Some(original.to_string()),
                 _ => None,
             },
+            replaced_by: match &review.standing {
+                ReviewStanding::ReplacedBy(new) => Some(new.to_string()),
+                _ => None,
+            },
+            new_title: review.new_title,
+            event: review.event.map(|event| event.to_string()),
+            topics: review.topics,
+            history: review.history.into_iter().map(Amendment::from).collect(),
             tokens: review.tokens,
             drafts: review.drafts.into_iter().map(Draft::from).collect(),
             details: article.details,
         })
+    }
+}
+
+impl From<mannerly_news::Amendment> for Amendment {
+    fn from(past: mannerly_news::Amendment) -> Self {
+        let served = past.served.map(|it| Wording { headline: it.headline, summary: it.summary });
+        Self { at: to_second(past.at), by: past.by, action: past.action.name(), was: past.was.name(), served }
     }
 }
 
@@ -111,6 +166,9 @@ impl From<mannerly_crawl::Draft> for Draft {
             checker: draft.checker,
             evidence: evidence.collect(),
             faults: draft.faults,
+            doubts: draft.doubts,
+            edited_by: draft.edited_by,
+            approved_by: draft.approved_by,
             written_at: to_second(draft.written_at),
         }
     }

@@ -4,6 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use jiff::Timestamp;
 use mannerly_crawl::RemovalReason;
+use mannerly_news::Retraction;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -22,6 +23,10 @@ struct Removal {
     /// publisher's end date).
     #[schema(value_type = String)]
     reason: RemovalReason,
+    /// With `taken_down`, if only the story has gone: `hidden` (it may come back) or `replaced`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    retraction: Option<Retraction>,
     #[schema(value_type = String, format = DateTime)]
     at: Timestamp,
 }
@@ -67,6 +72,7 @@ pub(super) async fn list(
         id: removal.id.to_string(),
         url: removal.url.into(),
         reason: removal.reason,
+        retraction: removal.retraction,
         at: to_second(removal.at),
     });
     Ok(Json(Removals { removals: removals.collect(), next_cursor, more }))

@@ -4,9 +4,9 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use jiff::Timestamp;
-use mannerly_crawl::{ArticleId, ArticleRecord, Fate, Outcome, Showing, StoryQuery};
+use mannerly_crawl::{ArticleId, ArticleRecord, Fate, Outcome, ReviewStanding, Showing, StoryQuery};
 use mannerly_extract::ArticleDetails;
-use mannerly_news::Articles;
+use mannerly_news::{Articles, StoryFilter};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -23,8 +23,15 @@ pub(super) struct Story {
     pub(super) id: String,
     pub(super) headline: String,
     pub(super) summary: String,
-    /// True if the summary is the article's own sentences, and false if a model wrote it.
+    /// True if the summary is the article's own sentences, and false if a model or an editor wrote it.
     pub(super) extract: bool,
+    /// True if an editor wrote it.
+    edited: bool,
+    /// The same for every account of one event. Null for a story that an older release summarized.
+    #[schema(required)]
+    pub(super) event: Option<String>,
+    /// Those of the policy's topics that it is about.
+    pub(super) topics: Vec<String>,
     pub(super) publication: String,
     /// The article, on the publisher's site.
     #[schema(format = "uri")]
@@ -46,7 +53,7 @@ pub(super) struct Story {
     pub(super) expires_at: Option<Timestamp>,
     #[serde(flatten)]
     #[schema(inline)]
-    details: ArticleDetails,
+    pub(super) details: ArticleDetails,
 }
 
 /// The share picture. Load it from `url`, show `credit` with it, and do not copy it.
@@ -58,7 +65,7 @@ pub(super) struct Image {
 }
 
 impl Story {
-    fn of(record: &ArticleRecord) -> Option<Self> {
+    pub(super) fn of(record: &ArticleRecord) -> Option<Self> {
         let (draft, article) = (record.summary()?, &record.article);
         let image = article.image_url.as_ref();
         Some(Self {
@@ -66,6 +73,9 @@ impl Story {
             headline: draft.headline.clone(),
             summary: draft.summary.clone(),
             extract: draft.is_extract(),
+            edited: draft.edited_by.is_some(),
+            event: record.event().map(ToString::to_string),
+            topics: record.review.as_ref()?.topics.clone(),
             publication: article.publication.clone(),
             url: article.url.to_string(),
             image: image.map(|url| Image { url: url.to_string(), credit: article.publication.clone() }),
@@ -97,6 +107,10 @@ pub(super) struct Filter {
     pub(super) until: Option<String>,
     /// A publication's whole name, in any case.
     pub(super) publication: Option<String>,
+    /// One of the policy's topics, in any case.
+    pub(super) topic: Option<String>,
+    /// An ISO 639-1 code, such as `en` or `no`.
+    pub(super) language: Option<String>,
     #[param(value_type = Option<u32>, minimum = 1, maximum = 200, default = 50)]
     pub(super) limit: Option<String>,
     /// The `next_cursor` of the page before. Send the same filters with it.
@@ -109,6 +123,7 @@ impl Api {
         query.since = time("since", filter.since.as_deref())?;
         query.until = time("until", filter.until.as_deref())?;
         query.publication.clone_from(&filter.publication);
+        query.filter = story_filter(&filter.topic, &filter.language)?;
         query.after = paging::position(LIST, filter.cursor.as_deref())?;
         if query.since.zip(query.until).is_some_and(|(since, until)| since > until) {
             return Err(Problem::bad_request("since must not be later than until"));
@@ -132,7 +147,27 @@ impl Api {
     }
 }
 
-fn read_id(id: &str) -> Result<ArticleId, Problem> {
+pub(super) fn story_filter(
+    topic: &Option<String>,
+    language: &Option<String>,
+) -> Result<StoryFilter, Problem> {
+    StoryFilter::new(topic.as_deref(), language.as_deref()).map_err(Problem::bad_request)
+}
+
+/// The story, or why the app must not show it.
+fn story(record: &ArticleRecord) -> Result<Story, Problem> {
+    let was_served =
+        record.review.iter().flat_map(|review| &review.history).any(|past| past.served.is_some());
+    Story::of(record).ok_or_else(|| match record.standing() {
+        Some(ReviewStanding::ReplacedBy(new)) if was_served => {
+            Problem::gone(format!("the article {new} has replaced it"))
+        }
+        _ if was_served => Problem::gone("it has been hidden, or is being summarized again"),
+        _ => unknown(),
+    })
+}
+
+pub(super) fn read_id(id: &str) -> Result<ArticleId, Problem> {
     id.parse().map_err(Problem::not_found)
 }
 
@@ -156,10 +191,10 @@ pub(super) async fn list(
 #[utoipa::path(get, path = "/v1/stories/{id}", operation_id = "getStory", tag = "stories", params(("id" = String, Path)), responses(
     (status = 200, description = "The story", body = Story),
     (status = 404, description = "No story has this id"),
-    (status = 410, description = "It has expired, or been taken down"),
+    (status = 410, description = "It has expired, or been hidden, replaced or taken down"),
 ))]
 pub(super) async fn one(State(api): State<Api>, Segment(id): Segment) -> Result<Json<Story>, Problem> {
-    Story::of(&api.record(&id).await?).map(Json).ok_or_else(unknown)
+    story(&api.record(&id).await?).map(Json)
 }
 
 /// Mark a story as shown
@@ -169,11 +204,11 @@ pub(super) async fn one(State(api): State<Api>, Segment(id): Segment) -> Result<
 #[utoipa::path(post, path = "/v1/stories/{id}/shown", operation_id = "markShown", tag = "stories", params(("id" = String, Path)), responses(
     (status = 200, description = "The story, now shown", body = Story),
     (status = 404, description = "No story has this id"),
-    (status = 410, description = "It has expired, or been taken down: do not show it"),
+    (status = 410, description = "It has expired, or been hidden, replaced or taken down: do not show it"),
 ))]
 pub(super) async fn mark_shown(State(api): State<Api>, Segment(id): Segment) -> Result<Json<Story>, Problem> {
     let record = api.record(&id).await?;
-    let story = Story::of(&record).ok_or_else(unknown)?;
+    let story = story(&record)?;
     match Articles::new(&api.store).mark_shown(&record.article.url, api.keep).await? {
         Showing::Shown => {
             let expires_at = record.article.unavailable_after.map(to_second);

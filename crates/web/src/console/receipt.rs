@@ -46,6 +46,10 @@ impl Receipt {
         Self::new(Tone::Plain, message)
     }
 
+    pub(super) fn warning(message: impl Render) -> Self {
+        Self::new(Tone::Warn, message)
+    }
+
     /// `done` if something changed, or else `unchanged`.
     pub(super) fn either(is_changed: bool, done: impl Render, unchanged: impl Render) -> Self {
         if is_changed { Self::done(done) } else { Self::unchanged(unchanged) }

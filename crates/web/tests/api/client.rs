@@ -104,7 +104,8 @@ impl App for Newsroom {
 }
 
 async fn answer(room: &Newsroom, request: Request<Body>) -> Answer {
-    let routes = Api::new(room.store_as(Role::DataApi), Some(room.policy.keep.unshown))
+    let routes = Api::new(room.store_as(Role::DataApi), None)
+        .with_policy(Some(room.policy.clone()))
         .guarded_by(TOKEN.parse().unwrap());
     let (head, body) = routes.oneshot(request).await.unwrap().into_parts();
     let text = String::from_utf8(to_bytes(body, usize::MAX).await.unwrap().into()).unwrap();

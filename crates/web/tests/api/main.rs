@@ -3,7 +3,10 @@
 
 mod client;
 mod contract;
+mod editing;
+mod editions;
 mod ending;
 mod keeping;
 mod listing;
+mod morning;
 mod prices;

@@ -1,86 +1,128 @@
-//! Stories as an app would show them, and the summaries that were held back.
+//! Stories as an app would show them. The pages beneath have the edition, the other articles, and editing.
+
+pub(crate) mod article;
+pub(crate) mod aside;
+pub(crate) mod editing;
+pub(crate) mod edition;
 
 use axum::extract::Query;
 use axum::response::Response;
 use jiff::Timestamp;
-use mannerly_crawl::{ArticleRecord, StoryPage, StoryQuery};
-use mannerly_news::Stories;
+use mannerly_crawl::{ArticleRecord, StoryQuery};
+use mannerly_news::{ArticleList, Stories, StoryFilter};
 use mannerly_rules::Preset;
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use crate::console::format::{link, relative};
 use crate::console::layout::Section;
-use crate::console::parts::{Tone, badge, empty, explained, heading, outside, pager, tabs};
-use crate::console::view::{Answer, View};
+use crate::console::parts::{Tone, badge, empty, heading, outside, pager, tabs};
+use crate::console::view::{Answer, Failure, View};
 
 const READY: &str = "/console/stories";
-const HELD: &str = "/console/stories/held";
+const EDITION: &str = "/console/stories/edition";
+const ARTICLE: &str = "/console/stories/article";
 const PER_PAGE: usize = 24;
 
-#[derive(Deserialize)]
-pub(crate) struct Position {
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Wanted {
     after: Option<String>,
+    topic: String,
+    language: String,
+    /// Of an edition.
+    number: Option<u64>,
 }
 
-impl Position {
+impl Wanted {
     fn after(&self) -> Option<String> {
         self.after.clone().filter(|it| it.len() < 200 && it.bytes().all(|byte| matches!(byte, b' '..=b'~')))
     }
+
+    fn filter(&self) -> Result<StoryFilter, Failure> {
+        StoryFilter::new(Some(&self.topic), Some(&self.language)).map_err(Failure::bad_input)
+    }
+
+    /// `path` with the same filters, and with these parameters.
+    fn link(&self, path: &str, others: &[(&str, &str)]) -> String {
+        let filters = [("topic", &*self.topic), ("language", &self.language)];
+        link(
+            path,
+            &filters.iter().chain(others).filter(|(_, value)| !value.is_empty()).copied().collect::<Vec<_>>(),
+        )
+    }
+
+    fn pager(&self, path: &str, next: Option<&str>) -> Markup {
+        pager(
+            self.after.as_ref().map(|_| ("Newest", self.link(path, &[]))),
+            next.map(|next| ("Older", self.link(path, &[("after", next)]))),
+        )
+    }
+
+    fn form(&self, path: &str) -> Markup {
+        html! {
+            form.fields.filters action=(path) {
+                @if let Some(number) = self.number { input type="hidden" name="number" value=(number); }
+                label { "Topic" input name="topic" value=(self.topic) placeholder="Any"; }
+                label { "Language" input name="language" value=(self.language) placeholder="Any" pattern="[A-Za-z]{2}" title="Two letters, such as en or no"; }
+                button { "Filter" }
+            }
+        }
+    }
 }
 
-pub(crate) async fn list(view: View, Query(position): Query<Position>) -> Answer {
+pub(crate) async fn list(view: View, Query(wanted): Query<Wanted>) -> Answer {
     let view = view.of_job(Preset::News);
     let (store, policy) = (&view.bot().store, &view.bot().policy);
     let mut query = StoryQuery::newest(PER_PAGE);
-    query.after = position.after();
+    (query.after, query.filter) = (wanted.after(), wanted.filter()?);
     let found = Stories::new(store).newest(&query, Some(policy.keep.unshown)).await?;
     let content = html! {
         @if policy.preset != Preset::News {
             section.card { (empty("This bot collects prices", html! { "Stories come from a bot whose policy has " code { "preset = \"news\"" } "." })) }
-        } @else if found.records.is_empty() {
+        } @else if found.records.is_empty() && query.filter == StoryFilter::default() {
             section.card { (empty("No stories yet", html! { "They are written after each run, from the articles of your " a href="/console/sources" { "sources" } "." })) }
+        } @else {
+            (wanted.form(READY))
+            @if found.records.is_empty() { section.card { (empty("No story matches", html! { "A topic is written as the policy has it." })) } }
         }
-        .stories { @for record in &found.records { (story(record, store.now())) } }
+        .stories { @for record in &found.records { (story(record, store.now(), html! {})) } }
+        (wanted.pager(READY, found.next.as_deref()))
     };
-    Ok(frame(&view, READY, &position, &found, content))
+    Ok(frame(&view, READY, "Stories", "As the app gets them, newest first.", content))
 }
 
-pub(crate) async fn held(view: View, Query(position): Query<Position>) -> Answer {
-    let view = view.of_job(Preset::News);
-    let (store, policy) = (&view.bot().store, &view.bot().policy);
-    let found = Stories::new(store).held(PER_PAGE, position.after(), Some(policy.keep.unshown)).await?;
-    let content = html! {
-        @if found.records.is_empty() {
-            section.card { (empty("Nothing is held back", html! { "A summary that fails its checks never reaches the app. It would show here, with the reasons." })) }
+fn frame(view: &View, path: &str, title: &str, lead: &str, content: Markup) -> Response {
+    let others = ArticleList::ALL.map(|list| (aside::wording(list).tab, aside::address(list)));
+    let all = [("Ready", READY.to_owned()), ("Edition", EDITION.to_owned())].into_iter().chain(others);
+    let choice = tabs("Stories", all.map(|(name, to)| (name, to.clone(), to == path)));
+    view.page(Section::Stories, title, html! { (heading(title, lead, html! {})) div { (choice) } (content) })
+}
+
+fn article_address(record: &ArticleRecord) -> String {
+    link(ARTICLE, &[("id", &record.id.to_string())])
+}
+
+fn byline(record: &ArticleRecord, now: Timestamp) -> Markup {
+    let article = &record.article;
+    html! {
+        p.byline {
+            b dir="auto" { (article.publication) } " · " (relative(article.time(), now))
+            @if !article.details.authors.is_empty() { " · " bdi { (article.details.authors.join(", ")) } }
         }
-        @for record in &found.records { (held_summary(record, store.now())) }
-    };
-    Ok(frame(&view, HELD, &position, &found, content))
+    }
 }
 
-fn frame(view: &View, path: &str, position: &Position, found: &StoryPage, content: Markup) -> Response {
-    let choice = tabs(
-        "Stories",
-        [("Ready", READY), ("Held back", HELD)].map(|(name, to)| (name, to.into(), to == path)),
-    );
-    let (title, lead) = match path {
-        READY => ("Stories", "As the app gets them, newest first."),
-        _ => ("Held summaries", "These failed their checks, and the app never sees them."),
+/// `more` follows the summary.
+fn story(record: &ArticleRecord, now: Timestamp, more: Markup) -> Markup {
+    let (article, Some(draft), Some(review)) = (&record.article, record.summary(), &record.review) else {
+        return html! {};
     };
-    let page = html! {
-        (heading(title, lead, choice))
-        (content)
-        (pager(
-            position.after.as_ref().map(|_| ("Newest", path.to_owned())),
-            found.next.as_ref().map(|next| ("Older", link(path, &[("after", next)]))),
-        ))
+    let kind = match (&draft.edited_by, draft.is_extract()) {
+        (Some(_), _) => "Edited",
+        (None, true) => "Extract",
+        (None, false) => "Model-written",
     };
-    view.page(Section::Stories, title, page)
-}
-
-fn story(record: &ArticleRecord, now: Timestamp) -> Markup {
-    let (article, Some(draft)) = (&record.article, record.summary()) else { return html! {} };
     html! {
         article.card.story {
             @if let Some(picture) = &article.image_url {
@@ -90,38 +132,18 @@ fn story(record: &ArticleRecord, now: Timestamp) -> Markup {
                 }
             }
             .padded {
-                p.byline { b dir="auto" { (article.publication) } " · " (relative(article.time(), now)) }
-                h2 dir="auto" { (draft.headline) }
-                p dir="auto" { (draft.summary) }
-            }
-            footer {
-                (outside(&article.url, "Read the original"))
-                span {
-                    @if article.shown { (badge(Tone::Good, "Shown")) " " }
-                    (badge(Tone::Plain, if draft.is_extract() { "Extract" } else { "Model-written" }))
+                (byline(record, now))
+                h2 dir="auto" lang=[&article.details.language] { (draft.headline) }
+                p dir="auto" lang=[&article.details.language] { (draft.summary) }
+                p.labels {
+                    (badge(Tone::Plain, kind))
+                    @if article.shown { (badge(Tone::Good, "Shown")) }
+                    @if review.new_title.is_some() { (badge(Tone::Warn, "Retitled")) }
+                    @for topic in &review.topics { (badge(Tone::Busy, topic)) }
                 }
+                (more)
             }
-        }
-    }
-}
-
-fn held_summary(record: &ArticleRecord, now: Timestamp) -> Markup {
-    let (article, Some(review)) = (&record.article, &record.review) else { return html! {} };
-    html! {
-        article.card.held {
-            .padded {
-                p.byline { b dir="auto" { (article.publication) } " · " (relative(article.time(), now)) }
-                h2 dir="auto" { (article.title.as_deref().unwrap_or(article.url.as_str())) }
-                @if let Some(reason) = &review.reason { p.trouble.sentence { (reason) } }
-                @for (number, draft) in (1..).zip(&review.drafts) {
-                    blockquote {
-                        p.byline { "Draft " (number) @if let Some(writer) = &draft.writer { ", by " (writer) } }
-                        p dir="auto" { b { (draft.headline) } br; (draft.summary) }
-                        ul.trouble { @for fault in &draft.faults { li.sentence { (fault) } } }
-                    }
-                }
-            }
-            footer { (outside(&article.url, "Read the original")) (explained(&article.url, "What happened to it")) }
+            footer { (outside(&article.url, "Read the original")) a href=(article_address(record)) { "Edit" } }
         }
     }
 }
