@@ -179,7 +179,13 @@ handle! {
 impl Articles<'_> {
     /// Stores an article unless it was seen or taken down meanwhile, and says which. `claims` are the
     /// other addresses that it is said to have.
-    pub(crate) async fn keep(self, mut article: Article, claims: &[Url], keep: Duration, source: Option<SourceId>) -> Result<Outcome> {
+    pub(crate) async fn keep(
+        self,
+        mut article: Article,
+        claims: &[Url],
+        keep: Duration,
+        source: Option<SourceId>,
+    ) -> Result<Outcome> {
         let (url, fetched_at) = (article.url.clone(), article.fetched_at);
         let (text, expires) = (article.text.take().unwrap_or_default(), fetched_at + keep);
         let expires = article.unavailable_after.map_or(expires, |end| end.min(expires));

@@ -41,14 +41,17 @@ impl WantedArticle {
     ) -> Result<Finding, StoreError> {
         let Self { keep, max_age, is_refetch, .. } = self;
         let (articles, source) = (Articles::new(db), self.source.clone());
-        let (article, claims) = match parser.parse(page, move |page, document| self.read(page, document)).await {
-            Ok(found) => found,
-            Err(finding) => return Ok(finding),
-        };
+        let (article, claims) =
+            match parser.parse(page, move |page, document| self.read(page, document)).await {
+                Ok(found) => found,
+                Err(finding) => return Ok(finding),
+            };
         if is_refetch {
             return Ok(articles.correct(article, &claims, keep).await?.into());
         }
-        if let Some(date) = article.published.filter(|it| is_too_old(last_moment(*it), max_age, page.visit.at)) {
+        if let Some(date) =
+            article.published.filter(|it| is_too_old(last_moment(*it), max_age, page.visit.at))
+        {
             articles.note_date(&article.url, last_moment(date)).await?;
             return Ok(Finding::new(Outcome::TooOld, format_args!("its page is dated {date}")));
         }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use mannerly_engine::{
-    Content, Extractor, FeedReading, Finding, Job, JobPurpose, Need, Outcome, OutcomeGroup, Result, Role, Settled, Source,
-    SourceId, Step, Task, TaskKind, Turn,
+    Content, Extractor, FeedReading, Finding, Job, JobPurpose, Need, Outcome, OutcomeGroup, Result, Role,
+    Settled, Source, SourceId, Step, Task, TaskKind, Turn,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -102,7 +102,10 @@ impl Job for NewsJob {
             (NewsPurpose::Listing(_, stage), Content::Listing(heading, links)) => {
                 use_listing(turn, task, stage, source, heading, links).await
             }
-            (NewsPurpose::Article(_) | NewsPurpose::Moved(..) | NewsPurpose::Refetch(..), Content::Page(document)) => {
+            (
+                NewsPurpose::Article(_) | NewsPurpose::Moved(..) | NewsPurpose::Refetch(..),
+                Content::Page(document),
+            ) => {
                 let wanted = WantedArticle {
                     published: task.published,
                     publication: source.name.clone(),
@@ -121,7 +124,12 @@ impl Job for NewsJob {
         }
     }
 
-    async fn take_notes(&self, turn: &Turn<'_, NewsPurpose>, source: &Source, feed: &FeedReading<'_>) -> Result<String> {
+    async fn take_notes(
+        &self,
+        turn: &Turn<'_, NewsPurpose>,
+        source: &Source,
+        feed: &FeedReading<'_>,
+    ) -> Result<String> {
         Ok(Revisions::new(turn.db()).note(turn.policy(), source, feed).await?)
     }
 

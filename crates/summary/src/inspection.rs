@@ -4,7 +4,7 @@ use mannerly_crawl::Evidence;
 use mannerly_rules::Summary;
 use serde::Serialize;
 
-use crate::call::{CallError, FAILURES_IN_A_ROW, Role};
+use crate::call::{FAILURES_IN_A_ROW, Role};
 use crate::check::check;
 use crate::checking::{ask_checker, faults_before_checker};
 use crate::model::Connector;

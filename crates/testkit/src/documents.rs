@@ -35,12 +35,15 @@ pub fn feed(addresses: &[&str]) -> Reply {
 /// An article of its own words. `text` has a paragraph on each line.
 pub fn report(title: &str, text: &str, head: &str) -> Reply {
     let paragraphs: String = text.lines().map(|line| format!("<p>{line}</p>")).collect();
-    ok(format!("<meta charset=utf-8><title>{title}</title>{head}<article><h1>{title}</h1>{paragraphs}</article>"))
+    ok(format!(
+        "<meta charset=utf-8><title>{title}</title>{head}<article><h1>{title}</h1>{paragraphs}</article>"
+    ))
 }
 
 /// An item for [`rss`]. `more` is further markup, such as a date. A guid that is empty is left out.
 pub fn item(guid: &str, address: &str, title: &str, more: &str) -> String {
-    let guid = if guid.is_empty() { String::new() } else { format!("<guid isPermaLink='false'>{guid}</guid>") };
+    let guid =
+        if guid.is_empty() { String::new() } else { format!("<guid isPermaLink='false'>{guid}</guid>") };
     let link = url(address).as_str().replace('&', "&amp;");
     format!("<item><title>{title}</title><link>{link}</link>{guid}{more}</item>")
 }

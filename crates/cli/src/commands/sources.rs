@@ -73,7 +73,8 @@ impl Terms {
     }
 
     fn over_settings(&self, settings: SourceSettings) -> Result<SourceSettings> {
-        let settings = self.weight.iter().try_fold(settings, |settings, weight| settings.with_weight(weight))?;
+        let settings =
+            self.weight.iter().try_fold(settings, |settings, weight| settings.with_weight(weight))?;
         Ok(self.max_age.iter().try_fold(settings, |settings, age| settings.with_max_age(age))?)
     }
 

@@ -140,7 +140,16 @@ impl SiteRecord {
             Some(loss).filter(|_| Miss::of(cause).is_some() && !may_be_of_a_listing(cause))
         };
         let lost = self.tally.outcomes.iter().filter_map(loss).collect();
-        RunYield { run: self.run, kept, seen, lost, lapsed: 0, lost_all: kept + seen == 0, read_a_listing, newest_too_old: None }
+        RunYield {
+            run: self.run,
+            kept,
+            seen,
+            lost,
+            lapsed: 0,
+            lost_all: kept + seen == 0,
+            read_a_listing,
+            newest_too_old: None,
+        }
     }
 
     pub fn referrer(&self, site: &Site) -> Option<&Referrer> {

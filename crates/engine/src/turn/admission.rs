@@ -44,15 +44,16 @@ impl<P: JobPurpose> Turn<'_, P> {
     /// Why [`Self::admits`] would not admit the page. Nothing is counted.
     #[doc(hidden)]
     pub async fn objection(&mut self, url: &Url, scope: &Scope) -> Result<Option<Finding>> {
-        Ok(match unrequestable(url)
-            .or_else(|| Some(Finding::new(Outcome::Excluded, scope.objection(url)?)))
-        {
-            Some(finding) => Some(finding),
-            None if Site::of(url) == *self.site => match self.known_disallowed(url).await? {
-                None => self.stored_tdm_objection(url).await?,
-                finding => finding,
+        Ok(
+            match unrequestable(url).or_else(|| Some(Finding::new(Outcome::Excluded, scope.objection(url)?)))
+            {
+                Some(finding) => Some(finding),
+                None if Site::of(url) == *self.site => match self.known_disallowed(url).await? {
+                    None => self.stored_tdm_objection(url).await?,
+                    finding => finding,
+                },
+                None => None,
             },
-            None => None,
-        })
+        )
     }
 }

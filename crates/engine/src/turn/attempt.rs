@@ -205,7 +205,10 @@ impl<P: JobPurpose> Turn<'_, P> {
             (Reply::Listing { validators, mut heading, links, entries }, Some(source), known) => {
                 heading.notes = self.notes_on(&task.url, source, (&heading, &links, entries), known).await?;
                 let validators = validators.read_at(self.db.now());
-                Ok((Outcome::ListingRead.into(), self.keep_listing(task, source, validators, heading, links).await?))
+                Ok((
+                    Outcome::ListingRead.into(),
+                    self.keep_listing(task, source, validators, heading, links).await?,
+                ))
             }
             (Reply::Document(document), Some(source), _) => {
                 Ok(match self.hand_to_job(task, source, Content::Page(document)).await? {
@@ -262,7 +265,14 @@ impl<P: JobPurpose> Turn<'_, P> {
             _ if entries.is_empty() => return Ok(String::new()),
             _ => ("", Links::default()),
         };
-        let feed = FeedReading { url, heading, entries: &entries, links, earlier_notes, earlier_links: &earlier_links };
+        let feed = FeedReading {
+            url,
+            heading,
+            entries: &entries,
+            links,
+            earlier_notes,
+            earlier_links: &earlier_links,
+        };
         self.job.take_notes(self, source, &feed).await
     }
 

@@ -6,7 +6,8 @@ use bytes::Bytes;
 use http::header::{CONTENT_TYPE, LOCATION, REFRESH};
 use http::{HeaderMap, StatusCode};
 use mannerly_extract::{
-    Entry, ListingKind, SitemapReader, is_challenge, is_outage_page, is_text, meta_refresh_target, refresh_target,
+    Entry, ListingKind, SitemapReader, is_challenge, is_outage_page, is_text, meta_refresh_target,
+    refresh_target,
 };
 use mannerly_rules::{Policy, Robots, TdmFile, check_address};
 use tokio::time::Instant;
@@ -288,7 +289,8 @@ async fn read_sitemap(url: &Url, validators: Validators, body: &mut Body) -> Res
     // A 304 must not stand for a sitemap that the site cut short.
     let validators = if ended || is_at_limit { validators } else { Validators::default() };
     let is_complete = ended && body.bytes < SITEMAP_BYTES && !links.is_full();
-    let heading = Heading { kind, name: None, home: None, feeds: Vec::new(), is_complete, notes: String::new() };
+    let heading =
+        Heading { kind, name: None, home: None, feeds: Vec::new(), is_complete, notes: String::new() };
     listing(validators, heading, links, Vec::new())
 }
 
@@ -316,7 +318,12 @@ async fn read_listing(url: Url, document: Document) -> Result<Reply, Finding> {
     listing(validators, heading, links, entries)
 }
 
-fn listing(validators: Validators, heading: Heading, links: Links, entries: Vec<Entry>) -> Result<Reply, Finding> {
+fn listing(
+    validators: Validators,
+    heading: Heading,
+    links: Links,
+    entries: Vec<Entry>,
+) -> Result<Reply, Finding> {
     match heading.kind {
         ListingKind::StandIn => Err(Outcome::ErrorPage.into()),
         ListingKind::Unknown => Err(Finding::new(Outcome::Unreadable, "not a feed, a sitemap or a web page")),

@@ -12,7 +12,9 @@ impl Entry {
     pub fn title_wording(&self) -> Option<String> {
         let title = (0..MAX_ESCAPINGS).fold(self.title.clone()?, |title, _| entities::decode(&title).into());
         let plain = |letter| match letter {
-            '"' | '`' | '´' | '«' | '»' | '‹' | '›' | 'ʼ' | '′' | '″' | '\u{2018}'..='\u{201f}' => '\'',
+            '"' | '`' | '´' | '«' | '»' | '‹' | '›' | 'ʼ' | '′' | '″' | '\u{2018}'..='\u{201f}' => {
+                '\''
+            }
             '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
             _ => letter,
         };

@@ -78,7 +78,8 @@ impl Articles<'_> {
         let is_current = |record: ArticleRecord| {
             record.standing().is_some_and(|standing| !matches!(standing, ReviewStanding::ReplacedBy(_)))
         };
-        Ok(policy.fetch.corrections && self.record(id, Some(policy.keep.unshown)).await?.is_some_and(is_current))
+        Ok(policy.fetch.corrections
+            && self.record(id, Some(policy.keep.unshown)).await?.is_some_and(is_current))
     }
 
     /// How asking for the article again ends without a request. If it needs one, this run is counted first, so
@@ -91,7 +92,8 @@ impl Articles<'_> {
     ) -> Result<Option<Outcome>> {
         let revised = self.revised(id).await?;
         let is_counted = revised.runs.last() == Some(&run);
-        let is_over = if is_counted { revised.is_answered } else { revised.runs.len() >= Self::MAX_REFETCHES };
+        let is_over =
+            if is_counted { revised.is_answered } else { revised.runs.len() >= Self::MAX_REFETCHES };
         if revised.refusal.is_some() || is_over || !self.is_worth_refetching(id, policy).await? {
             return Ok(revised.refusal.or(Some(Outcome::AlreadySeen)));
         }
@@ -124,9 +126,13 @@ impl Articles<'_> {
             }
             // It may have been retracted, or be gone by mistake, so the editor can bring it back.
             NotFound => self.hide(&id, "its page was gone (404 or 410) when it was fetched again").await?,
-            Redirected => self.doubt(&id, title, "its feed says that it has changed, and its page now redirects").await?,
+            Redirected => {
+                self.doubt(&id, title, "its feed says that it has changed, and its page now redirects")
+                    .await?
+            }
             outcome => {
-                let why = format!("its feed says that it has changed, and it could not be read again ({outcome})");
+                let why =
+                    format!("its feed says that it has changed, and it could not be read again ({outcome})");
                 self.doubt(&id, title, &why).await?;
             }
         }
@@ -148,7 +154,9 @@ impl Articles<'_> {
             Ok(Effect::Changed)
         };
         match self.amend(id, None, (Action::Corrected, None), restart).await? {
-            Err(Unamended::HistoryFull) => self.hide(id, "its text has changed, and its history is full").await,
+            Err(Unamended::HistoryFull) => {
+                self.hide(id, "its text has changed, and its history is full").await
+            }
             _ => Ok(()),
         }
     }
@@ -158,7 +166,8 @@ impl Articles<'_> {
             if matches!(review.standing, ReviewStanding::Hidden | ReviewStanding::ReplacedBy(_)) {
                 return Ok(Effect::Repeated);
             }
-            (review.standing, review.reason, review.new_title) = (ReviewStanding::Hidden, Some(why.to_owned()), None);
+            (review.standing, review.reason, review.new_title) =
+                (ReviewStanding::Hidden, Some(why.to_owned()), None);
             Ok(Effect::Changed)
         };
         self.amend(id, None, (Action::Hidden, None), hide).await.map(drop)
@@ -169,7 +178,8 @@ impl Articles<'_> {
         let id = ArticleId::of(url);
         if let Some(Marker::Kept { .. } | Marker::Withdrawing { .. }) = self.db.get(&id.marker_key()).await? {
             let is_dated = outcome == Outcome::Unavailable;
-            self.withdraw(&id, if is_dated { RemovalReason::Expired } else { RemovalReason::TakenDown }).await?;
+            self.withdraw(&id, if is_dated { RemovalReason::Expired } else { RemovalReason::TakenDown })
+                .await?;
         }
         if outcome != Outcome::TakenDown && !Blocks::new(self.db).is_blocked(url).await? {
             let decline = |marker| match marker {

@@ -86,7 +86,9 @@ fn rule(moved: &Move, old: &ArticleRecord, new: &ArticleRecord) -> Ruling {
         (Guids::Sound, false, false) => Ruling::Unsure("which seems to be another article"),
         (_, false, false) => Ruling::Leave,
         (Guids::Misused, ..) => Ruling::Unsure("but that feed gives one guid to several articles"),
-        (Guids::MostMoved, ..) if by_title != by_text => Ruling::Unsure("but most of its entries moved at once"),
+        (Guids::MostMoved, ..) if by_title != by_text => {
+            Ruling::Unsure("but most of its entries moved at once")
+        }
         _ if !moved.voice.speaks_for(old) => Ruling::Unsure("but that feed is not the publisher's own"),
         // Publishers share sites, as on a platform for newsletters.
         _ if host(from) != host(to) => Ruling::Unsure("which is on another host"),
@@ -116,7 +118,8 @@ impl Articles<'_> {
                 outcome => format!("which gave no article ({outcome})"),
             };
             for old in olds.iter().filter(|_| !moved.is_told) {
-                self.doubt(&old.id, title, &format!("its feed's entry now leads to {}, {why}", moved.to)).await?;
+                self.doubt(&old.id, title, &format!("its feed's entry now leads to {}, {why}", moved.to))
+                    .await?;
             }
             return Ok(if olds.is_empty() { MoveEnd::Settled } else { MoveEnd::NoArticle });
         };
@@ -193,7 +196,8 @@ impl Articles<'_> {
         self.replace(&old.id, new).await?;
         self.annotate(&new.id, |review| review.replaces = Some(old.id.clone())).await?;
         let send_back = |_: &ArticleRecord, review: &mut Review| -> std::result::Result<Effect, ()> {
-            let hiding = review.history.iter().rfind(|it| matches!(it.action, Action::Hidden | Action::Unhidden));
+            let hiding =
+                review.history.iter().rfind(|it| matches!(it.action, Action::Hidden | Action::Unhidden));
             match &review.standing {
                 ReviewStanding::ReplacedBy(_) if hiding.is_some_and(|it| it.action == Action::Hidden) => {
                     review.standing = ReviewStanding::Hidden;

@@ -46,12 +46,20 @@ impl Articles<'_> {
     }
 
     /// How an article's address ends in this run, if that is known without a request.
-    pub(crate) async fn known_outcome(self, url: &Url, run: RunId, hops: u8, is_too_old: impl Fn(Timestamp) -> bool) -> Result<Option<Outcome>> {
+    pub(crate) async fn known_outcome(
+        self,
+        url: &Url,
+        run: RunId,
+        hops: u8,
+        is_too_old: impl Fn(Timestamp) -> bool,
+    ) -> Result<Option<Outcome>> {
         Ok(match self.db.get(&marker_key(url)).await? {
             Some(Marker::StandIn { outcome, run: last, .. }) if last == run => Some(outcome),
             // Many articles redirect to one wall, and each has its own tries.
             Some(Marker::Declined { outcome, .. }) if hops > 0 && outcome.is_stand_in() => Some(outcome),
-            Some(Marker::Declined { outcome: Outcome::TooOld, at }) if is_too_old(at) => Some(Outcome::TooOld),
+            Some(Marker::Declined { outcome: Outcome::TooOld, at }) if is_too_old(at) => {
+                Some(Outcome::TooOld)
+            }
             Some(Marker::StandIn { .. } | Marker::Declined { outcome: Outcome::TooOld, .. }) | None => {
                 Blocks::new(self.db).is_blocked(url).await?.then_some(Outcome::TakenDown)
             }

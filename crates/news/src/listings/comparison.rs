@@ -65,7 +65,8 @@ pub(super) fn compare<'a>(old: &Memory, entries: &'a [Entry]) -> Comparison<'a> 
     let guids_now: HashMap<&ArticleId, &Option<String>> =
         listed.iter().map(|(_, now)| (&now.page, &now.guid)).collect();
 
-    let mut memory = Memory { misuses_guids: old.misuses_guids || shares_a_guid(entries), entries: Vec::new() };
+    let mut memory =
+        Memory { misuses_guids: old.misuses_guids || shares_a_guid(entries), entries: Vec::new() };
     let (mut changes, mut known_before) = (Vec::new(), 0);
     for (entry, now) in listed.iter().take(MAX_LISTED) {
         let before = by_page.get(&now.page).copied();
@@ -73,7 +74,8 @@ pub(super) fn compare<'a>(old: &Memory, entries: &'a [Entry]) -> Comparison<'a> 
         let mut origin = holder.filter(|holder| holder.page != now.page);
         // As when entries are numbered by position: the old page stays, or the new had another guid.
         let stays = origin.take_if(|it| guids_now.get(&it.page).is_some_and(|guid| **guid != now.guid));
-        memory.misuses_guids |= stays.is_some() || (origin.is_some() && before.is_some_and(|it| it.guid.is_some()));
+        memory.misuses_guids |=
+            stays.is_some() || (origin.is_some() && before.is_some_and(|it| it.guid.is_some()));
         known_before += usize::from(before.is_some());
         changes.push(Change {
             entry,
@@ -133,7 +135,10 @@ fn departed(old: &Memory, listed: &[KnownEntry]) -> Vec<KnownEntry> {
     let pages: HashSet<&ArticleId> = listed.iter().map(|entry| &entry.page).collect();
     let guids: HashSet<&String> = listed.iter().filter_map(|entry| entry.guid.as_ref()).collect();
     let gone = old.entries.iter().filter(|entry| !pages.contains(&entry.page));
-    gone.map(|entry| KnownEntry { guid: entry.guid.clone().filter(|it| !guids.contains(it)), ..entry.clone() })
-        .take(if listed.is_empty() { usize::MAX } else { MAX_DEPARTED })
-        .collect()
+    gone.map(|entry| KnownEntry {
+        guid: entry.guid.clone().filter(|it| !guids.contains(it)),
+        ..entry.clone()
+    })
+    .take(if listed.is_empty() { usize::MAX } else { MAX_DEPARTED })
+    .collect()
 }

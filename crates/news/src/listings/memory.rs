@@ -67,7 +67,10 @@ impl Memory {
     }
 
     pub(super) fn open_pages(notes: &str) -> impl Iterator<Item = ArticleId> {
-        notes.lines().filter(|line| line.starts_with(OPEN)).filter_map(|line| Some(read_line(line, &[])?.page))
+        notes
+            .lines()
+            .filter(|line| line.starts_with(OPEN))
+            .filter_map(|line| Some(read_line(line, &[])?.page))
     }
 
     pub(super) fn write(&self, links: &Links) -> String {

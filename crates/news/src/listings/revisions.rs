@@ -86,7 +86,12 @@ handle! {
 
 impl Revisions<'_> {
     /// Acts on what the feed has changed, and returns what to store with its links. Safe to repeat.
-    pub(crate) async fn note(self, policy: &Policy, source: &Source, feed: &FeedReading<'_>) -> Result<String> {
+    pub(crate) async fn note(
+        self,
+        policy: &Policy,
+        source: &Source,
+        feed: &FeedReading<'_>,
+    ) -> Result<String> {
         let old = Memory::read(feed.earlier_notes, feed.earlier_links);
         let Comparison { mut memory, changes, guids } = compare(&old, feed.entries);
         let mut changed = Vec::new();
@@ -97,7 +102,8 @@ impl Revisions<'_> {
                 changed.push(ArticleId::of(&change.entry.url));
             }
         }
-        for entry in memory.entries.iter_mut().filter(|entry| entry.is_open || changed.contains(&entry.page)) {
+        for entry in memory.entries.iter_mut().filter(|entry| entry.is_open || changed.contains(&entry.page))
+        {
             entry.is_open = self.get(&RevisionId::of(feed.url, &entry.page)).await?.is_some();
         }
         Ok(memory.write(feed.links))
@@ -142,7 +148,8 @@ impl Revisions<'_> {
         from.drain(..from.len().saturating_sub(MAX_ORIGINS));
         let is_outdated = change.in_place.is_retitled;
         let moved = Move { from, to: url.clone(), voice: voice.clone(), guids, is_outdated, is_told: false };
-        self.put(&id, title, RevisionNeed::NewArticle { moved, news: EntryNews::of(change, *difference) }).await?;
+        self.put(&id, title, RevisionNeed::NewArticle { moved, news: EntryNews::of(change, *difference) })
+            .await?;
         self.db.delete(&earlier.key()).await
     }
 

@@ -52,18 +52,21 @@ async fn inspector(deployment: &Deployment) -> Result<Inspector> {
     if !deployment.config_was_named() && deployment.data_folder().is_some() {
         return Ok(Inspector::default());
     }
-    let policy = deployment.policy().await?.context("there is no policy in force; name a file with --config")?;
+    let policy =
+        deployment.policy().await?.context("there is no policy in force; name a file with --config")?;
     ensure!(policy.preset == Preset::News, "a prices bot has no summaries; name a news policy, or none");
     Inspector::of(&policy.summary).await.map_err(|error| anyhow!(error))
 }
 
 /// As UTF-8. Windows PowerShell redirects output as UTF-16.
 fn read(path: &Path) -> Result<Vec<u8>> {
-    let input: Box<dyn Read> = if path == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
+    let input: Box<dyn Read> =
+        if path == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
     input.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "it is larger than {} MB", MAX_FILE_BYTES / 1_000_000);
-    let decoded = text::is_utf16(&bytes).then(|| text::decode(&bytes, || encoding_rs::UTF_8)).map(Cow::into_owned);
+    let decoded =
+        text::is_utf16(&bytes).then(|| text::decode(&bytes, || encoding_rs::UTF_8)).map(Cow::into_owned);
     Ok(decoded.map_or(bytes, String::into_bytes))
 }
 

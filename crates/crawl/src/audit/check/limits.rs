@@ -104,7 +104,8 @@ impl Limits {
         } else if was_answered {
             Some("the article had been fetched again in this run".to_owned())
         } else {
-            (count > limit).then(|| format!("the article was fetched again in {count} runs; the limit was {limit}"))
+            (count > limit)
+                .then(|| format!("the article was fetched again in {count} runs; the limit was {limit}"))
         }
     }
 }

@@ -81,7 +81,11 @@ async fn visit(
         latest.is_some_and(|(_, run)| run == skip.run)
             && matches!(
                 skip.finding.outcome,
-                Outcome::File | Outcome::ContentSignal | Outcome::Excluded | Outcome::OverMaxPages | Outcome::TooOld
+                Outcome::File
+                    | Outcome::ContentSignal
+                    | Outcome::Excluded
+                    | Outcome::OverMaxPages
+                    | Outcome::TooOld
             )
     };
     if let Some(Skip { at, finding, .. }) = SkipLog::new(store).last(url).await?.filter(|skip| !is_moot(skip))
@@ -123,7 +127,10 @@ async fn visit(
             hop.verdict = Some(Statement::new(outcome, text));
         }
         Some(Fate::Declined { outcome: outcome @ Outcome::TooOld, .. }) if hop.verdict.is_none() => {
-            hop.verdict = Some(Statement::new(outcome, format!("Not kept: by the date on its page, it was {outcome}.")));
+            hop.verdict = Some(Statement::new(
+                outcome,
+                format!("Not kept: by the date on its page, it was {outcome}."),
+            ));
         }
         // The log, while it lasts, has the particulars too.
         Some(Fate::Declined { outcome, at }) if hop.verdict.is_none() => {
@@ -152,7 +159,9 @@ async fn request_in_words(store: &Store, request: &LoggedRequest) -> Result<&'st
         return Ok("Requested");
     }
     Ok(match PastPolicies::new(store).get(&request.facts.policy).await? {
-        Some(policy) if policy.fetch.corrections => "Requested again under fetch.corrections, as its feed's entry had changed",
+        Some(policy) if policy.fetch.corrections => {
+            "Requested again under fetch.corrections, as its feed's entry had changed"
+        }
         Some(_) => "Requested again, though fetch.corrections was off",
         None => "Requested again, under a policy that is not on record",
     })

@@ -75,7 +75,9 @@ async fn summary(store: &Store, record: &ArticleRecord) -> Result<String> {
     Ok(match &review.standing {
         ReviewStanding::Story => match (&review.new_title, &review.reason) {
             (None, _) => " Its summary is served as a story.".to_owned(),
-            (Some(_), Some(_)) => format!(" Its summary is served as a story, and is before the editor{why}."),
+            (Some(_), Some(_)) => {
+                format!(" Its summary is served as a story, and is before the editor{why}.")
+            }
             (Some(title), None) => format!(
                 " Its summary is served as a story, and is before the editor: its feed now calls it \"{title}\"."
             ),

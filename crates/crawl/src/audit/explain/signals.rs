@@ -39,7 +39,12 @@ impl Outlook {
         Ok(())
     }
 
-    pub(super) async fn article_limits(&mut self, store: &Store, policy: Option<&Policy>, url: &Url) -> Result<()> {
+    pub(super) async fn article_limits(
+        &mut self,
+        store: &Store,
+        policy: Option<&Policy>,
+        url: &Url,
+    ) -> Result<()> {
         if let Some(Fate::Kept(record)) =
             Articles::new(store).fate(&Articles::new(store).id_of(url).await?, None).await?
         {
@@ -49,7 +54,8 @@ impl Outlook {
             self.notes.extend(record.article.max_snippet.map(length));
             self.notes.extend(record.article.unavailable_after.map(end));
             if policy.is_some_and(|policy| policy.fetch.corrections) && record.review.is_some() {
-                let (used, most) = (Articles::new(store).refetches(&record.id).await?, Articles::MAX_REFETCHES);
+                let (used, most) =
+                    (Articles::new(store).refetches(&record.id).await?, Articles::MAX_REFETCHES);
                 self.notes.push(format!(
                     "Under fetch.corrections it may be fetched again in {most} runs, if its feed's entry changes. \
                      It has had {used} of them."

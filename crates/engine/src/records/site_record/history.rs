@@ -94,8 +94,10 @@ impl RunYield {
         lost.retain(|loss| loss.pages > 0);
         let kept = outcomes().filter(|outcome| outcome.group() == OutcomeGroup::Kept).map(pages).sum();
         let seen = pages(Outcome::AlreadySeen);
-        let left: u64 =
-            [Outcome::OverMaxPages, Outcome::TooOld, Outcome::SourceStopped, Outcome::SitePaused].map(pages).iter().sum();
+        let left: u64 = [Outcome::OverMaxPages, Outcome::TooOld, Outcome::SourceStopped, Outcome::SitePaused]
+            .map(pages)
+            .iter()
+            .sum();
         let lost_all = kept + seen + left == 0 && !progress.lists_other_sites;
         let read_a_listing = progress.tally.contains_key(&Outcome::ListingRead);
         let Progress { lapsed, newest_too_old, .. } = *progress;

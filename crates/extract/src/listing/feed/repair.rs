@@ -20,7 +20,10 @@ pub(super) struct Version {
 impl Version {
     fn of(elements: &Elements, about: Option<&str>) -> Self {
         let texts = |role| elements.found.iter().filter(move |it| it.role == role).map(|it| it.text.trim());
-        Self { id: texts(Role::Id).chain(about).find_map(id), modified: texts(Role::Updated).find_map(date::parse) }
+        Self {
+            id: texts(Role::Id).chain(about).find_map(id),
+            modified: texts(Role::Updated).find_map(date::parse),
+        }
     }
 }
 

@@ -123,7 +123,7 @@ impl Entries {
         let (modified, mut alternates) = (self.modified.take(), std::mem::take(&mut self.alternates));
         if let Some(url) = self.url.take() {
             alternates.retain(|alternate| *alternate != url);
-            found(Entry { url, title, published, modified, alternates });
+            found(Entry { modified, alternates, ..Entry::new(url, title, published) });
         }
     }
 

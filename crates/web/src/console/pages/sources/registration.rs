@@ -61,11 +61,7 @@ pub(crate) async fn add(view: View, Form(form): Form<Addition>) -> Answer {
         }
         Err(why) => (Receipt::refused("Nothing was added", why), form.addresses.clone()),
     };
-    let receipt = if left.is_empty() {
-        receipt
-    } else {
-        terms.kept_on(receipt.keeping("addresses", &left))
-    };
+    let receipt = if left.is_empty() { receipt } else { terms.kept_on(receipt.keeping("addresses", &left)) };
     Ok(view.hand_over(receipt, PATH))
 }
 

@@ -54,7 +54,9 @@ impl Terms {
             return Ok(false);
         }
         let Some(source) = Sources::new(store).at(url).await? else { return Ok(false) };
-        let Ok((terms, settings)) = self.over(SourceTerms::of(&source), source.settings) else { return Ok(false) };
+        let Ok((terms, settings)) = self.over(SourceTerms::of(&source), source.settings) else {
+            return Ok(false);
+        };
         Ok(Prices::new(store).set_source_terms(&source, &terms).await?
             | Sources::new(store).set_settings(&source, settings).await?)
     }
@@ -69,8 +71,12 @@ impl Terms {
 
     /// So that the form can be shown again as it was sent.
     pub(super) fn kept_on(&self, receipt: Receipt) -> Receipt {
-        let fields =
-            [("currency", &self.currency), ("vat", &self.vat), ("weight", &self.weight), ("max_age", &self.max_age)];
+        let fields = [
+            ("currency", &self.currency),
+            ("vat", &self.vat),
+            ("weight", &self.weight),
+            ("max_age", &self.max_age),
+        ];
         fields.into_iter().fold(receipt, |receipt, (name, typed)| receipt.keeping(name, typed.trim()))
     }
 }
