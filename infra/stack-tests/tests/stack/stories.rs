@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use crate::harness::gateway::{OPERATOR, app_key, call, curl, emulator};
+use crate::harness::gateway::{OPERATOR, app_key, call, curl, emulator, post};
 use crate::harness::{Bot, PROSE, eventually};
 
-#[tokio::test]
-async fn an_app_gets_stories_and_only_the_one_it_showed_outlives_the_retention_time() {
+/// Two articles have been crawled, with no model.
+async fn morning() -> Bot {
     let bot = Bot::news(&[], 1, 2).await;
     for (page, place) in bot.sites[0].pages.iter().zip(["Northby", "Southby"]) {
         let text =
@@ -18,6 +18,40 @@ async fn an_app_gets_stories_and_only_the_one_it_showed_outlives_the_retention_t
         );
     }
     bot.crawl().await;
+    bot
+}
+
+#[tokio::test]
+async fn an_app_reads_the_edition_and_learns_what_only_an_editor_may_do_to_it() {
+    let bot = morning().await;
+    let app = app_key(&bot).await;
+    let (app, operator) = (Some(app.as_str()), Some(OPERATOR));
+    let events = async || call(&bot, app, "GET", "/v1/editions/latest").await.1["events"].take();
+    let pages = &bot.sites[0].pages;
+    bot.stack.run(&["articles", "merge", &pages[0], &pages[1], "--by", "Bo"]).await;
+    let merged = events().await;
+    assert_eq!(merged.as_array().unwrap().len(), 1);
+    let id = &merged[0]["story"]["id"];
+    let edits = format!("/v1/records/{}/edits", id.as_str().unwrap());
+    let cursor = call(&bot, app, "GET", "/v1/stories/changes").await.1["next_cursor"].take();
+
+    assert_eq!(post(&bot, app, &edits, r#"{"action": "hide", "by": "Ann"}"#).await.0, 403);
+    for action in [r#""split""#, r#""edit", "headline": "The channel is to be dredged""#, r#""hide""#] {
+        let answer = post(&bot, operator, &edits, &format!(r#"{{"by": "Ann", "action": {action}}}"#)).await;
+        assert_eq!((answer.0, &answer.1["changed"]), (200, &true.into()), "{}", answer.1);
+    }
+    let left = events().await;
+    assert!(left.as_array().unwrap().len() == 1 && left[0]["story"]["id"] != *id, "{left}");
+    let since = format!("/v1/stories/changes?cursor={}", cursor.as_str().unwrap());
+    let changes = call(&bot, app, "GET", &since).await.1["changes"].take();
+    let kinds: Vec<_> = changes.as_array().unwrap().iter().map(|change| &change["kind"]).collect();
+    assert_eq!(kinds, ["regrouped", "edited", "hidden"]);
+    assert_eq!(call(&bot, operator, "GET", "/v1/records?list=hidden").await.1["records"][0]["id"], *id);
+}
+
+#[tokio::test]
+async fn an_app_gets_stories_and_only_the_one_it_showed_outlives_the_retention_time() {
+    let bot = morning().await;
     let app = app_key(&bot).await;
     let (app, operator) = (Some(app.as_str()), Some(OPERATOR));
 
