@@ -63,13 +63,14 @@ async fn a_rebuild_that_crashes_at_any_write_goes_on_from_there() {
         tokio::select! {
             ended = scheduler.migrate() => {
                 ended.unwrap();
-                assert_eq!(writes, 7, "its plan, three entries and three steps");
+                assert_eq!(writes, 11, "two plans, three steps for each, and three entries");
                 break;
             }
             () = world.faults.crashed.notified() => {}
         }
         world.faults.writes_before_crash.store(usize::MAX, SeqCst);
-        assert_eq!(under_way(&world).await.len(), usize::from(writes > 0));
+        // The second is planned once the first is done.
+        assert_eq!(under_way(&world).await.len(), usize::from(![0, 7].contains(&writes)));
         scheduler.migrate().await.unwrap();
         assert_eq!(rebuilt(&world).await, [true; 3], "after {writes} writes");
         assert!(under_way(&world).await.is_empty());

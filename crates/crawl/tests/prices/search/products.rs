@@ -158,18 +158,14 @@ async fn products_that_take_much_reading_come_in_shorter_pages() {
     let ledger = Ledger::on(1);
     let variant = |number: u32| {
         with(named("Sock", 50), |offer| {
-            (offer.variant, offer.sku) = (format!("sku:S{number}"), Some(format!("S{number}")));
+            (offer.variant, offer.sku) = (format!("size:{number}"), None);
             offer.size = Some(number.to_string());
         })
     };
-    let variants: Vec<_> = (0..45).map(variant).collect();
-    for number in 0..30 {
-        ledger
-            .store
-            .import_prices(&url(&format!("shop{number}.test/sock")), day(0), &variants)
-            .await
-            .unwrap();
+    let variants: Vec<_> = (0..300).map(variant).collect();
+    for shop in (0..18).map(|number| url(&format!("shop{number}.test/sock"))) {
+        ledger.store.import_prices(&shop, day(0), &variants).await.unwrap();
     }
     let first = Catalog::new(&ledger.store).find_products("sock", None, 50).await.unwrap();
-    assert_eq!((first.products.len(), products(&ledger, "sock", 50).await.len()), (25, 30));
+    assert_eq!((first.products.len(), products(&ledger, "sock", 50).await.len()), (16, 18));
 }
