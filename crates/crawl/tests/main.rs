@@ -5,3 +5,4 @@ mod audit;
 mod health;
 mod prices;
 mod promises;
+mod revisions;

@@ -81,7 +81,6 @@ enum Marker {
         article: Box<Article>,
         review: Option<Review>,
     },
-    /// For [`Outcome::TooOld`], `at` is the date on its page.
     Declined {
         outcome: Outcome,
         at: Timestamp,
@@ -110,7 +109,7 @@ enum Marker {
 impl Marker {
     /// The address is seen, and is never fetched again as a new one.
     fn is_final(&self) -> bool {
-        !matches!(self, Self::StandIn { .. } | Self::Declined { outcome: Outcome::TooOld, .. })
+        !matches!(self, Self::StandIn { .. })
     }
 }
 

@@ -52,7 +52,6 @@ impl WantedArticle {
         if let Some(date) =
             article.published.filter(|it| is_too_old(last_moment(*it), max_age, page.visit.at))
         {
-            articles.note_date(&article.url, last_moment(date)).await?;
             return Ok(Finding::new(Outcome::TooOld, format_args!("its page is dated {date}")));
         }
         Ok(articles.keep(article, &claims, keep, source).await?.into())

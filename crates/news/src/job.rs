@@ -1,7 +1,6 @@
 //! What the engine asks of the news job.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_trait::async_trait;
 use mannerly_engine::{
@@ -12,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::articles::Articles;
-use crate::articles::age::is_too_old;
 use crate::articles::id::ArticleId;
 use crate::extraction::WantedArticle;
 use crate::listings::revisions::{RevisionId, Revisions};
@@ -78,10 +76,8 @@ impl Job for NewsJob {
         let (articles, id) = (Articles::new(turn.db()), ArticleId::of(&task.url));
         let known = match purpose {
             NewsPurpose::Listing(..) => None,
-            NewsPurpose::Article(source) | NewsPurpose::Moved(source, _) => {
-                let max_age = turn.source_as_read(source).and_then(|source| age_limit(source, task));
-                let is_too_old = |date| is_too_old(date, max_age, turn.db().now());
-                articles.known_outcome(&task.url, turn.run(), task.hops(), is_too_old).await?
+            NewsPurpose::Article(_) | NewsPurpose::Moved(..) => {
+                articles.known_outcome(&task.url, turn.run(), task.hops()).await?
             }
             // What another page says is no correction of this one.
             NewsPurpose::Refetch(..) if id != ArticleId::of(task.listed()) => Some(Outcome::Redirected),
@@ -106,6 +102,8 @@ impl Job for NewsJob {
                 NewsPurpose::Article(_) | NewsPurpose::Moved(..) | NewsPurpose::Refetch(..),
                 Content::Page(document),
             ) => {
+                // A listing's own date has been judged already, and a correction may be of any age.
+                let is_unjudged = task.published.is_none() && matches!(purpose, NewsPurpose::Article(_));
                 let wanted = WantedArticle {
                     published: task.published,
                     publication: source.name.clone(),
@@ -113,7 +111,7 @@ impl Job for NewsJob {
                     text_chars: turn.policy().keep.text_chars,
                     keep: turn.policy().keep.unshown,
                     source: Some(source.id.clone()),
-                    max_age: age_limit(source, task),
+                    max_age: source.max_age().filter(|_| is_unjudged),
                     is_refetch: matches!(purpose, NewsPurpose::Refetch(..)),
                 };
                 Ok(Step::Done(
@@ -165,11 +163,6 @@ impl Job for NewsJob {
     }
 }
 
-/// The age that the date on the page is judged by. A listing's own date has been judged already.
-fn age_limit(source: &Source, task: &Task<NewsPurpose>) -> Option<Duration> {
-    source.max_age().filter(|_| task.published.is_none())
-}
-
 async fn settle_article(
     turn: &mut Turn<'_, NewsPurpose>,
     task: &Task<NewsPurpose>,
@@ -185,13 +178,6 @@ async fn settle_article(
             | Outcome::NotPublic
     );
     if outcome.is_open() || (never_asked && task.hops() == 0) {
-        return Ok(());
-    }
-    if outcome == Outcome::TooOld {
-        let articles = Articles::new(turn.db());
-        if let Some(date) = articles.sighting(&task.url).await?.date().filter(|_| task.hops() > 0) {
-            articles.note_date(task.listed(), date).await?;
-        }
         return Ok(());
     }
     if outcome.is_stand_in() {

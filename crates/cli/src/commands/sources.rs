@@ -1,18 +1,21 @@
 //! `mannerly sources`
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use mannerly_crawl::{Registration, Source, Store};
-use mannerly_engine::{OptOuts, SourceSettings, Sources};
+use mannerly_engine::{OptOuts, SettingsColumns, SourceSettings, Sources};
 use mannerly_prices::{Prices, SourceTerms};
+use mannerly_rules::source_list::{self, Listed};
 use mannerly_rules::{Scope, address_key, parse_address};
 use url::Url;
 
 use super::Rejects;
 use crate::deployment::Deployment;
 use crate::output::{Table, counted, say};
-use crate::source_list::{self, parse_source};
+use crate::source_list::parse_source;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -37,7 +40,8 @@ pub(crate) enum Command {
         #[command(flatten)]
         terms: Terms,
     },
-    /// Register every source in an OPML file, a CSV file or a list with one address per line
+    /// Register every source in an OPML file, a CSV file or a list with one address per line.
+    /// A CSV file may have the columns weight and max_age
     Import { file: PathBuf },
     /// Show each source and its state
     List,
@@ -60,7 +64,7 @@ pub(crate) struct Terms {
     /// For a publication: how much it counts in the order of an edition, from 0.1 to 10. The default is 1
     #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
     weight: Option<String>,
-    /// For a publication: request no article that is dated longer ago, such as 36h or 7d. 'none' takes it away
+    /// For a publication: take no new article that is dated longer ago, such as 36h or 7d. 'none' takes it away
     #[arg(long, value_name = "TIME")]
     max_age: Option<String>,
 }
@@ -155,18 +159,32 @@ async fn add(urls: &[String], scope: Option<&Scope>, terms: &Terms, store: &Stor
     rejects.finish()
 }
 
+fn read_list(file: &Path) -> Result<(Vec<Listed>, SettingsColumns)> {
+    let input: Box<dyn Read> =
+        if file == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(file)?) };
+    let mut bytes = Vec::new();
+    input.take(source_list::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok((source_list::parse(&bytes)?, SettingsColumns::read(&bytes)))
+}
+
 async fn import(file: &Path, deployment: &Deployment) -> Result<()> {
-    let entries = source_list::read(file).with_context(|| format!("cannot import {}", file.display()))?;
+    let (entries, columns) = read_list(file).with_context(|| format!("cannot import {}", file.display()))?;
     let (store, mut rejects, mut added, mut known) = (deployment.store().await?, Rejects::default(), 0, 0);
+    let mut set = 0;
     for entry in entries {
         let place = format!("line {}, \"{}\"", entry.line, entry.text);
         let Some((url, spelling)) = rejects.check(&place, parse_source(&entry.text)) else { continue };
+        let Some(settings) = rejects.check(&place, columns.on_line(entry.line)) else { continue };
         match register(&store, &url, &spelling, None).await? {
             Registration::Added => added += 1,
             _ => known += 1,
         }
+        set += u64::from(Sources::new(&store).set_listed(&url, settings).await?);
     }
     say!("{} added, {known} already registered, {} not usable.", counted(added, "source"), rejects.0)?;
+    if set > 0 {
+        say!("The weight or maximum age of {} is set.", counted(set, "source"))?;
+    }
     rejects.finish()
 }
 

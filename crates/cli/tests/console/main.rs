@@ -11,3 +11,4 @@ mod guards;
 mod prices;
 mod review;
 mod running;
+mod sources;

@@ -8,4 +8,5 @@ mod estimate;
 pub(crate) mod operator;
 mod processes;
 pub(crate) mod server;
+mod sources;
 mod wire;

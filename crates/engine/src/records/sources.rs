@@ -1,5 +1,6 @@
 //! The addresses that the operator registered, and what has been learnt about each.
 
+pub(crate) mod listed_settings;
 pub(crate) mod settings;
 
 use std::collections::BTreeSet;

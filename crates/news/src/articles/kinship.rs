@@ -13,19 +13,9 @@ const TEXT_SHARE: f64 = 0.5;
 const TITLE_SHARE: f64 = 0.6;
 
 /// A correction may keep the headline and little else, or the body and nothing of the headline.
-#[derive(Clone, Copy)]
-pub(super) struct Kinship {
-    pub(super) by_title: bool,
-    pub(super) by_text: bool,
-}
-
-impl Kinship {
-    pub(super) fn of(old: &Article, new: &Article) -> Self {
-        Self {
-            by_title: are_alike([&old.title, &new.title], TITLE_WORD_BYTES, TITLE_SHARE),
-            by_text: are_alike([&old.text, &new.text], TEXT_WORD_BYTES, TEXT_SHARE),
-        }
-    }
+pub(super) fn are_kin(old: &Article, new: &Article) -> bool {
+    are_alike([&old.title, &new.title], TITLE_WORD_BYTES, TITLE_SHARE)
+        || are_alike([&old.text, &new.text], TEXT_WORD_BYTES, TEXT_SHARE)
 }
 
 fn are_alike(texts: [&Option<String>; 2], word_bytes: usize, share: f64) -> bool {

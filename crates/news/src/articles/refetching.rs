@@ -60,14 +60,15 @@ impl Articles<'_> {
         self.db.update(&key(id), change).await.map(drop)
     }
 
-    /// Puts the story before the editor, and says so, unless another feed has reported the same `wording`.
-    pub(crate) async fn retitle(self, id: &ArticleId, title: &str, wording: &str) -> Result<bool> {
-        let mark = Some(Fingerprint::of(wording).short());
-        if self.revised(id).await?.title == mark {
-            return Ok(false);
-        }
+    /// Whether some feed's latest new title for it had this `wording`.
+    pub(crate) async fn knows_title(self, id: &ArticleId, wording: &str) -> Result<bool> {
+        Ok(self.revised(id).await?.title == Some(Fingerprint::of(wording).short()))
+    }
+
+    /// Puts the story before the editor.
+    pub(crate) async fn retitle(self, id: &ArticleId, title: &str, wording: &str) -> Result<()> {
         self.note_new_title(id, title).await?;
-        self.revise(id, |revised| revised.title.clone_from(&mark)).await.map(|()| true)
+        self.revise(id, |revised| revised.title = Some(Fingerprint::of(wording).short())).await
     }
 
     pub(crate) async fn may_refetch(self, id: &ArticleId, policy: &Policy) -> Result<bool> {

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::amending::Effect;
 use super::id::ArticleId;
-use super::kinship::{Kinship, say_the_same};
+use super::kinship::{are_kin, say_the_same};
 use super::record::{ArticleRecord, Fate};
 use super::{Articles, MAX_ALIASES};
 use crate::stories::amendment::Action;
@@ -32,6 +32,7 @@ pub(crate) struct Move {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Voice {
     pub(crate) source: SourceId,
+    pub(crate) feed: Url,
     /// The sites whose own feed it is.
     pub(crate) sites: Vec<Site>,
 }
@@ -81,17 +82,14 @@ fn rule(moved: &Move, old: &ArticleRecord, new: &ArticleRecord) -> Ruling {
     if is_another_spelling(from, to) && say_the_same(&old.article, &new.article) {
         return Ruling::Leave;
     }
-    let Kinship { by_title, by_text } = Kinship::of(&old.article, &new.article);
-    match (moved.guids, by_title, by_text) {
-        (Guids::Sound, false, false) => Ruling::Unsure("which seems to be another article"),
-        (_, false, false) => Ruling::Leave,
-        (Guids::Misused, ..) => Ruling::Unsure("but that feed gives one guid to several articles"),
-        (Guids::MostMoved, ..) if by_title != by_text => {
-            Ruling::Unsure("but most of its entries moved at once")
-        }
+    match moved.guids {
+        Guids::MostMoved | Guids::Misused if !are_kin(&old.article, &new.article) => Ruling::Leave,
+        Guids::Misused => Ruling::Unsure("but that feed gives one guid to several articles"),
         _ if !moved.voice.speaks_for(old) => Ruling::Unsure("but that feed is not the publisher's own"),
         // Publishers share sites, as on a platform for newsletters.
-        _ if host(from) != host(to) => Ruling::Unsure("which is on another host"),
+        _ if ![host(to), host(&moved.voice.feed)].contains(&host(from)) => {
+            Ruling::Unsure("which is on another host")
+        }
         _ if moved.is_outdated && replacement(new).is_some() => {
             Ruling::Unsure("an earlier address, whose text may be out of date")
         }
@@ -194,7 +192,10 @@ impl Articles<'_> {
     /// The old one goes first, or the summarizer would take the new one for a copy of it.
     async fn supersede(self, old: &ArticleRecord, new: &ArticleRecord) -> Result<()> {
         self.replace(&old.id, new).await?;
-        self.annotate(&new.id, |review| review.replaces = Some(old.id.clone())).await?;
+        // Of several earlier versions, it follows the last.
+        if replacement(old).is_none_or(|id| *id == new.id) {
+            self.annotate(&new.id, |review| review.replaces = Some(old.id.clone())).await?;
+        }
         let send_back = |_: &ArticleRecord, review: &mut Review| -> std::result::Result<Effect, ()> {
             let hiding =
                 review.history.iter().rfind(|it| matches!(it.action, Action::Hidden | Action::Unhidden));

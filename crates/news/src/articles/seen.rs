@@ -1,6 +1,5 @@
 //! Marking an article's address as seen when nothing is kept from it, and asking whether it is.
 
-use jiff::Timestamp;
 use mannerly_engine::{Blocks, Outcome, RunId};
 use mannerly_store::Result;
 use url::Url;
@@ -12,55 +11,18 @@ use super::{Articles, Marker, marker_key};
 #[doc(hidden)]
 pub const STAND_IN_RUNS: u32 = 3;
 
-/// What is known of an address before it is requested.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Sighting {
-    Unseen,
-    /// Its page had this date, which was too early for the source that listed it.
-    Dated(Timestamp),
-    Seen,
-}
-
-impl Sighting {
-    pub(crate) fn date(self) -> Option<Timestamp> {
-        if let Self::Dated(date) = self { Some(date) } else { None }
-    }
-}
-
 impl Articles<'_> {
     pub async fn has_seen(self, url: &Url) -> Result<bool> {
-        Ok(self.sighting(url).await? == Sighting::Seen)
-    }
-
-    pub(crate) async fn sighting(self, url: &Url) -> Result<Sighting> {
-        Ok(match self.db.get(&marker_key(url)).await? {
-            Some(Marker::Declined { outcome: Outcome::TooOld, at }) => Sighting::Dated(at),
-            Some(marker) if marker.is_final() => Sighting::Seen,
-            _ => Sighting::Unseen,
-        })
-    }
-
-    /// Remembers the date on a page that was too old, so that it is requested again only if that changes.
-    pub(crate) async fn note_date(self, url: &Url, date: Timestamp) -> Result<()> {
-        self.mark_seen(url, Marker::Declined { outcome: Outcome::TooOld, at: date }).await.map(drop)
+        Ok(self.db.get::<Marker>(&marker_key(url)).await?.is_some_and(|marker| marker.is_final()))
     }
 
     /// How an article's address ends in this run, if that is known without a request.
-    pub(crate) async fn known_outcome(
-        self,
-        url: &Url,
-        run: RunId,
-        hops: u8,
-        is_too_old: impl Fn(Timestamp) -> bool,
-    ) -> Result<Option<Outcome>> {
+    pub(crate) async fn known_outcome(self, url: &Url, run: RunId, hops: u8) -> Result<Option<Outcome>> {
         Ok(match self.db.get(&marker_key(url)).await? {
             Some(Marker::StandIn { outcome, run: last, .. }) if last == run => Some(outcome),
             // Many articles redirect to one wall, and each has its own tries.
             Some(Marker::Declined { outcome, .. }) if hops > 0 && outcome.is_stand_in() => Some(outcome),
-            Some(Marker::Declined { outcome: Outcome::TooOld, at }) if is_too_old(at) => {
-                Some(Outcome::TooOld)
-            }
-            Some(Marker::StandIn { .. } | Marker::Declined { outcome: Outcome::TooOld, .. }) | None => {
+            Some(Marker::StandIn { .. }) | None => {
                 Blocks::new(self.db).is_blocked(url).await?.then_some(Outcome::TakenDown)
             }
             Some(_) => Some(Outcome::AlreadySeen),
@@ -80,7 +42,7 @@ impl Articles<'_> {
     pub(crate) async fn note_stand_in(self, url: &Url, run: RunId, outcome: Outcome) -> Result<()> {
         let count = |old| {
             let runs = match old {
-                None | Some(Marker::Declined { outcome: Outcome::TooOld, .. }) => 1,
+                None => 1,
                 Some(Marker::StandIn { run: last, runs, .. }) if last != run => runs + 1,
                 Some(_) => return None,
             };

@@ -12,8 +12,8 @@ use crate::articles::replacing::Guids;
 /// Of a longer feed, the newest are followed.
 const MAX_LISTED: usize = 500;
 
-/// Each costs about 25 bytes in every write of the listing.
-const MAX_DEPARTED: usize = 50;
+/// An entry that is withdrawn may come back corrected. Each costs 50 bytes in every write of the listing.
+const MAX_DEPARTED: usize = 10;
 
 /// Fewer changes of one kind than this may be a coincidence, however short the feed.
 const MANY: usize = 3;
@@ -73,9 +73,11 @@ pub(super) fn compare<'a>(old: &Memory, entries: &'a [Entry]) -> Comparison<'a> 
         let holder = now.guid.as_deref().and_then(|guid| *by_guid.get(guid)?);
         let mut origin = holder.filter(|holder| holder.page != now.page);
         // As when entries are numbered by position: the old page stays, or the new had another guid.
-        let stays = origin.take_if(|it| guids_now.get(&it.page).is_some_and(|guid| **guid != now.guid));
-        memory.misuses_guids |=
-            stays.is_some() || (origin.is_some() && before.is_some_and(|it| it.guid.is_some()));
+        let passed_on = origin.take_if(|it| {
+            guids_now.get(&it.page).is_some_and(|guid| **guid != now.guid)
+                || before.is_some_and(|before| before.guid.is_some())
+        });
+        memory.misuses_guids |= passed_on.is_some();
         known_before += usize::from(before.is_some());
         changes.push(Change {
             entry,

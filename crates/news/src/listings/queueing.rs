@@ -14,7 +14,6 @@ use super::revisions::{RevisionId, RevisionNeed, Revisions};
 use crate::articles::Articles;
 use crate::articles::age::{is_too_old, last_moment, too_old};
 use crate::articles::id::ArticleId;
-use crate::articles::seen::Sighting;
 use crate::job::NewsPurpose;
 
 const SEEN_CHECKS_AT_ONCE: usize = 16;
@@ -51,15 +50,14 @@ pub(super) async fn enqueue_articles(
 
     let (mut unseen, mut room) = (Vec::new(), policy.fetch.max_pages);
     for some in listed.chunks(SEEN_CHECKS_AT_ONCE) {
-        let sightings = try_join_all(some.iter().map(|(link, _)| articles.sighting(&link.0))).await?;
-        for ((link, revision), sighting) in some.iter().zip(sightings) {
-            let date = link.1.map(last_moment).or(sighting.date());
-            let old_date = date.filter(|date| is_too_old(*date, source.max_age(), turn.db().now()));
-            let is_wanted_again = matches!(revision, Some((_, RevisionNeed::Refetch(_))))
-                && policy.fetch.corrections
-                && old_date.is_none();
-            let finding = match old_date {
-                _ if sighting == Sighting::Seen && !is_wanted_again => Outcome::AlreadySeen.into(),
+        let seen = try_join_all(some.iter().map(|(link, _)| articles.has_seen(&link.0))).await?;
+        for ((link, revision), is_seen) in some.iter().zip(seen) {
+            // A correction of an article that is kept may be of any age.
+            let date = link.1.map(last_moment).filter(|_| revision.is_none());
+            let is_wanted_again =
+                matches!(revision, Some((_, RevisionNeed::Refetch(_)))) && policy.fetch.corrections;
+            let finding = match date.filter(|date| is_too_old(*date, source.max_age(), turn.db().now())) {
+                _ if is_seen && !is_wanted_again => Outcome::AlreadySeen.into(),
                 Some(date) => {
                     turn.note_too_old(date);
                     too_old(source)

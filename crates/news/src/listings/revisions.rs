@@ -18,7 +18,7 @@ use crate::keys;
 /// As long as the listing that points to it.
 const KEPT_DAYS: u32 = 35;
 
-/// How many addresses an entry can have had while none gave an article.
+/// How many articles one new address can replace.
 const MAX_ORIGINS: usize = 8;
 
 /// Names the revision of one page in one feed.
@@ -70,6 +70,12 @@ impl EntryNews {
     fn of(change: &Change, difference: Difference) -> Self {
         let title_wording = change.entry.title_wording().filter(|_| difference.is_retitled);
         Self { title_wording, is_updated: difference.is_updated }
+    }
+}
+
+impl Revision {
+    fn origins(&self) -> &[ArticleId] {
+        if let RevisionNeed::NewArticle { moved, .. } = &self.need { &moved.from } else { &[] }
     }
 }
 
@@ -131,43 +137,60 @@ impl Revisions<'_> {
             let news = EntryNews::of(change, change.in_place);
             if (news.title_wording.is_some() || policy.fetch.corrections)
                 && let Some(record) = articles.at_listed(&ArticleId::of(url)).await?
-                && self.pass_on(&news, &title, &record, voice, policy).await?
             {
-                self.put(&id, title, RevisionNeed::Refetch(record.article.url)).await?;
+                self.pass_on(&id, (&news, &title), &record, voice, policy).await?;
             }
             return Ok(());
         };
         // The origin may itself be a new address that has given no article. Its own revision is read too,
         // in case a crash came after the origin's was deleted.
-        let (earlier, mut from) = (RevisionId::of(feed, origin), vec![origin.clone()]);
-        for open in [&earlier, &id] {
-            if let Some(RevisionNeed::NewArticle { moved, .. }) = self.get(open).await?.map(|it| it.need) {
-                from.extend(moved.from.into_iter().filter(|page| page != origin));
+        let earlier = RevisionId::of(feed, origin);
+        let open = [self.get(&earlier).await?, self.get(&id).await?];
+        let mut from = Vec::new();
+        for page in [origin].into_iter().chain(open.iter().flatten().flat_map(Revision::origins)) {
+            if from.len() < MAX_ORIGINS && !from.contains(page) && articles.at_listed(page).await?.is_some() {
+                from.push(page.clone());
             }
         }
-        from.drain(..from.len().saturating_sub(MAX_ORIGINS));
-        let is_outdated = change.in_place.is_retitled;
-        let moved = Move { from, to: url.clone(), voice: voice.clone(), guids, is_outdated, is_told: false };
-        self.put(&id, title, RevisionNeed::NewArticle { moved, news: EntryNews::of(change, *difference) })
-            .await?;
-        self.db.delete(&earlier.key()).await
+        // With nothing to replace, it is a new article like any other.
+        if !from.is_empty() {
+            let (voice, is_outdated) = (voice.clone(), change.in_place.is_retitled);
+            let moved = Move { from, to: url.clone(), voice, guids, is_outdated, is_told: false };
+            let news = EntryNews::of(change, *difference);
+            self.put(&id, title, RevisionNeed::NewArticle { moved, news }).await?;
+        }
+        if open[0].is_some() {
+            self.db.delete(&earlier.key()).await?;
+        }
+        Ok(())
     }
 
-    /// Tells the editor of a new title, and says whether the article is to be fetched again.
+    /// Tells the editor of a new title. If the article is to be fetched again, stores that as `id`, and says so.
     async fn pass_on(
         self,
-        news: &EntryNews,
-        title: &str,
+        id: &RevisionId,
+        (news, title): (&EntryNews, &str),
         record: &ArticleRecord,
         voice: &Voice,
         policy: &Policy,
     ) -> Result<bool> {
         let articles = Articles::new(self.db);
-        let mut is_changed = news.is_updated;
-        if let Some(wording) = news.title_wording.as_deref().filter(|_| voice.is_heard_on(record)) {
-            is_changed |= articles.retitle(&record.id, title, wording).await?;
+        let new_wording = match news.title_wording.as_deref().filter(|_| voice.is_heard_on(record)) {
+            // Another feed may have reported it.
+            Some(wording) if !articles.knows_title(&record.id, wording).await? => Some(wording),
+            _ => None,
+        };
+        let is_wanted = (news.is_updated || new_wording.is_some())
+            && voice.speaks_for(record)
+            && articles.may_refetch(&record.id, policy).await?;
+        // Before the title is known, since after a crash it would be news no longer.
+        if is_wanted {
+            self.put(id, title.to_owned(), RevisionNeed::Refetch(record.article.url.clone())).await?;
         }
-        Ok(is_changed && voice.speaks_for(record) && articles.may_refetch(&record.id, policy).await?)
+        if let Some(wording) = new_wording {
+            articles.retitle(&record.id, title, wording).await?;
+        }
+        Ok(is_wanted)
     }
 
     /// Once a new address has had its turn, or will have none in this run. `finding` says how that ended.
@@ -182,8 +205,8 @@ impl Revisions<'_> {
                 return self.db.put(id.key(), &revision).await;
             }
             MoveEnd::SameArticle(record) => {
-                if self.pass_on(news, &revision.title, &record, &moved.voice, policy).await? {
-                    return self.put(id, revision.title, RevisionNeed::Refetch(record.article.url)).await;
+                if self.pass_on(id, (news, &revision.title), &record, &moved.voice, policy).await? {
+                    return Ok(());
                 }
             }
             MoveEnd::Settled => {}
@@ -213,5 +236,5 @@ async fn voice_of(db: &Database, source: &Source, feed: &FeedReading<'_>) -> Res
     {
         sites.push(claimed);
     }
-    Ok(Voice { source: source.id.clone(), sites })
+    Ok(Voice { source: source.id.clone(), feed: feed.url.clone(), sites })
 }

@@ -16,8 +16,7 @@ pub(super) fn fetching(policy: &Policy) -> Section {
             "We read your feed, or your home page if there is no feed or it is empty, and then the articles \
              listed there: at most {pages} per feed or home page in a run, newest first. Once an article has \
              given a final answer, we never fetch it again{unless}. A maintenance page, bot wall or consent wall in \
-             its place is not final: we try such an article in up to three runs. Nor is a date on the page that is \
-             older than the operator wants from that feed: we ask again only if older articles come to be wanted."
+             its place is not final: we try such an article in up to three runs."
         ),
         Preset::Prices => format!(
             "We read the sitemaps that your robots.txt names, or else /sitemap.xml, and then the pages listed \
@@ -69,7 +68,7 @@ fn corrections(policy: &Policy) -> String {
     };
     format!(
         "If your feed gives an entry's guid or id a new address, the article there replaces the old one in the \
-         app; where we are unsure that it is the same story, an editor is asked. If an entry only gets a new \
+         app, unless your feed puts one guid on several entries. If an entry only gets a new \
          title, an editor is asked to look at its story. {refetching}"
     )
 }

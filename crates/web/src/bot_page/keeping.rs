@@ -35,7 +35,7 @@ pub(super) fn kept(policy: &Policy) -> Section {
             text![
                 "To notice corrections, we keep your feed's links, and short fingerprints of its latest entries' \
                  guids, titles and update times, until 35 days after we last read it. We also keep a changed \
-                 entry's title, and for good a fingerprint of it."
+                 entry's title for the editor, and for good a fingerprint of it."
             ],
             text![format!(
                 "Where our database is backed up, the text of a shown article that was taken down can last in a \

@@ -71,8 +71,7 @@ impl Limits {
                 .any(|period| period.until.is_some_and(|until| (*seen..=request.at).contains(&until)))
         };
         let seen = self.seen.get(&page).copied().filter(is_remembered);
-        // A maximum age may be lifted, and another source may have none.
-        let is_answered = is_answered(request) && request.outcome != Outcome::TooOld;
+        let is_answered = is_answered(request);
         if is_answered && request.outcome.is_stand_in() {
             let runs = self.stand_ins.entry(page).or_default();
             if !runs.insert(request.facts.run) {

@@ -8,6 +8,7 @@ mod signals;
 
 use jiff::Timestamp;
 use mannerly_engine::{Outcome, OutcomeGroup};
+use mannerly_news::Articles;
 use mannerly_rules::Policy;
 use mannerly_store::StoreError;
 use serde::Serialize;
@@ -65,7 +66,9 @@ pub async fn explain(store: &Store, policy: Option<&Policy>, url: &Url) -> Resul
     if let Some(verdict) = &mut past.verdict
         && verdict.outcome.is_some_and(|outcome| outcome.group() > OutcomeGroup::Read)
     {
-        let next_try = if verdict.outcome == Some(Outcome::TooOld) {
+        let next_try = if verdict.outcome == Some(Outcome::TooOld)
+            && !Articles::new(store).has_seen(&past.end).await?
+        {
             "It is requested if it is still listed once `sources set --max-age` has raised or lifted that age."
                 .to_owned()
         } else if past.end == url {

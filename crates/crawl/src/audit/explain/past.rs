@@ -126,12 +126,6 @@ async fn visit(
             let text = format!("Its unavailable_after date had come by {at:.0}, so it is not served.");
             hop.verdict = Some(Statement::new(outcome, text));
         }
-        Some(Fate::Declined { outcome: outcome @ Outcome::TooOld, .. }) if hop.verdict.is_none() => {
-            hop.verdict = Some(Statement::new(
-                outcome,
-                format!("Not kept: by the date on its page, it was {outcome}."),
-            ));
-        }
         // The log, while it lasts, has the particulars too.
         Some(Fate::Declined { outcome, at }) if hop.verdict.is_none() => {
             hop.verdict = Some(Statement::new(outcome, format!("Not kept at {at:.0}: {outcome}.")));

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use mannerly_engine::{OptOuts, Runs, Withdrawal};
-use mannerly_news::{ArticleRecord, Articles, Fate, ReviewStanding};
+use mannerly_news::{Action, ArticleId, ArticleRecord, Articles, Review, ReviewStanding};
 use mannerly_rules::Preset;
 use mannerly_store::Result;
 use url::Url;
@@ -73,17 +73,20 @@ async fn summary(store: &Store, record: &ArticleRecord) -> Result<String> {
     let why =
         review.reason.as_ref().map_or(String::new(), |reason| format!(": {}", reason.trim_end_matches('.')));
     Ok(match &review.standing {
-        ReviewStanding::Story => match (&review.new_title, &review.reason) {
-            (None, _) => " Its summary is served as a story.".to_owned(),
-            (Some(_), Some(_)) => {
-                format!(" Its summary is served as a story, and is before the editor{why}.")
-            }
-            (Some(title), None) => format!(
-                " Its summary is served as a story, and is before the editor: its feed now calls it \"{title}\"."
-            ),
+        ReviewStanding::Story => match review.why_to_look_again() {
+            None => " Its summary is served as a story.".to_owned(),
+            Some(why) => format!(" Its summary is served as a story, and is before the editor: {why}."),
         },
-        ReviewStanding::Hidden => format!(" It is hidden, so the app does not get it{why}."),
-        ReviewStanding::ReplacedBy(_) => format!(" It is replaced, so the app does not get it{why}."),
+        ReviewStanding::Hidden => match last(review, Action::Hidden) {
+            // Any reason dates from before the editor hid it.
+            (when, Some(editor)) => format!(" {editor} hid it{when}, so the app does not get it."),
+            (when, None) => format!(" It was hidden{when}, so the app does not get it{why}."),
+        },
+        ReviewStanding::ReplacedBy(id) => format!(
+            " It was replaced{} by {}, the new address of its feed's entry, so the app does not get it.",
+            last(review, Action::Replaced).0,
+            address(store, id).await?
+        ),
         ReviewStanding::Waiting => {
             format!(" It is waiting for its summary, so the app does not get it yet{why}.")
         }
@@ -95,12 +98,19 @@ async fn summary(store: &Store, record: &ArticleRecord) -> Result<String> {
             format!(" Its summary is held, so the app does not get it{why}{faults}.")
         }
         ReviewStanding::DuplicateOf(id) => {
-            let original = match Articles::new(store).fate(id, None).await? {
-                Some(Fate::Kept(original)) => original.article.url.to_string(),
-                _ => "an article that has since been removed".to_owned(),
-            };
-            format!(" It is a copy of {original}, so the app does not get it.")
+            format!(" It is a copy of {}, so the app does not get it.", address(store, id).await?)
         }
         _ => String::new(),
     })
+}
+
+/// When `action` was last done, as " at TIME", and by which editor.
+fn last(review: &Review, action: Action) -> (String, Option<&str>) {
+    let last = review.history.iter().rfind(|past| past.action == action);
+    last.map_or_else(Default::default, |past| (format!(" at {:.0}", past.at), past.by.as_deref()))
+}
+
+async fn address(store: &Store, id: &ArticleId) -> Result<String> {
+    let record = Articles::new(store).record(id, None).await?;
+    Ok(record.map_or("an article that has since been removed".to_owned(), |it| it.article.url.to_string()))
 }

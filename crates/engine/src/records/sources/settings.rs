@@ -31,6 +31,8 @@ pub enum InvalidSourceSetting {
     Weight,
     #[error("maximum age: give a time from 1m to 3650d, such as 36h or 7d")]
     MaxAge,
+    #[error("its cells do not line up with the header; put quotes around any cell with a comma")]
+    Misaligned,
 }
 
 impl SourceSettings {
@@ -46,6 +48,8 @@ impl SourceSettings {
     /// Such as `36h` or `2 weeks`. Blank or `none` lifts the limit.
     pub fn with_max_age(self, typed: &str) -> std::result::Result<Self, InvalidSourceSetting> {
         let read = |text: &str| {
+            // `1M` may be meant as a month, and must not become a minute.
+            let text = if text.ends_with('M') { text.to_owned() } else { text.to_lowercase() };
             let age = text.parse::<Span>().ok()?.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
             Duration::try_from(age).ok().filter(|age| AGES.contains(age))
         };

@@ -4,7 +4,7 @@ use axum::Form;
 use axum::extract::Request;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use mannerly_crawl::{Registration, Store, StoreError};
-use mannerly_engine::OptOuts;
+use mannerly_engine::{ListedSettings, OptOuts, SettingsColumns, Sources};
 use mannerly_rules::Preset;
 use mannerly_rules::source_list::{self, Listed};
 use maud::{Markup, html};
@@ -57,7 +57,7 @@ pub(crate) async fn add(view: View, Form(form): Form<Addition>) -> Answer {
         Ok(()) => {
             let lines = (1..).zip(form.addresses.lines().map(str::trim)).filter(|(_, text)| !text.is_empty());
             let listed = lines.map(|(line, text)| Listed::new(line, text)).collect();
-            register(&view.bot().store, listed, terms).await?
+            register(&view.bot().store, (listed, SettingsColumns::default()), terms).await?
         }
         Err(why) => (Receipt::refused("Nothing was added", why), form.addresses.clone()),
     };
@@ -68,7 +68,9 @@ pub(crate) async fn add(view: View, Form(form): Form<Addition>) -> Answer {
 pub(crate) async fn import(view: View, request: Request) -> Answer {
     let listed = match upload::file(request, source_list::MAX_BYTES).await {
         Ok(file) => {
-            let parsed = tokio::task::spawn_blocking(move || source_list::parse(&file)).await;
+            let parse =
+                move || source_list::parse(&file).map(|listed| (listed, SettingsColumns::read(&file)));
+            let parsed = tokio::task::spawn_blocking(parse).await;
             parsed.map_err(Failure::bad_input)?.map_err(upload::refused)
         }
         Err(refusal) => Err(refusal),
@@ -83,12 +85,14 @@ pub(crate) async fn import(view: View, request: Request) -> Answer {
 /// Also returns the lines that could not be used.
 async fn register(
     store: &Store,
-    listed: Vec<Listed>,
+    (listed, columns): (Vec<Listed>, SettingsColumns),
     terms: &Terms,
 ) -> Result<(Receipt, String), StoreError> {
     let (mut usable, mut rejects, mut left) = (Vec::new(), Vec::new(), Vec::new());
     for entry in listed {
-        match source_list::parse_source(&entry.text) {
+        let source = source_list::parse_source(&entry.text).map_err(|why| why.to_string());
+        let settings = columns.on_line(entry.line).map_err(|why| why.to_string());
+        match source.and_then(|source| Ok((source, settings?))) {
             Ok(source) => usable.push(source),
             Err(why) => {
                 let start: String = entry.text.chars().take(200).collect();
@@ -97,10 +101,11 @@ async fn register(
             }
         }
     }
-    let add = |(url, spelling): (Url, String)| async move {
+    let add = |((url, spelling), settings): ((Url, String), ListedSettings)| async move {
         Ok::<_, StoreError>(Registered {
             is_new: store.add_source(&url, &spelling, None).await? == Registration::Added,
-            has_new_terms: terms.set(store, &url).await?,
+            has_new_terms: terms.set(store, &url).await?
+                | Sources::new(store).set_listed(&url, settings).await?,
             is_opted_out: OptOuts::new(store).covering(&url).await?.is_some(),
         })
     };
