@@ -14,6 +14,7 @@ mannerly_store::handle! {
 mod keys {
     mannerly_store::partitions! {
         editions() => Work "editions";
+        reach() => Work "editions#reach";
         sheets(build: u64) => Work "edition#{build:016x}";
     }
 }

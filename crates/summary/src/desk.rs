@@ -33,6 +33,8 @@ pub enum Edit {
         headline: Option<String>,
         /// Needed if there is no draft.
         summary: Option<String>,
+        /// One of the policy's, in place of those that it has.
+        topic: Option<String>,
         /// As for [`Self::Approve`].
         accept: Option<String>,
     },
@@ -73,6 +75,7 @@ pub struct EditorsDesk<'a> {
     store: &'a Store,
     policy: &'a Policy,
     editor: &'a str,
+    revision: Option<&'a str>,
 }
 
 impl<'a> EditorsDesk<'a> {
@@ -84,16 +87,26 @@ impl<'a> EditorsDesk<'a> {
         let editor = editor.trim();
         let is_name =
             (1..=MAX_NAME_CHARS).contains(&editor.chars().count()) && !editor.contains(char::is_control);
-        is_name.then_some(Self { store, policy, editor }).ok_or(EditError::NoName)
+        is_name.then_some(Self { store, policy, editor, revision: None }).ok_or(EditError::NoName)
+    }
+
+    /// Changes nothing in an article that is no longer at this [`Review::revision`].
+    pub fn if_still_at(self, revision: Option<&'a str>) -> Self {
+        Self { revision, ..self }
     }
 
     /// Safe to repeat.
     pub async fn apply(&self, id: &ArticleId, edit: &Edit) -> Result<Edited, EditError> {
         let before = self.record(id).await?;
         let record = match edit {
-            Edit::Approve { accept } => self.propose(&before, Proposal::new(&None, &None, accept)).await,
-            Edit::Write { headline, summary, accept } => {
-                self.propose(&before, Proposal::new(headline, summary, accept)).await
+            Edit::Approve { .. } if before.standing() == Some(&ReviewStanding::Hidden) => {
+                Err(EditError::Hidden)
+            }
+            Edit::Approve { accept } => {
+                self.propose(&before, Proposal::new(&None, &None, accept), None).await
+            }
+            Edit::Write { headline, summary, topic, accept } => {
+                self.propose(&before, Proposal::new(headline, summary, accept), self.topic(topic)?).await
             }
             Edit::Retry => self.amend(id, Action::Retried, |_, review| retry(review)).await,
             Edit::Hide => self.amend(id, Action::Hidden, |_, review| hide(review)).await,
@@ -103,7 +116,7 @@ impl<'a> EditorsDesk<'a> {
         }?;
         let is_changed = record.review != before.review;
         if is_changed {
-            self.revise_edition().await?;
+            self.revise_editions(&record, edit).await?;
         }
         Ok(Edited { record, is_changed })
     }
@@ -134,15 +147,37 @@ impl<'a> EditorsDesk<'a> {
         &self,
         record: &ArticleRecord,
         proposal: Proposal<'_>,
+        topic: Option<Vec<String>>,
     ) -> Result<ArticleRecord, EditError> {
         let last = record.review.as_ref().and_then(|review| review.drafts.last());
-        let action =
-            if last.is_some_and(|last| proposal.repeats(last)) { Action::Approved } else { Action::Edited };
+        let is_refiled = |review: &Review| topic.as_ref().is_some_and(|topic| *topic != review.topics);
+        let is_as_it_was = last.is_some_and(|last| proposal.repeats(last))
+            && !record.review.as_ref().is_some_and(is_refiled);
+        let action = if is_as_it_was { Action::Approved } else { Action::Edited };
         let (max_words, now) = (self.policy.summary.max_words, self.store.now());
         self.amend(&record.id, action, |record, review| {
-            proposal.apply(&record.article, review, max_words, self.editor, now)
+            let effect = proposal.apply(&record.article, review, max_words, self.editor, now)?;
+            let effect = if is_refiled(review) { Effect::Changed } else { effect };
+            if let Some(topic) = &topic {
+                review.topics.clone_from(topic);
+            } else if let ([], [only]) = (&review.topics[..], &self.policy.summary.topic_names()[..])
+                && effect == Effect::Changed
+            {
+                review.topics.push((*only).to_owned());
+            }
+            Ok(effect)
         })
         .await
+    }
+
+    /// As the policy spells it.
+    fn topic(&self, typed: &Option<String>) -> Result<Option<Vec<String>>, EditError> {
+        let Some(typed) = typed.as_deref().map(|it| it.trim().to_lowercase()) else { return Ok(None) };
+        let names: Vec<String> = self.policy.summary.topic_names().into_iter().map(str::to_owned).collect();
+        match names.iter().find(|name| name.to_lowercase() == typed) {
+            Some(name) => Ok(Some(vec![name.clone()])),
+            None => Err(EditError::NoSuchTopic(names)),
+        }
     }
 
     async fn merge(&self, record: &ArticleRecord, other: &ArticleId) -> Result<ArticleRecord, EditError> {
@@ -173,6 +208,13 @@ impl<'a> EditorsDesk<'a> {
         action: Action,
         change: impl Fn(&ArticleRecord, &mut Review) -> Result<Effect, EditError>,
     ) -> Result<ArticleRecord, EditError> {
+        let change = |record: &ArticleRecord, review: &mut Review| {
+            let is_outdated = self.revision.is_some_and(|seen| seen != review.revision());
+            match change(record, review) {
+                Ok(Effect::Changed) | Err(_) if is_outdated => Err(EditError::Outdated),
+                effect => effect,
+            }
+        };
         let amended =
             Articles::new(self.store).amend(id, self.keep(), (action, Some(self.editor)), change).await?;
         amended.map_err(|why| match why {
@@ -187,8 +229,16 @@ impl<'a> EditorsDesk<'a> {
         record.filter(|record| record.review.is_some()).ok_or(EditError::Gone)
     }
 
-    async fn revise_edition(&self) -> Result<(), EditError> {
-        let revising = Box::pin(Editions::new(self.store).update(Occasion::Edit, self.policy.keep.unshown));
+    /// An older edition learns of all else as it is read.
+    async fn revise_editions(&self, record: &ArticleRecord, edit: &Edit) -> Result<(), EditError> {
+        let (editions, keep) = (Editions::new(self.store), self.policy.keep.unshown);
+        let revising = Box::pin(async {
+            editions.update(Occasion::Edit, keep).await?;
+            match edit {
+                Edit::Merge(_) | Edit::Split => editions.revise_that_of(record, keep).await,
+                _ => Ok(()),
+            }
+        });
         Ok(tokio::time::timeout(EDITION_TIME, revising).await.unwrap_or(Ok(()))?)
     }
 
@@ -200,6 +250,7 @@ impl<'a> EditorsDesk<'a> {
 fn retry(review: &mut Review) -> Result<Effect, EditError> {
     match review.standing {
         ReviewStanding::Hidden => return Err(EditError::Hidden),
+        ReviewStanding::ReplacedBy(_) => return Err(EditError::Replaced),
         ReviewStanding::Waiting if review.drafts.is_empty() && review.reason.is_none() => {
             return Ok(Effect::Repeated);
         }
@@ -229,6 +280,6 @@ fn unhide(review: &mut Review) -> Effect {
         (None, Some(ReviewStanding::Story)) | (_, None) => ReviewStanding::Waiting,
         (_, Some(was)) => was,
     };
-    review.reason.take_if(|_| review.standing == ReviewStanding::Story);
+    review.reason.take_if(|_| matches!(review.standing, ReviewStanding::Story | ReviewStanding::Waiting));
     Effect::Changed
 }

@@ -106,6 +106,19 @@ impl Articles<'_> {
             review.new_title = None;
             Ok(Effect::Changed)
         };
+        let is_hidden = |old: ArticleRecord| old.standing() == Some(&ReviewStanding::Hidden);
+        if self.record(old, None).await?.is_some_and(is_hidden) {
+            // A new address must not bring back what an editor has hidden.
+            let hide = |_: &ArticleRecord, review: &mut Review| -> std::result::Result<Effect, ()> {
+                if review.history.iter().any(|past| past.action == Action::Hidden) {
+                    return Ok(Effect::Repeated);
+                }
+                review.standing = ReviewStanding::Hidden;
+                review.reason = Some("so was the article that it replaces".to_owned());
+                Ok(Effect::Changed)
+            };
+            _ = self.amend(&new.id, None, (Action::Hidden, None), hide).await?;
+        }
         self.amend(old, None, (Action::Replaced, None), replace).await.map(drop)
     }
 

@@ -25,6 +25,8 @@ pub struct Edition {
     pub events: usize,
     /// How many articles still waited for a summary then.
     pub waiting: usize,
+    /// With the events whose stories were out of the app, and may come back.
+    pub(super) entries: usize,
     /// Its stories are those added after the change numbered `after`, through `through`.
     pub(super) after: u64,
     pub(super) through: u64,
@@ -38,6 +40,12 @@ impl Record for Edition {
         Some(self.expires)
     }
 }
+
+/// The last change that has been in an edition. It outlasts them, so that no story is published twice.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Reach(pub(super) u64);
+
+impl Record for Reach {}
 
 /// Later editions come first.
 pub(super) fn key(number: u64) -> Key {
@@ -101,6 +109,9 @@ pub(super) struct Entry {
     pub(super) accounts: Vec<ArticleId>,
     pub(super) rank: Rank,
     pub(super) is_continued: bool,
+    /// Whether any of `stories` was in the app.
+    #[serde(skip)]
+    pub(super) is_served: bool,
 }
 
 #[derive(Serialize, Deserialize)]

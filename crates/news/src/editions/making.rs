@@ -7,14 +7,18 @@ use jiff::Timestamp;
 use mannerly_engine::{Run, Runs};
 use mannerly_store::Result;
 
-use super::edition::{EVENTS_TO_A_SHEET, Edition, Sheet, key, sheet_key};
+use super::edition::{EVENTS_TO_A_SHEET, Edition, Reach, Sheet, key, sheet_key};
 use super::{Editions, keys};
 use crate::articles::id::ArticleId;
+use crate::articles::record::ArticleRecord;
 use crate::stories::Stories;
 use crate::stories::changes::{StoryChangeKind, StoryChanges};
 
 /// An edition is made from its latest changes only, so that the work has a bound.
 const MAX_CHANGES: u64 = 50_000;
+
+/// A story is looked for in this many of the latest editions.
+const MAX_SEARCHED: usize = 60;
 
 /// Why the editions are looked at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,11 +39,31 @@ impl Editions<'_> {
         Ok(())
     }
 
+    /// Makes the edition that has this story again, as after a change of its event.
+    #[doc(hidden)]
+    pub async fn revise_that_of(self, story: &ArticleRecord, keep: Duration) -> Result<()> {
+        let mut editions = self.list(None, MAX_SEARCHED).await?;
+        editions.retain(|edition| edition.revised_at >= story.article.fetched_at);
+        for edition in editions.into_iter().rev() {
+            if self.added(edition.after, edition.through).await?.contains(&story.id) {
+                while let Some(now) = self.get(Some(edition.number)).await?
+                    && !self.make(Some(&now), now.clone(), keep).await?
+                {}
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// `false` if another process wrote the edition meanwhile.
     async fn try_update(self, occasion: Occasion, keep: Duration) -> Result<bool> {
         let last_change = StoryChanges::new(self.db).last().await?;
         let latest = if last_change > 0 { self.list(None, 1).await?.pop() } else { None };
-        let after = latest.as_ref().map_or(0, |latest| latest.through);
+        let after = match &latest {
+            Some(latest) => latest.through,
+            None if last_change == 0 => 0,
+            None => self.db.get::<Reach>(&keys::reach().only()).await?.unwrap_or_default().0,
+        };
         if after == last_change && occasion != Occasion::Edit {
             return Ok(true);
         }
@@ -55,6 +79,7 @@ impl Editions<'_> {
                 published_at: now,
                 revised_at: now,
                 events: 0,
+                entries: 0,
                 waiting: 0,
                 after,
                 through: *through,
@@ -111,15 +136,20 @@ impl Editions<'_> {
             return Ok(false);
         }
         let ids = self.added(new.after, new.through).await?;
-        let mut entries = self.rank(ids, new.run_started_at, keep).await?.into_iter();
-        (new.events, new.build, new.revised_at) = (entries.len(), self.db.random(), self.db.now());
+        let entries = self.rank(ids, new.run_started_at, keep).await?;
+        new.events = entries.iter().filter(|entry| entry.is_served).count();
+        (new.entries, new.build, new.revised_at) = (entries.len(), self.db.random(), self.db.now());
+        let mut entries = entries.into_iter();
         new.waiting = Stories::new(self.db).count_waiting().await?;
-        for number in 0..new.events.div_ceil(EVENTS_TO_A_SHEET) {
+        for number in 0..new.entries.div_ceil(EVENTS_TO_A_SHEET) {
             let sheet =
                 Sheet { entries: entries.by_ref().take(EVENTS_TO_A_SHEET).collect(), expires: new.expires };
             self.db.put(sheet_key(new.build, number), &sheet).await?;
         }
         let is_stored = self.db.put_if(key(new.number), &new, unchanged).await?.is_some();
+        if is_stored && old.is_none_or(|old| old.through < new.through) {
+            self.db.put(keys::reach().only(), &Reach(new.through)).await?;
+        }
         if let Some(unused) = if is_stored { old } else { Some(&new) } {
             self.db.delete_all(&keys::sheets(unused.build), "").await?;
         }

@@ -30,6 +30,7 @@ struct Account {
     outlet: String,
     time: Timestamp,
     is_story: bool,
+    may_be_named: bool,
 }
 
 /// Whether an app may be told that the article exists.
@@ -42,7 +43,7 @@ pub(super) fn outlet(record: &ArticleRecord) -> String {
 }
 
 impl Editions<'_> {
-    /// The events of those of `ids` that are stories now, best first.
+    /// The events of `ids`, best first. A story that is out of the app keeps a place, to come back to.
     pub(super) async fn rank(
         self,
         ids: Vec<ArticleId>,
@@ -50,7 +51,7 @@ impl Editions<'_> {
         keep: Duration,
     ) -> Result<Vec<Entry>> {
         let (mut weights, mut events) = (HashMap::new(), BTreeMap::<String, Vec<(f64, Account)>>::new());
-        for story in self.accounts(ids, keep).await?.into_iter().filter(|account| account.is_story) {
+        for story in self.accounts(ids, keep).await? {
             if let Some(source) = story.source.as_ref().filter(|source| !weights.contains_key(*source)) {
                 let weight = Sources::new(self.db).get(source).await?.map_or(1.0, |source| source.weight());
                 weights.insert(source.clone(), weight);
@@ -73,7 +74,9 @@ impl Editions<'_> {
         keep: Duration,
     ) -> Result<Entry> {
         // Of equal weight, the latest account knows most.
-        stories.sort_by(|(a, one), (b, other)| b.total_cmp(a).then(other.time.cmp(&one.time)));
+        stories.sort_by(|(a, one), (b, other)| {
+            other.is_story.cmp(&one.is_story).then(b.total_cmp(a)).then(other.time.cmp(&one.time))
+        });
         let (weight, event) = (stories[0].0, stories[0].1.event.clone());
         let stories: Vec<Account> = stories.into_iter().map(|(_, story)| story).collect();
         let mut others = match &event {
@@ -82,29 +85,39 @@ impl Editions<'_> {
         };
         others.retain(|id| stories.iter().all(|story| story.id != *id));
         let mut others = self.accounts(others, keep).await?;
-        others.retain(|other| other.event == event);
+        others.retain(|other| other.may_be_named && other.event == event);
 
+        let is_served = stories[0].is_story;
+        let counted = || stories.iter().filter(|story| story.is_story == is_served);
         let mut outlets = HashSet::new();
-        let accounts: Vec<_> =
-            stories.iter().chain(&others).filter(|it| outlets.insert(&it.outlet)).collect();
-        let newest = stories.iter().map(|story| story.time).max().unwrap_or(start);
+        let accounts: Vec<_> = counted().chain(&others).filter(|it| outlets.insert(&it.outlet)).collect();
+        let newest = counted().map(|story| story.time).max().unwrap_or(start);
         let hours_old = (start.duration_since(newest).as_secs_f64().max(0.0) / 360.0).round() / 10.0;
         Ok(Entry {
             stories: stories.iter().take(MAX_STORIES).map(|story| story.id.clone()).collect(),
             rank: Rank { outlets: accounts.len(), hours_old, weight },
             accounts: accounts.iter().take(MAX_ACCOUNTS).map(|account| account.id.clone()).collect(),
             is_continued: others.iter().any(|other| other.is_story),
+            is_served,
         })
     }
 
     async fn accounts(self, ids: Vec<ArticleId>, keep: Duration) -> Result<Vec<Account>> {
         let read = |id: ArticleId| async move {
-            let record = Articles::new(self.db).record(&id, Some(keep)).await?.filter(may_be_named);
+            let record = Articles::new(self.db).record(&id, Some(keep)).await?;
             Result::Ok(record.and_then(|record| {
                 let (outlet, time, is_story) =
                     (outlet(&record), record.article.time(), record.summary().is_some());
-                let review = record.review?;
-                Some(Account { id, event: review.event, source: review.source, outlet, time, is_story })
+                let (may_be_named, review) = (may_be_named(&record), record.review?);
+                Some(Account {
+                    id,
+                    event: review.event,
+                    source: review.source,
+                    outlet,
+                    time,
+                    is_story,
+                    may_be_named,
+                })
             }))
         };
         let found = stream::iter(ids).map(read).buffered(READS_AT_ONCE).boxed();

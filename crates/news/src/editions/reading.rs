@@ -100,7 +100,7 @@ impl Editions<'_> {
             return Ok(None);
         }
         let (mut events, mut at) = (Vec::new(), first);
-        while at < edition.events && events.len() < limit && at - first - events.len() < MAX_PASSED_OVER {
+        while at < edition.entries && events.len() < limit && at - first - events.len() < MAX_PASSED_OVER {
             let Some(sheet) = self.db.get::<Sheet>(&sheet_key(build, at / EVENTS_TO_A_SHEET)).await? else {
                 return Ok(None);
             };
@@ -118,7 +118,7 @@ impl Editions<'_> {
         }
         Ok(Some(EditionPage {
             events,
-            next: (at < edition.events).then_some(EditionPlace { build, event: at }),
+            next: (at < edition.entries).then_some(EditionPlace { build, event: at }),
         }))
     }
 
@@ -154,7 +154,9 @@ impl Editions<'_> {
             let others =
                 entry.accounts.iter().filter(|other| *other != id).map(|other| articles.record(other, keep));
             let mut others: Vec<_> = try_join_all(others).await?.into_iter().flatten().collect();
-            others.retain(|other| may_be_named(other) && outlet(other) != outlet(&story));
+            others.retain(|other| {
+                may_be_named(other) && other.event() == story.event() && outlet(other) != outlet(&story)
+            });
             return Ok(Some(EditionEvent {
                 story,
                 others,

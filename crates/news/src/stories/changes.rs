@@ -21,8 +21,10 @@ const DAYS_KEPT: u32 = 90;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum StoryChangeKind {
-    /// It became a story, or became one again.
+    /// It became a story.
     Added,
+    /// It is a story again.
+    Restored,
     /// Its headline or summary changed.
     Edited,
     /// It belongs to another event.
@@ -42,6 +44,7 @@ impl StoryChangeKind {
         match (&review.standing, done_to_story) {
             (ReviewStanding::Story, Some(Action::Edited)) => Some(Self::Edited),
             (ReviewStanding::Story, Some(Action::Approved | Action::Merged | Action::Split)) => None,
+            (ReviewStanding::Story, _) if review.was_served() => Some(Self::Restored),
             (ReviewStanding::Story, _) => Some(Self::Added),
             (ReviewStanding::Waiting | ReviewStanding::Hidden, Some(_)) => Some(Self::Hidden),
             (ReviewStanding::ReplacedBy(_), Some(_)) => Some(Self::Replaced),

@@ -52,6 +52,16 @@ impl Review {
         self.drafts.last().filter(|_| self.standing == ReviewStanding::Story)
     }
 
+    /// Whether the app had it before some change in its history.
+    pub fn was_served(&self) -> bool {
+        self.history.iter().any(|past| past.served.is_some())
+    }
+
+    /// Changes with each draft and each entry of the history, so that an editor can tell that it has.
+    pub fn revision(&self) -> String {
+        format!("{}.{}", self.history.len(), self.drafts.len())
+    }
+
     /// Why the app does not get it, as a clause. `None` for a story.
     pub fn why_not_a_story(&self) -> Option<String> {
         let (state, reason) = match &self.standing {
@@ -174,12 +184,15 @@ pub struct Draft {
     /// The person who stood in for the checker.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approved_by: Option<String>,
+    /// Whether that person changed only the headline of an extract.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_extract: bool,
 }
 
 impl Draft {
     /// A draft that has not been checked.
     pub fn new(headline: String, summary: String, writer: Option<String>, written_at: Timestamp) -> Self {
-        let (checker, evidence, faults, doubts, edited_by, approved_by) = Default::default();
+        let (checker, evidence, faults, doubts, edited_by, approved_by, keeps_extract) = Default::default();
         Self {
             headline,
             summary,
@@ -191,12 +204,13 @@ impl Draft {
             written_at,
             edited_by,
             approved_by,
+            keeps_extract,
         }
     }
 
-    /// Whether it is made of the article's own sentences.
+    /// Whether its summary is made of the article's own sentences.
     pub fn is_extract(&self) -> bool {
-        self.writer.is_none() && self.edited_by.is_none()
+        self.writer.is_none() && (self.edited_by.is_none() || self.keeps_extract)
     }
 }
 

@@ -32,6 +32,12 @@ pub enum EditError {
     /// It is already out of the app.
     #[error("it has been replaced, so the app no longer gets it")]
     Replaced,
+    /// The editor had an earlier revision before them.
+    #[error("someone has changed it since you read it; see its drafts and history, and ask again")]
+    Outdated,
+    /// With the topics that the policy has.
+    #[error("the policy has no such topic; it has {}", .0.join(", "))]
+    NoSuchTopic(Vec<String>),
     /// Another list was named.
     #[error("only the held and the off-topic articles can be retried all at once")]
     NotForAll,

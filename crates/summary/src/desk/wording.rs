@@ -17,6 +17,7 @@ const MAX_DRAFTS: usize = 4;
 const MAX_BYTES: usize = 9_000;
 const MAX_OBJECTIONS: usize = 12;
 const MAX_OBJECTION_CHARS: usize = 300;
+const QUOTED_CHARS: usize = 60;
 
 /// What the checks found in words that a person may serve all the same.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -72,8 +73,20 @@ impl<'a> Proposal<'a> {
             review.reason = None;
             return Ok(if review.new_title.take().is_some() { Effect::Changed } else { Effect::Repeated });
         }
+        if same.is_some() && review.standing == ReviewStanding::Hidden {
+            return Ok(Effect::Repeated);
+        }
         let is_new = same.is_none();
         let mut draft = same.cloned().unwrap_or_else(|| Draft::new(headline, summary.clone(), None, now));
+        if let Some(last) = last.filter(|_| is_new) {
+            draft.keeps_extract = last.is_extract() && last.summary == draft.summary;
+            draft.faults = last.faults.iter().filter(|fault| still_stands(fault, &draft)).cloned().collect();
+        }
+        if let ReviewStanding::ReplacedBy(_) = review.standing {
+            draft
+                .faults
+                .push("its publisher has replaced the article, and the app would get both".to_owned());
+        }
         self.examine(&mut draft, article, max_words)?;
         draft.approved_by = Some(editor.to_owned());
         if is_new {
@@ -85,7 +98,7 @@ impl<'a> Proposal<'a> {
         review.drafts.drain(..review.drafts.len().saturating_sub(MAX_DRAFTS));
         (review.reason, review.new_title) = (None, None);
         // A hidden story can be put right before it comes back.
-        if !is_new || review.standing != ReviewStanding::Hidden {
+        if review.standing != ReviewStanding::Hidden {
             review.standing = ReviewStanding::Story;
         }
         Ok(Effect::Changed)
@@ -115,6 +128,12 @@ impl<'a> Proposal<'a> {
         }
         Err(EditError::Objected(Objections { faults, doubts, code }))
     }
+}
+
+/// Whether the draft has the words that an earlier draft's fault quotes. A long quotation is stored cut short.
+fn still_stands(fault: &str, draft: &Draft) -> bool {
+    let quoted: String = fault.split('"').nth(1).unwrap_or_default().chars().take(QUOTED_CHARS).collect();
+    !quoted.is_empty() && [&draft.headline, &draft.summary].iter().any(|part| part.contains(&quoted))
 }
 
 fn distinct(all: impl Iterator<Item = String>) -> Vec<String> {

@@ -109,6 +109,10 @@ pub(super) struct WantedEdit {
     /// For `edit`. What is left out stays as in the last draft.
     headline: Option<String>,
     summary: Option<String>,
+    /// For `edit`: one of the policy's, in place of those that it has.
+    topic: Option<String>,
+    /// The record's, as the editor read it. If it has changed since, the answer is a 409. Not for `merge` or `split`.
+    revision: Option<String>,
     /// For `approve` and `edit`: from the `objections` of the answer before.
     accept: Option<String>,
     /// For `merge`: the id of an article of the other event.
@@ -130,7 +134,7 @@ pub(super) struct Edited {
     (status = 200, description = "It is now as asked", body = Edited),
     (status = 400, description = "The body is malformed"),
     (status = 404, description = "No article with a text has this id"),
-    (status = 409, description = "Its standing does not allow that, or the editor must see the `objections` first"),
+    (status = 409, description = "Its standing or `revision` does not allow that, or the editor must see the `objections` first"),
     (status = 422, description = "The words break a limit that nobody can override"),
 ))]
 pub(super) async fn edit(
@@ -138,22 +142,22 @@ pub(super) async fn edit(
     Segment(id): Segment,
     JsonBody(wanted): JsonBody<WantedEdit>,
 ) -> Result<Json<Edited>, Problem> {
-    let WantedEdit { action, by, headline, summary, accept, with } = wanted;
-    let edit = match (action, headline.is_some() || summary.is_some(), accept, with) {
+    let WantedEdit { action, by, headline, summary, topic, revision, accept, with } = wanted;
+    let edit = match (action, headline.is_some() || summary.is_some() || topic.is_some(), accept, with) {
         (Action::Approve, false, accept, None) => Edit::Approve { accept },
-        (Action::Edit, true, accept, None) => Edit::Write { headline, summary, accept },
+        (Action::Edit, true, accept, None) => Edit::Write { headline, summary, topic, accept },
         (Action::Retry, false, None, None) => Edit::Retry,
         (Action::Hide, false, None, None) => Edit::Hide,
         (Action::Unhide, false, None, None) => Edit::Unhide,
-        (Action::Merge, false, None, Some(other)) => Edit::Merge(read_id(&other)?),
-        (Action::Split, false, None, None) => Edit::Split,
+        (Action::Merge, false, None, Some(other)) if revision.is_none() => Edit::Merge(read_id(&other)?),
+        (Action::Split, false, None, None) if revision.is_none() => Edit::Split,
         _ => {
             return Err(Problem::bad_request(
-                "edit needs a headline or a summary, and merge needs `with`; other actions take neither, and only approve and edit take `accept`",
+                "edit needs a headline, a summary or a topic, and merge needs `with`; other actions take neither, only approve and edit take `accept`, and merge and split take no `revision`",
             ));
         }
     };
-    let edited = api.desk(&by)?.apply(&read_id(&id)?, &edit).await?;
+    let edited = api.desk(&by)?.if_still_at(revision.as_deref()).apply(&read_id(&id)?, &edit).await?;
     Ok(Json(Edited { changed: edited.is_changed, record: Record::of(edited.record).ok_or(EditError::Gone)? }))
 }
 

@@ -72,7 +72,7 @@ impl From<EditError> for Problem {
     fn from(error: EditError) -> Self {
         match error {
             EditError::Store(error) => error.into(),
-            EditError::NoName | EditError::NotForAll => Self::bad_request(error),
+            EditError::NoName | EditError::NotForAll | EditError::NoSuchTopic(_) => Self::bad_request(error),
             EditError::Gone | EditError::OtherGone => Self::not_found(error),
             EditError::OverLimit(_) => Self::new(StatusCode::UNPROCESSABLE_ENTITY, error),
             EditError::Objected(ref found) => {

@@ -46,6 +46,8 @@ pub struct Record {
     #[schema(required)]
     event: Option<String>,
     topics: Vec<String>,
+    /// Send it with an edit, so as not to undo what another editor has done since.
+    revision: String,
     /// What editors and the publisher have done to it, oldest first.
     history: Vec<Amendment>,
     /// What the models used for this article.
@@ -128,6 +130,7 @@ impl Record {
             text: article.text?,
             max_snippet: article.max_snippet,
             standing: review.standing.name(),
+            revision: review.revision(),
             reason: review.reason,
             duplicate_of: match &review.standing {
                 ReviewStanding::DuplicateOf(original) => Some(original.to_string()),

@@ -2,9 +2,10 @@
 
 use axum::Json;
 use axum::extract::State;
+use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use mannerly_crawl::RemovalReason;
-use mannerly_news::Retraction;
+use mannerly_news::{Articles, Retraction};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -68,7 +69,8 @@ pub(super) async fn list(
     let more = found.len() > limit;
     found.truncate(limit);
     let next_cursor = paging::cursor(LIST, &found.last().map_or(after, |last| last.number).to_string());
-    let removals = found.into_iter().map(|removal| Removal {
+    let standing = try_join_all(found.into_iter().map(|removal| unless_undone(&api, removal))).await?;
+    let removals = standing.into_iter().flatten().map(|removal| Removal {
         id: removal.id.to_string(),
         url: removal.url.into(),
         reason: removal.reason,
@@ -76,4 +78,16 @@ pub(super) async fn list(
         at: to_second(removal.at),
     });
     Ok(Json(Removals { removals: removals.collect(), next_cursor, more }))
+}
+
+/// An app that has stored a restored story must not drop it for having been hidden before.
+async fn unless_undone(
+    api: &Api,
+    removal: mannerly_crawl::Removal,
+) -> Result<Option<mannerly_crawl::Removal>, Problem> {
+    let record = match removal.retraction {
+        Some(_) => Articles::new(&api.store).record(&removal.id, api.keep).await?,
+        None => None,
+    };
+    Ok(record.is_none_or(|record| record.summary().is_none()).then_some(removal))
 }

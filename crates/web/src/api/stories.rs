@@ -156,13 +156,12 @@ pub(super) fn story_filter(
 
 /// The story, or why the app must not show it.
 fn story(record: &ArticleRecord) -> Result<Story, Problem> {
-    let was_served =
-        record.review.iter().flat_map(|review| &review.history).any(|past| past.served.is_some());
+    let was_served = record.review.as_ref().is_some_and(|review| review.was_served());
     Story::of(record).ok_or_else(|| match record.standing() {
         Some(ReviewStanding::ReplacedBy(new)) if was_served => {
             Problem::gone(format!("the article {new} has replaced it"))
         }
-        _ if was_served => Problem::gone("it has been hidden, or is being summarized again"),
+        _ if was_served => Problem::gone("an editor has taken it from the app"),
         _ => unknown(),
     })
 }

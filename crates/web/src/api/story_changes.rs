@@ -20,7 +20,7 @@ const READS_AT_ONCE: usize = 16;
 struct StoryChange {
     /// The story's id.
     id: String,
-    /// `added`, `edited`, `regrouped` (into another event), `hidden` or `replaced`.
+    /// `added`, `edited`, `regrouped` (into another event), `hidden`, `restored` or `replaced`.
     #[schema(value_type = String)]
     kind: StoryChangeKind,
     #[schema(value_type = String, format = DateTime)]

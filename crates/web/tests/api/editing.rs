@@ -47,7 +47,7 @@ async fn the_app_learns_of_each_edit_and_hiding_and_the_record_keeps_what_it_sho
         assert_eq!(room.edit(MILL, edit).await.json["changed"], false);
         assert_eq!(follow(&room, cursor).await, ["edited Tollvik mill to close"]);
         let served = room.get(&story).await;
-        assert_eq!([&served["edited"], &served["extract"]], [true, false]);
+        assert_eq!([&served["edited"], &served["extract"]], [true, true]);
 
         room.act(MILL, "hide").await;
         assert_eq!(room.act(MILL, "hide").await["changed"], false);
@@ -60,8 +60,9 @@ async fn the_app_learns_of_each_edit_and_hiding_and_the_record_keeps_what_it_sho
         assert_eq!(room.edit(MILL, json!({ "action": "retry" })).await.status, 409);
 
         let record = room.act(MILL, "unhide").await["record"].take();
-        assert_eq!(follow(&room, cursor).await, ["added Tollvik mill to close"]);
+        assert_eq!(follow(&room, cursor).await, ["restored Tollvik mill to close"]);
         assert_eq!(listed(&room, "hidden").await, json!([]));
+        assert_eq!(room.get("/v1/removals").await["removals"], json!([]));
         assert_eq!(each(&record["history"], "action"), ["edited", "hidden", "unhidden"]);
         assert_eq!(each(&record["history"], "by"), ["Ann"; 3]);
         assert_eq!(record["history"][0]["served"]["headline"], "Tollvik paper mill to close in March");
@@ -103,18 +104,47 @@ async fn a_held_draft_is_approved_with_its_faults_in_view() {
     let record = room.records().await.remove(0);
     let mut review = record.review.unwrap();
     assert_eq!(room.edit(MILL, json!({ "action": "approve" })).await.status, 409);
+    let unsupported = r#"the checker found no support for "The mill will close in March.""#;
     let (headline, summary) = ("Mill to close".into(), "The mill will close in March.".into());
     review.drafts.push(mannerly_crawl::Draft::new(headline, summary, Some("pen".into()), room.store.now()));
-    review.drafts[0].faults.push("the checker found no support for it".into());
+    review.drafts[0].faults.push(unsupported.into());
     review.standing = mannerly_crawl::ReviewStanding::Held;
     room.store.save_review(&record.id, &review).await.unwrap();
 
     let objections = room.edit(MILL, json!({ "action": "approve" })).await.json["objections"].take();
-    assert_eq!(objections["faults"], json!(["the checker found no support for it"]));
+    assert_eq!(objections["faults"], json!([unsupported]));
+    let headline_only =
+        room.edit(MILL, json!({ "action": "edit", "headline": "The mill is to close" })).await;
+    assert_eq!(headline_only.json["objections"]["faults"], objections["faults"]);
     room.edit(MILL, json!({ "action": "approve", "accept": objections["accept"] })).await;
     assert_eq!(room.headlines("").await, ["Mill to close"]);
     assert_eq!(listed(&room, "held").await, json!([]));
     assert_eq!(room.get("/v1/editions/latest").await["total_events"], 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_edit_brings_back_a_hidden_story_or_undoes_one_that_the_editor_has_not_seen() {
+    let room = morning("", &[MILL]).await;
+    let seen = room.act(MILL, "hide").await["record"]["revision"].take();
+    let edit = |headline: &str| json!({ "action": "edit", "headline": headline, "revision": seen });
+    for is_changed in [true, false] {
+        assert_eq!(room.edit(MILL, edit("The mill will close")).await.json["changed"], is_changed);
+    }
+    assert_eq!(room.edit(MILL, json!({ "action": "approve" })).await.status, 409);
+    assert!(room.headlines("").await.is_empty());
+
+    assert!(room.edit(MILL, edit("The mill must close")).await.text.contains("since you read it"));
+    room.act(MILL, "unhide").await;
+    assert_eq!(room.headlines("").await, ["The mill will close"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_editor_files_a_story_under_another_topic() {
+    let room = morning("summary.topics = { Work = ['mill'], Games = ['chess'] }", &[MILL]).await;
+    let file = |topic| room.edit(MILL, json!({ "action": "edit", "topic": topic }));
+    assert!(file("sport").await.text.contains("Games"));
+    assert_eq!(file("games").await.json["record"]["topics"], json!(["Games"]));
+    assert_eq!([room.headlines("topic=work").await.len(), room.headlines("topic=games").await.len()], [0, 1]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -140,7 +170,7 @@ async fn a_retried_story_leaves_the_app_until_it_has_a_new_summary() {
     room.act(CHESS, "retry").await;
     assert_eq!(follow(&room, cursor).await, ["hidden -"]);
     room.summarize().await;
-    assert_eq!(follow(&room, cursor).await, ["added Schoolgirl wins the county chess final"]);
+    assert_eq!(follow(&room, cursor).await, ["restored Schoolgirl wins the county chess final"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -153,7 +183,7 @@ async fn a_cursor_gives_every_change_once_or_says_that_it_is_too_old() {
         room.act(CHESS, "unhide").await;
     }
     let kinds: Vec<_> = follow(&room, cursor).await.iter().map(|change| change[..5].to_owned()).collect();
-    assert_eq!(kinds, ["hidde", "added"].repeat(15));
+    assert_eq!(kinds, ["hidde", "resto"].repeat(15));
 
     tokio::time::sleep(Duration::from_hours(91 * 24)).await;
     assert_eq!(room.call("GET", &format!("/v1/stories/changes?{early}")).await.status, 410);
@@ -186,7 +216,7 @@ async fn a_wish_that_makes_no_sense_is_told_why() {
     for (body, status, cause) in [
         (json!({ "action": "hide" }), 400, "`by`"),
         (json!({ "action": "hide", "by": " " }), 400, "editor's name"),
-        (json!({ "action": "edit", "by": "Ann" }), 400, "needs a headline or a summary"),
+        (json!({ "action": "edit", "by": "Ann" }), 400, "needs a headline, a summary"),
         (json!({ "action": "hide", "by": "Ann", "summary": "x" }), 400, "take neither"),
         (json!({ "action": "merge", "by": "Ann", "with": id(MILL) }), 404, "to merge it with"),
     ] {

@@ -86,3 +86,31 @@ async fn each_run_has_its_own_stories_and_a_run_without_any_has_no_edition() {
     tokio::time::sleep(Duration::from_hours(91 * 24)).await;
     assert_eq!(room.call("GET", "/v1/editions/latest").await.status, 404);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_story_stays_in_its_own_edition_whatever_an_editor_does_later() {
+    let room = morning("", &[MILL, MILL_TOO, CHESS]).await;
+    room.act(CHESS, "hide").await;
+    room.fetch(NOON, &[FERRY]).await;
+    room.summarize().await;
+    assert_eq!(events(&room, "1").await.len(), 1);
+
+    room.act(CHESS, "unhide").await;
+    room.act(MILL, "split").await;
+    room.act(MILL_TOO, "retry").await;
+    room.summarize().await;
+    let mut first = events(&room, "1").await;
+    first.sort();
+    assert_eq!(first, [[MILL_TOO], [CHESS], [MILL]]);
+    assert_eq!(events(&room, "latest").await, [[FERRY]]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_shown_story_is_not_published_again_once_its_edition_has_expired() {
+    let room = morning("keep.unshown = '2d'", &[MILL]).await;
+    room.call("POST", &format!("/v1/stories/{}/shown", id(MILL))).await;
+    tokio::time::sleep(Duration::from_hours(72)).await;
+    room.fetch(NOON, &[CHESS]).await;
+    room.summarize().await;
+    assert_eq!(events(&room, "latest").await, [[CHESS]]);
+}

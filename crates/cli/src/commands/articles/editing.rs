@@ -24,10 +24,13 @@ pub(super) enum Command {
     Edit {
         /// Its address or id
         article: String,
-        #[arg(long, value_name = "TEXT", required_unless_present = "summary")]
+        #[arg(long, value_name = "TEXT", required_unless_present_any = ["summary", "topic"])]
         headline: Option<String>,
         #[arg(long, value_name = "TEXT")]
         summary: Option<String>,
+        /// One of the policy's topics, in place of those that it has
+        #[arg(long)]
+        topic: Option<String>,
         #[command(flatten)]
         approval: Approval,
     },
@@ -95,9 +98,11 @@ pub(super) async fn run(command: Command, deployment: &Deployment) -> Result<()>
         Command::Approve { article, approval } => {
             (vec![article], Edit::Approve { accept: approval.accept }, approval.editor)
         }
-        Command::Edit { article, headline, summary, approval } => {
-            (vec![article], Edit::Write { headline, summary, accept: approval.accept }, approval.editor)
-        }
+        Command::Edit { article, headline, summary, topic, approval } => (
+            vec![article],
+            Edit::Write { headline, summary, topic, accept: approval.accept },
+            approval.editor,
+        ),
         Command::Retry { articles, held, off_topic, editor } => {
             lists.extend(
                 held.then_some(ArticleList::Held)

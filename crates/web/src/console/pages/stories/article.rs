@@ -113,21 +113,33 @@ fn forms(view: &View, record: &ArticleRecord, review: &Review, editor: &EditorNa
     let headline =
         view.typed("headline").or(last.map(|it| &*it.headline)).or(record.article.title.as_deref());
     let summary = view.typed("summary").or(last.map(|it| &*it.summary));
+    let topics = view.bot().policy.summary.topic_names();
     let save = match (&review.standing, view.typed("accept"), &review.new_title) {
         (_, Some(_), _) => "Accept it all the same",
         (ReviewStanding::Story, _, Some(_)) => "Save and confirm",
         (ReviewStanding::Story | ReviewStanding::Hidden, ..) => "Save",
+        (ReviewStanding::ReplacedBy(_), ..) => "Serve it beside its replacement",
         _ => "Approve and serve",
     };
     html! {
         form.card.stack #summary-form method="post" action=(ARTICLE) {
-            (hidden_fields(&[("id", &record.id.to_string()), ("accept", view.typed("accept").unwrap_or_default())]))
+            (hidden_fields(&[("id", &record.id.to_string()), ("revision", &review.revision()), ("accept", view.typed("accept").unwrap_or_default())]))
             (trouble(record))
             label for="headline" { "Headline" }
             input #headline name="headline" value=[headline] dir="auto";
             label for="summary" { "Summary" span { "At most " (view.bot().policy.summary.max_words) " words" } }
             textarea #summary name="summary" rows="7" dir="auto" { (summary.unwrap_or_default()) }
-            .fields { (editor.field()) }
+            .fields {
+                @if topics.len() > 1 {
+                    label { "Topic" select name="topic" {
+                        option value="" { @if review.topics.is_empty() { "None" } @else { (review.topics.join(", ")) } }
+                        @for topic in topics.into_iter().filter(|topic| review.topics != [*topic]) {
+                            option selected[view.typed("topic") == Some(topic)] { (topic) }
+                        }
+                    } }
+                }
+                (editor.field())
+            }
             .decision {
                 button.primary name="action" value="edit" { (save) }
                 @match review.standing {

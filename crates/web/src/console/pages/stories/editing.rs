@@ -74,7 +74,9 @@ pub(crate) struct Asked {
     by: String,
     headline: Option<String>,
     summary: Option<String>,
+    topic: Option<String>,
     accept: Option<String>,
+    revision: Option<String>,
     other: Option<String>,
 }
 
@@ -84,7 +86,12 @@ pub(crate) async fn edit(view: View, Form(asked): Form<Asked>) -> Answer {
     let desk = EditorsDesk::new(&bot.store, &bot.policy, &asked.by).map_err(Failure::bad_input)?;
     let answer = |receipt| Ok(remembering(&asked.by, view.hand_over(receipt, &page)));
     let refusal = |receipt: Receipt| {
-        let fields = [("headline", &asked.headline), ("summary", &asked.summary), ("other", &asked.other)];
+        let fields = [
+            ("headline", &asked.headline),
+            ("summary", &asked.summary),
+            ("topic", &asked.topic),
+            ("other", &asked.other),
+        ];
         let typed = fields.into_iter().filter_map(|(name, text)| Some((name, text.as_ref()?)));
         answer(typed.fold(receipt, |receipt, (name, text)| receipt.keeping(name, text)))
     };
@@ -92,6 +99,7 @@ pub(crate) async fn edit(view: View, Form(asked): Form<Asked>) -> Answer {
         Action::Edit => Edit::Write {
             headline: asked.headline.clone(),
             summary: asked.summary.clone(),
+            topic: asked.topic.clone().filter(|topic| !topic.is_empty()),
             accept: asked.accept.clone(),
         },
         Action::Retry => Edit::Retry,
@@ -105,7 +113,7 @@ pub(crate) async fn edit(view: View, Form(asked): Form<Asked>) -> Answer {
             }
         }
     };
-    match desk.apply(&asked.id, &edit).await {
+    match desk.if_still_at(asked.revision.as_deref()).apply(&asked.id, &edit).await {
         Ok(edited) => answer(done(&edit, &edited)),
         Err(EditError::Store(error)) => Err(error.into()),
         Err(EditError::Objected(found)) => {
