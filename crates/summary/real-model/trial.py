@@ -1,7 +1,11 @@
-"""Crawls three articles twice: with the real model as writer and checker, then as the checker of a liar."""
+"""Crawls three articles with the real model as writer and checker, then as the checker of a liar.
+
+With --models-test, it runs `mannerly models test` on that model instead.
+"""
 
 import http.client
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -12,10 +16,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-LINES = (Path(__file__).parent.parent / "labelled/held-out.txt").read_text().splitlines()
+SAMPLES = (Path(__file__).parent.parent / "src/trial/samples.txt").read_text("utf-8").split("\n\n")[:3]
 TITLES, TEXTS, LIES = (
-    [line.removeprefix(f"{kind}: ") for line in LINES if line.startswith(f"{kind}: ")][:3]
-    for kind in ("title", "text", "invented")
+    ["<p>".join(re.findall(f"^{label}: (.*)", sample, re.MULTILINE)) for sample in SAMPLES]
+    for label in ("title", "text", "invention")
 )
 
 
@@ -64,20 +68,25 @@ def wait_for(server: subprocess.Popen[bytes], port: int) -> None:
     sys.exit("llama-server ended; see llama-server.log beside the model")
 
 
-def crawl(mannerly: str, site: int, writer: int, checker: int) -> list[dict[str, Any]]:
+def write_policy(folder: str, writer: int, checker: int) -> None:
     policy = (
         "preset = 'news'\npace.delay = '0s'\nnetwork.resolve = { '*.test' = '127.0.0.1' }\n"
         "bot = { name = 'TrialBot', version = '1', url = 'https://bot.example/', contact = 'a@bot.example' }\n"
+        "summary.topic = 'transport, business or health'\n"
     )
     for role, port in (("writer", writer), ("checker", checker)):
         policy += f"[summary.{role}]\nprovider = 'openai'\nmodel = '{role}'\n"
         policy += f"url = 'http://127.0.0.1:{port}/v1'\ntimeout = '5m'\n"
+    Path(folder, "mannerly.toml").write_text(policy)
+
+
+def crawl(mannerly: str, site: int, writer: int, checker: int) -> list[dict[str, Any]]:
     with tempfile.TemporaryDirectory() as folder:
 
         def run(*arguments: str) -> str:
             return subprocess.check_output([mannerly, *arguments], cwd=folder, text=True)
 
-        Path(folder, "mannerly.toml").write_text(policy)
+        write_policy(folder, writer, checker)
         run("sources", "add", f"http://paper.test:{site}/feed")
         run("crawl")
         lines = run("articles", "record", *(f"http://paper.test:{site}/{n}" for n in range(len(TITLES))))
@@ -89,7 +98,7 @@ def crawl(mannerly: str, site: int, writer: int, checker: int) -> list[dict[str,
     return records
 
 
-def main(mannerly: str, llama_server: str, model: str) -> None:
+def main(mannerly: str, llama_server: str, model: str, *flags: str) -> None:
     site = ThreadingHTTPServer(("127.0.0.1", 0), Site)
     threading.Thread(target=site.serve_forever, daemon=True).start()
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -101,6 +110,10 @@ def main(mannerly: str, llama_server: str, model: str) -> None:
         server = subprocess.Popen(command, stdout=log, stderr=log)
     try:
         wait_for(server, port)
+        if "--models-test" in flags:
+            with tempfile.TemporaryDirectory() as folder:
+                write_policy(folder, port, port)
+                sys.exit(subprocess.call([mannerly, "models", "test"], cwd=folder))
         print("The model writes and checks:")
         alone = crawl(mannerly, site.server_port, port, port)
         print("The model checks a writer that invents:")

@@ -36,7 +36,7 @@ pub(crate) struct Role {
     client: Box<dyn Client>,
     /// A model that reasons before it answers cannot keep to triage's few tokens.
     needs_room: AtomicBool,
-    /// Whether it has answered since a call last ended in time-outs.
+    /// Whether it has answered since a call last ended in time-outs or server errors.
     is_answering: AtomicBool,
 }
 
@@ -117,7 +117,7 @@ impl Role {
                     self.is_answering.store(true, Relaxed);
                     permit.into_iter().for_each(Permit::answered);
                 }
-                Err(ModelError::Busy { .. }) => {
+                Err(ModelError::Busy { .. } | ModelError::Broke(_)) => {
                     is_free = permit.is_some_and(Permit::throttled) && crowded < CROWDED_ATTEMPTS;
                 }
                 Err(_) => drop(permit),
@@ -137,14 +137,17 @@ impl Role {
                 ModelError::Unusable(_) => return Err(CallError::Unusable(blame(&error))),
                 ModelError::Rejected(_) => return Err(CallError::Failed(blame(&error))),
                 ModelError::Busy { retry_after, .. } => retry_after.unwrap_or_default(),
-                ModelError::TimedOut | ModelError::Malformed | ModelError::CutOff => Duration::ZERO,
+                ModelError::TimedOut | ModelError::Broke(_) | ModelError::Malformed | ModelError::CutOff => {
+                    Duration::ZERO
+                }
             };
             if asked > MAX_BACKOFF {
                 return Err(CallError::Unusable(blame(&format_args!("{error}, and asks for a long wait"))));
             } else if attempt == ATTEMPTS && !is_free {
                 let is_about_the_article = match error {
                     ModelError::Malformed | ModelError::CutOff => true,
-                    ModelError::TimedOut => self.is_answering.swap(false, Relaxed),
+                    // An outage looks the same, but then nothing else is answered either.
+                    ModelError::TimedOut | ModelError::Broke(_) => self.is_answering.swap(false, Relaxed),
                     _ => false,
                 };
                 let kind = if is_about_the_article { CallError::Failed } else { CallError::Unavailable };

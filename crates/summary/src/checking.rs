@@ -12,9 +12,8 @@ use crate::text::one_line;
 /// A draft with more fails, since no doubt may go unanswered.
 pub(crate) const MAX_DOUBTS: usize = 16;
 
-/// What is stored of each doubt, and of its passages together.
+/// What is stored of each doubt.
 const MAX_DOUBT_BYTES: usize = 250;
-const MAX_DOUBT_PASSAGE_BYTES: usize = 600;
 
 /// Why a draft with these findings is not worth a checker's time.
 pub(crate) fn faults_before_checker(findings: &Findings) -> Vec<String> {
@@ -48,21 +47,9 @@ pub(crate) async fn ask_checker(
         let answers: Vec<&Support> = answers.iter().filter(|answer| answer.number == number).collect();
         let passages: Vec<String> = answers.iter().flat_map(|answer| answer.passages.clone()).collect();
         match confirm_doubt(doubt, answers.iter().all(|answer| answer.supported), &passages, source) {
-            Ok(found) => {
-                evidence.push(Evidence { claim: stored(doubt), passages: shortened(found.passages) })
-            }
+            Ok(found) => evidence.push(Evidence { claim: stored(doubt), ..found }),
             Err(fault) => faults.push(fault),
         }
     }
     Ok((evidence, faults.iter().map(ToString::to_string).collect()))
-}
-
-/// Each passage gets an equal share of the room that those before it have left.
-fn shortened(mut passages: Vec<String>) -> Vec<String> {
-    let (mut room, count) = (MAX_DOUBT_PASSAGE_BYTES, passages.len());
-    for (index, passage) in passages.iter_mut().enumerate() {
-        passage.truncate(passage.floor_char_boundary(room / (count - index)));
-        room -= passage.len();
-    }
-    passages
 }

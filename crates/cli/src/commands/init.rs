@@ -64,9 +64,9 @@ pub(crate) fn run(arguments: &Arguments, deployment: &Deployment) -> Result<()> 
     if preset == Preset::News {
         say!("\nUntil you set two models, each story is an extract: the article's own opening sentences.")?;
         say!(
-            "For written summaries, fill in [summary.writer] and [summary.checker] at the end of the file,"
+            "For written summaries, fill in your topics, [summary.writer] and [summary.checker] at the end"
         )?;
-        say!("then try them with `mannerly models test`.")?;
+        say!("of the file, then try the models with `mannerly models test`.")?;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::output::{Table, printable, say};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Try the policy's writer and checker on six bundled articles, for about 30,000 tokens
+    /// Try the policy's writer and checker on six bundled articles, for about 25,000 tokens
     Test {
         /// Print the result as one JSON object
         #[arg(long)]

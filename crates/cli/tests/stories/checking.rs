@@ -54,14 +54,16 @@ async fn a_bad_row_is_named_by_its_line_and_the_others_are_checked() {
     let bad = b"{\"text\": \n\n[]\n{\"text\": \"a\"}\n{\"text\": 1, \"summary\": \"a\"}\n\xE5\n";
     let file = [bad, row(FAITHFUL).as_bytes()].concat();
     let (status, rows) = check(&Operator::without_policy(), &[], file).await;
-    let starts = [
-        "line 1: it is not JSON",
-        "line 3: it is not a JSON object",
-        "line 4: \"summary\" is missing",
-        "line 5: \"text\" is not a string",
-        "line 6: it is not UTF-8",
+    let expected = [
+        (1, "it is not JSON"),
+        (3, "it is not a JSON object"),
+        (4, "\"summary\" is missing"),
+        (5, "\"text\" is not a string"),
+        (6, "it is not UTF-8"),
     ];
-    assert!(faults(&rows).iter().zip(starts).all(|(fault, start)| fault.starts_with(start)), "{rows:?}");
+    for ((row, fault), (line, start)) in rows.iter().zip(faults(&rows)).zip(expected) {
+        assert!(row["line"] == line && fault.starts_with(start), "{row}");
+    }
     assert_eq!((status, rows.len(), &rows[5]["faults"], &rows[5]["line"]), (1, 6, &json!([]), &json!(7)));
 }
 

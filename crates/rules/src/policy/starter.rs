@@ -13,11 +13,11 @@ image_preview = true
 /// A line that starts with `#` and no space is a setting, ready for use.
 const SUMMARIES: &str = r#"
 # Until two models are set, each story is an extract: the article's own opening sentences.
-# For written summaries, remove the # from the lines of [summary.writer] and [summary.checker], name your
-# models, and try them with `mannerly models test`. docs/models.md has the other providers and the costs.
+# For written summaries, remove the # from the three sections below, name your topics and models, and try
+# the models with `mannerly models test`. docs/models.md has the other providers and the costs.
 
 #[summary]
-# What your readers care about. Set this too: models leave out every article that is about something else.
+# What your readers care about. Models leave out every article that is about something else.
 #topics = ["transport", "housing"]
 #style = "British spelling. Short sentences."
 

@@ -85,7 +85,8 @@ fn failure(error: &SdkError<ConverseError>) -> ModelError {
     match status {
         200..=299 => ModelError::Malformed,
         408 => ModelError::TimedOut,
-        424 | 429 | 500.. => ModelError::Busy { cause, retry_after: None },
+        424 | 500 => ModelError::Broke(cause),
+        429 | 501.. => ModelError::Busy { cause, retry_after: None },
         401 | 403 | 404 => ModelError::Unusable(explained()),
         _ if names_the_model => ModelError::Unusable(explained()),
         _ => ModelError::Rejected(cause),

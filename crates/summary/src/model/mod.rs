@@ -28,6 +28,9 @@ pub(crate) enum ModelError {
     /// Throttled, overloaded or out of reach. Nothing was paid.
     #[error("{cause}")]
     Busy { cause: String, retry_after: Option<Duration> },
+    /// The server broke down, as some do on one request every time. Nothing was paid.
+    #[error("{0}")]
+    Broke(String),
     #[error("no whole reply came in time")]
     TimedOut,
     #[error("its reply could not be read")]

@@ -90,6 +90,7 @@ impl OpenAi {
             429 if code == Some("insufficient_quota") => {
                 ModelError::Unusable(format!("{cause}; check the account"))
             }
+            500 if retry_after.is_none() => ModelError::Broke(cause),
             408 | 409 | 429 | 500.. => ModelError::Busy { cause, retry_after },
             401..=403 => ModelError::Unusable(format!("{cause}; check its key and the account")),
             300..=399 | 404 | 405 => {

@@ -1,7 +1,7 @@
 //! Counting tokens without the model's tokenizer.
 
 /// What a server adds to the two messages: its chat template, and perhaps the reply's schema.
-pub(super) const FRAME_TOKENS: usize = 100;
+pub(super) const FRAME_TOKENS: usize = 150;
 
 /// For English prose, such as our own instructions.
 pub(crate) fn likely_tokens(text: &str) -> usize {

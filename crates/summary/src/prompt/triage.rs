@@ -15,7 +15,7 @@ const OFF_TOPIC_TOKENS: usize = 700;
 const REPLY_TOKENS: u16 = 48;
 
 /// Any `summary.topics` fits. A long `summary.topic` in a script other than Latin may be cut.
-const MAX_TOPIC_TOKENS: usize = 300;
+const MAX_TOPIC_TOKENS: usize = 304;
 
 /// How a prompt asks about the policy's topics.
 pub(super) struct TopicQuestion {
@@ -75,7 +75,7 @@ pub(crate) fn for_triage(source: &Source, policy: &Summary) -> Option<Prompt> {
     let list = start_within(&list, MAX_TOPIC_TOKENS);
     let room = room(&instructions, &[list]).unwrap_or(0);
     let [title, text] = [&source.title, &source.text].map(|text| one_line(text, 4 * OFF_TOPIC_TOKENS));
-    let title = start_within(&title, room * 2 / 3);
+    let title = start_within(&title, room / 2);
     let text = start_within(&text, room - most_tokens(title));
     Some(Prompt {
         system: format!("{instructions}{list}"),

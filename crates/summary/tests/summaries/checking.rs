@@ -43,7 +43,7 @@ async fn a_second_failure_of_any_kind_is_held_for_good_with_its_reason() {
     let cases: [(Round, &str); 10] = [
         (|| vec![writes(&"plan ".repeat(61))], "61 words, and the limit is 60"),
         (|| vec![writes("")], "the summary is empty"),
-        (|| vec![writes("Google will close its free plan.")], "\"Google\" is not in the article"),
+        (|| vec![writes("The plan is closing, said Anna Okafor.")], "Okafor\" is not in the article"),
         (|| vec![writes("Brindle said \"we regret it\".")], "the quotation"),
         (|| vec![writes("Brindle will close, see https://plan.example now.")], "a link"),
         (|| vec![writes(TEXT)], "the whole article"),

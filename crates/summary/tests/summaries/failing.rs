@@ -1,8 +1,9 @@
 //! An article on which a model always fails, and a model that fails on every article.
 
 use mannerly_crawl::ReviewStanding;
-use mannerly_testkit::models::{Answer, FAITHFUL, FIRST, Models, TEXT, TITLE, checks, writes};
+use mannerly_testkit::models::{Answer, FAITHFUL, FIRST, Models, TEXT, TITLE, checks, says, writes};
 use mannerly_testkit::newsroom::{NOON, Newsroom};
+use serde_json::json;
 
 use crate::{Summaries, URL, fetched};
 
@@ -51,6 +52,25 @@ async fn a_time_out_counts_only_if_the_model_has_just_answered() {
         assert_eq!((room.summarize().await.put_off, room.review().await.failed_runs), (1, Some(1)));
         room.crawl().await;
     }
+}
+
+#[tokio::test]
+async fn a_server_error_counts_only_if_the_model_answers_for_another_article() {
+    let models = Models::answering(|call| match call.user().contains("Brindle") {
+        true => status(500),
+        false => says(&json!({ "on_topic": false })),
+    })
+    .await;
+    let room = Newsroom::new(&models.settings("openai", ""));
+    room.publish(URL, NOON, TITLE, TEXT, "");
+    room.crawl().await;
+    room.summarize().await;
+    assert_eq!(room.review().await.failed_runs, None);
+
+    room.publish("https://other.example/a", NOON, "Rain", &"It will rain all week. ".repeat(90), "");
+    room.crawl().await;
+    let tally = room.summarize().await;
+    assert_eq!((tally.off_topic, tally.put_off, room.review().await.failed_runs), (1, 1, Some(1)));
 }
 
 #[tokio::test]

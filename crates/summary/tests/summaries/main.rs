@@ -4,6 +4,7 @@
 #[cfg(feature = "bedrock")]
 mod bedrock;
 mod checking;
+mod doubts;
 mod editing;
 mod editions;
 mod events;

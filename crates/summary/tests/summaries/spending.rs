@@ -8,6 +8,7 @@ use mannerly_summary::Halt;
 use mannerly_testkit::models::{Answer, FAITHFUL, FIRST, Models, TEXT, TITLE, TOKENS, checks, writes};
 use mannerly_testkit::newsroom::{NOON, Newsroom};
 use mannerly_testkit::roles::Role;
+use serde_json::json;
 use tokio::sync::oneshot;
 
 use crate::{Summaries, URL, fetched, skip};
@@ -127,9 +128,13 @@ async fn a_model_that_takes_two_calls_at_a_time_gets_all_the_work_done() {
 
 #[tokio::test]
 async fn an_article_that_is_withdrawn_while_it_waits_for_tokens_reaches_no_model() {
-    let (releases, script) = held_back(1, off_topic);
+    // The budget has room for one call's estimate, and for another once this small answer has replaced it.
+    let (releases, script) = held_back(1, || {
+        let choice = json!({ "message": { "content": r#"{"on_topic":false}"# } });
+        Answer::Raw(200, &[], json!({ "choices": [choice], "usage": { "total_tokens": 20 } }).to_string())
+    });
     let models = Models::start(script).await;
-    let room = crowded(&models, "summary.daily_tokens = 700", 3, &["a"]).await;
+    let room = crowded(&models, "summary.daily_tokens = 600", 3, &["a"]).await;
     let withdraw_all = async {
         models.until_calls(1).await;
         for story in 0..2 {
@@ -140,7 +145,7 @@ async fn an_article_that_is_withdrawn_while_it_waits_for_tokens_reaches_no_model
     };
     let (tally, ()) = tokio::join!(room.summarize(), withdraw_all);
     assert_eq!((models.calls().len(), tally.halt), (1, None));
-    assert_eq!(room.store.tokens_spent_today().await.unwrap(), TOKENS);
+    assert_eq!(room.store.tokens_spent_today().await.unwrap(), 20);
 }
 
 #[tokio::test]

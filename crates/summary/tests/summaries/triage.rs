@@ -57,7 +57,7 @@ async fn an_article_off_the_topic_costs_under_700_tokens_in_any_script_and_at_an
             // The writer's limit is for a summary. Its refusal takes about 25.
             let tokens = most_tokens(&call) + if is_triage { 48 } else { 25 };
             assert!(tokens < 700, "{tokens}: {}", call.body);
-            assert!(call.document()["article"]["text"].as_str().unwrap().len() > 40, "{}", call.body);
+            assert!(call.document()["article"]["text"].as_str().unwrap().len() > 25, "{}", call.body);
         }
     }
 }
@@ -69,7 +69,7 @@ async fn only_an_article_that_passes_is_read_whole_and_the_writer_may_still_leav
     room.summarize().await;
     let [opening, whole] = [0, 1].map(|call| models.calls()[call].user());
     assert!(opening.contains(TITLE) && opening.contains(FIRST) && !opening.contains("Paragraph 20"));
-    assert!(whole.contains("Paragraph 20"));
+    assert!(opening.contains("Paragraph 4") && whole.contains("Paragraph 20"));
     let review = room.review().await;
     assert_eq!((review.standing, review.topics.len()), (ReviewStanding::OffTopic, 0));
 }

@@ -2,9 +2,9 @@
 
 use crate::{MODELS, page, policy};
 
-/// What the operator spends, how it sorts what it has, and where its test hosts are.
-const PRIVATE: [&str; 4] =
-    ["summary.daily_tokens", "summary.at_once", "matches.threshold", "network.resolve"];
+/// What the operator spends, how it sorts and words what it has, and where its test hosts are.
+const PRIVATE: [&str; 5] =
+    ["summary.style", "summary.daily_tokens", "summary.at_once", "matches.threshold", "network.resolve"];
 
 /// A key, a value that neither preset has where there is one, and the words that must then appear.
 const PUBLIC: &[(&str, &str, &str)] = &[
@@ -45,6 +45,11 @@ const PUBLIC: &[(&str, &str, &str)] = &[
     ("keep.requests", "'53d'", "kept for 53 days"),
     ("summary.max_words", "37", "37 words"),
     ("summary.topic", "'urban gardening'", "care about urban gardening"),
+    (
+        "summary.topics",
+        "{ soil = ['compost'], bees = [] }",
+        "bees and soil, and it chooses articles by these words: bees and compost",
+    ),
     ("summary.keywords", "['compost', 'seeds']", "compost and seeds"),
     ("summary.writer", "{ provider = 'bedrock', model = 'quill' }", "quill (on Amazon Bedrock) writes"),
     (

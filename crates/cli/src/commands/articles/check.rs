@@ -29,15 +29,15 @@ pub(crate) struct Arguments {
 pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result<()> {
     let mut inspector = inspector(deployment).await?;
     let file = read(&arguments.file).with_context(|| format!("cannot read {}", arguments.file.display()))?;
+    if file.trim_ascii().is_empty() {
+        eprintln!("note: there is nothing to check; give one JSON object on each line");
+    }
     let (mut rows, mut rejects) = (Rows::json_lines(&COLUMNS), Rejects::default());
     for (number, line) in (1_u64..).zip(lines(&file)).filter(|(_, line)| !line.trim_ascii().is_empty()) {
-        let inspection = match inspect(&mut inspector, line).await {
-            Ok(inspection) => inspection,
-            Err(error) => Inspection::default().failed(format!("line {number}: {error}")),
-        };
+        let inspection = inspect(&mut inspector, line).await;
+        let inspection = inspection.unwrap_or_else(|error| Inspection::default().failed(error.to_string()));
         if let Some(error) = &inspection.error {
-            let place = format!("line {number}");
-            rejects.add(&place, error.strip_prefix(&format!("{place}: ")).unwrap_or(error));
+            rejects.add(&format!("line {number}"), error);
         }
         let mut row = json!(inspection);
         row["line"] = number.into();
@@ -50,6 +50,13 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
 /// A policy that merely lies in the folder is not used, since its checker costs money.
 async fn inspector(deployment: &Deployment) -> Result<Inspector> {
     if !deployment.config_was_named() && deployment.data_folder().is_some() {
+        let path = deployment.config_path();
+        if path.exists() {
+            eprintln!(
+                "note: only code checks these; `--config {}` adds the policy's limits and checker",
+                path.display()
+            );
+        }
         return Ok(Inspector::default());
     }
     let policy =
