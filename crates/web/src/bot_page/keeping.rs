@@ -83,14 +83,15 @@ pub(super) fn shown(policy: &Policy) -> Section {
 }
 
 fn choosing(policy: &Policy) -> String {
-    let summary = &policy.summary;
-    let readers = format!("Its readers care about {}", summary.topic);
-    if summary.writer.is_some() {
-        format!("{readers}, and it shows only articles on that subject.")
-    } else if summary.keywords.is_empty() {
+    let (topics, keywords) = (policy.summary.topic_names(), policy.summary.all_keywords());
+    let subjects = if topics.len() == 1 { "that subject" } else { "those subjects" };
+    let readers = format!("Its readers care about {}", listed(topics));
+    if policy.summary.writer.is_some() {
+        format!("{readers}, and it shows only articles on {subjects}.")
+    } else if keywords.is_empty() {
         format!("{readers}.")
     } else {
-        format!("{readers}, and it chooses articles by these words: {}.", listed(&summary.keywords))
+        format!("{readers}, and it chooses articles by these words: {}.", listed(keywords))
     }
 }
 
