@@ -19,6 +19,11 @@ use crate::text::{Language, Words, is_whole, one_line, quotes, sentences};
 /// With fewer, it is a caption or a dateline rather than an opening.
 const MIN_OPENING_WORDS: usize = 4;
 
+const MAX_STANDFIRST_WORDS: usize = 50;
+
+/// A lead has at least this share of the telling words of a standfirst that it can stand in for.
+const SHARED_WITH_A_STANDFIRST: f64 = 0.6;
+
 const MAX_HEADLINE_BYTES: usize = 1000;
 
 /// Whole sentences in the article's order, from the first that fits and may be said alone. Never all of the article.
@@ -29,15 +34,18 @@ pub(crate) fn extract(source: &Source, max_words: usize) -> Option<String> {
     let has_marks = all.iter().any(|sentence| is_whole(sentence.text));
     let article = Article { source, title, all, refuted, has_marks, max_words };
     let lead = (0..article.all.len()).find(|at| article.is_prose(*at) && article.is_long_enough(*at))?;
-    if article.refuted.is_announced || article.refuted.is_refuted[lead] {
+    if article.refuted.is_announced || article.refuted.is_refuted[..=lead].contains(&true) {
         // What follows a finding may be the false claim again.
         let mut findings = article.refuted.findings.iter().filter(|at| article.may_open(**at, lead));
         return findings.find_map(|at| article.longest_from(*at, at + 1));
     }
     let last = (0..article.all.len()).rfind(|at| article.is_prose(*at))?;
-    let lead = (lead..article.all.len()).find(|at| article.may_open(*at, *at))?;
-    let mut starts = (lead..article.all.len().min(MAX_SENTENCES)).filter(|at| article.may_open(*at, lead));
-    starts.find_map(|at| article.longest_from(at, if at == lead { last } else { last + 1 }))
+    let lead = (lead..=last)
+        .find(|at| article.is_prose(*at) && article.is_long_enough(*at) && !article.is_the_title(*at))?;
+    let body = article.after_standfirst(lead);
+    let starts = body.into_iter().chain(lead..article.all.len().min(MAX_SENTENCES));
+    let end = |at: usize| if at == lead || Some(at) == body { last } else { last + 1 };
+    starts.filter(|at| article.may_open(*at, lead)).find_map(|at| article.longest_from(at, end(at)))
 }
 
 struct Article<'a> {
@@ -59,11 +67,30 @@ impl Article<'_> {
         length(self.all[at].text) >= MIN_OPENING_WORDS.min(self.max_words)
     }
 
+    fn is_the_title(&self, at: usize) -> bool {
+        !self.all[at].ends_in_a_quotation && self.all[at].adds_nothing_to(&self.title)
+    }
+
+    /// Where the report itself starts, if the paragraph of `lead` lacks its last full stop or is said again in full.
+    fn after_standfirst(&self, lead: usize) -> Option<usize> {
+        let first = &self.all[lead];
+        let next = (lead..self.all.len()).find(|at| self.all[*at].paragraph != first.paragraph)?;
+        let words: usize = self.all[lead..next].iter().map(|sentence| length(sentence.text)).sum();
+        let is_unfinished = !self.is_prose(next - 1) && !self.all[next - 1].text.ends_with(':');
+        let is_said_again = next == lead + 1
+            && self.all[next].telling.len() >= first.telling.len()
+            && self.all[next].repeats(first)
+            && self.all[next].shares(first, 3, SHARED_WITH_A_STANDFIRST);
+        (words <= MAX_STANDFIRST_WORDS && (is_unfinished || is_said_again)).then_some(next)
+    }
+
+    /// A quotation never does: it may be there to be refuted, in words that no list has.
     fn may_open(&self, at: usize, lead: usize) -> bool {
         let sentence = &self.all[at];
         self.is_prose(at)
             && self.is_long_enough(at)
-            && !sentence.adds_nothing_to(&self.title)
+            && !self.is_the_title(at)
+            && !sentence.opens_with_a_quotation()
             && (at == lead || !sentence.refers_back())
             && (at == 0 || !self.all[at - 1].ends_in_a_quotation)
             && self.has_a_speaker(at)
@@ -88,8 +115,7 @@ impl Article<'_> {
             if !is_quoted && taken.iter().any(|earlier| sentence.adds_nothing_to(earlier)) {
                 continue;
             }
-            if sentence.adds_nothing_to(&self.title) || taken.iter().any(|earlier| sentence.repeats(earlier))
-            {
+            if self.is_the_title(at) || taken.iter().any(|earlier| sentence.repeats(earlier)) {
                 break;
             }
             taken.push(sentence);

@@ -117,7 +117,7 @@ pub(crate) fn check(
         findings.faults.extend(check_form(part, text, limit.unwrap_or(usize::MAX)));
         stated.check(&Words::of(text), own_language, &mut findings);
         for sentence in sentences(text) {
-            known.check(sentence, &mut findings);
+            known.check(sentence, part == "headline", &mut findings);
         }
         quotations::check(text, &article, is_translated, &mut findings);
     }

@@ -6,6 +6,9 @@ use crate::text::{Word, Words, negations, quotes};
 /// So few words may be a term or a title rather than something that was said.
 const MAX_TERM_WORDS: usize = 2;
 
+/// A title gives no capital to words as short as "with".
+const MAX_SMALL_LETTERS: usize = 4;
+
 /// A quotation may have been tidied if no more than one word in this many is new.
 const WORDS_PER_NEW_WORD: usize = 6;
 
@@ -16,12 +19,16 @@ pub(super) fn check(text: &str, article: &Words<'_>, is_translated: bool, findin
             continue;
         }
         let words = Words::of(quoted);
-        let is_title = words.all.iter().all(Word::is_capitalised);
+        let is_title = words.all.last().is_some_and(Word::is_capitalised)
+            && words.all.iter().all(|word| word.is_capitalised() || word.folded.len() <= MAX_SMALL_LETTERS)
+            && words.all.iter().filter(|word| word.is_capitalised()).count() * 2 >= words.all.len();
         if is_translated
             || is_title
             || !quote.is_closed
             || words.all.len() <= MAX_TERM_WORDS
-            || is_tidied(&words, article)
+            || is_tidied(&words, article, |one, other| one.stem() == other.stem())
+            // So that "taking" is "take".
+            || is_tidied(&words, article, |one, other| one.folded.chars().take(3).eq(other.folded.chars().take(3)))
         {
             findings.doubt(Doubt {
                 question: format!(
@@ -50,19 +57,19 @@ fn is_in(quoted: &str, article: &Words<'_>) -> bool {
 }
 
 /// Whether a stretch of the article has nearly all of its words, in order, and as many negations.
-fn is_tidied(quoted: &Words<'_>, article: &Words<'_>) -> bool {
+fn is_tidied(quoted: &Words<'_>, article: &Words<'_>, are_alike: fn(&Word<'_>, &Word<'_>) -> bool) -> bool {
     let may_be_new = quoted.all.len() / WORDS_PER_NEW_WORD;
     let fits_from = |start: usize| {
         let stretch = &article.all[start..article.all.len().min(start + 2 * quoted.all.len() + 4)];
         let (mut end, mut new) = (0, 0);
         for word in &quoted.all {
-            match stretch[end..].iter().position(|other| other.stem() == word.stem()) {
+            match stretch[end..].iter().position(|other| are_alike(word, other)) {
                 Some(skipped) => end += skipped + 1,
                 None => new += 1,
             }
         }
         new <= may_be_new && negations(&stretch[..end]) == negations(&quoted.all)
     };
-    let opens = |at: &usize| quoted.all.iter().take(2).any(|word| word.stem() == article.all[*at].stem());
+    let opens = |at: &usize| quoted.all.iter().take(2).any(|word| are_alike(word, &article.all[*at]));
     (0..article.all.len()).filter(opens).any(fits_from)
 }

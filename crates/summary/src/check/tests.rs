@@ -86,6 +86,7 @@ fn a_number_that_may_follow_from_the_article_is_a_doubt() {
             ("in 2020", "in the 2019-20 season"),
             ("500,000", "it is half a million"),
             ("30%", "it is on 30 June"),
+            ("of covid-19", "it is the coronavirus"),
         ],
     );
 }
@@ -136,16 +137,24 @@ fn english_names() {
         "US owners pay more.",
         "Owners pay more from Monday.",
         "Owners Face Steeper Tariffs",
+        "Owners pay more, said Mara Lena Johnston.",
+        "Owners pay more, as UK Tories wanted.",
+        "Owners pay more, as the Harbour Administration wanted.",
+        "Owners in Australia, Texas and China pay more.",
+        "Owners objected on Twitter.",
     ];
     expect_of(text, Doubted, &doubted);
     let failing = [
         "Owners pay more, Mara Lindgren said.",
         "Owners pay more, said Halloran.",
+        "Owners pay more, said President Lena Johnston.",
+        "Owners pay more, said Mara Lindgren Okafor.",
         "Owners pay more, as Dr. Baker wanted.",
         "Jane Moreau wants owners to pay more.",
         "Owners and Google object.",
     ];
     expect_of(text, Fails, &failing);
+    expect_of("The fare will rise, said Moe.", Doubted, &["The fare will rise, said Mayor Lena Moe."]);
 }
 
 #[test]
@@ -214,7 +223,16 @@ fn quotations() {
         Passes,
         &["“We were really paying … nobody opened…”", "“We were really paying [a lot] to store notes”"],
     );
-    expect_of(text, Doubted, &["“We were paying to store notes”", "It is “dead weight”."]);
+    expect_of(
+        text,
+        Doubted,
+        &[
+            "“We were paying to store notes”",
+            "It is “dead weight”.",
+            "“We really pay to store notes”",
+            "It is in “Tales of the Cloud”.",
+        ],
+    );
     let failing = [
         "“Nobody opened ... we were really paying”",
         "“We will … close”",
@@ -230,6 +248,15 @@ fn without_a_limit_nothing_is_too_long() {
     assert_eq!(verdict(&check(Some(&long), &long, &source, None)), Passes);
     let faults = check(Some(&long), &long, &source, Some(60)).faults;
     assert_eq!(faults.iter().map(Fault::is_limit).collect::<Vec<_>>(), [true, true, false]);
+}
+
+#[test]
+fn capitals_in_a_headline_do_not_make_names() {
+    let source = Source::new("", "", "The ferry will cost more, said Ana Moe of the harbour.");
+    let of = |headline| verdict(&check(Some(headline), "The ferry will cost more.", &source, None));
+    assert_eq!(of("Is Ferry Travel a Luxury?"), Doubted);
+    assert_eq!(of("Moe Marks the End of the Age of the Cheap Ferry"), Doubted);
+    assert_eq!(of("Ana Baker to lift fares"), Fails);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! The place, date and agency that stand before a report's first sentence.
 
 use super::refuted::is_label;
-use crate::text::{List, Word, Words, sentences};
+use super::sentence::FIRST_PERSON;
+use crate::text::{Language, List, Word, Words, sentences};
 
 const MAX_BYTES: usize = 100;
 const MAX_WORDS: usize = 12;
@@ -12,7 +13,7 @@ const MAX_PLAIN_WORDS: usize = 3;
 /// As in "(ANSA) - ROMA, 3 DIC - ".
 const MAX_PIECES: usize = 3;
 
-const DASHES: [&str; 9] = [".-", ".–", ".—", "--", "—", "―", " –", "– ", " - "];
+const DASHES: [&str; 12] = [".-", ".–", ".—", "--", "—", "―", " –", "– ", " - ", "- ", " _ ", " • "];
 
 static PARTICLES: List =
     List::new("am an der den im ob bei a de del da do di du la le les sur en el al upon on of and og");
@@ -23,15 +24,15 @@ static MONTHS: List = List::new(
 );
 static AGENCIES: List = List::new(
     "reuters ap afp dpa ntb tt ritzau apa sda ats anp efe ansa pti ani ians upi xinhua bloomberg cnn dts epd kna belga \
-     lusa pap aap business_wire globe_newswire prnewswire тасс риа интерфакс",
+     lusa taz pap aap business_wire globe_newswire prnewswire тасс риа интерфакс",
 );
 
-pub(super) fn without_dateline(paragraph: &str) -> &str {
+pub(super) fn without_dateline(paragraph: &str, language: Language) -> &str {
     let mut rest = paragraph;
     for piece in 0..MAX_PIECES {
         let next =
             after_brackets(rest).or_else(|| after_mark(rest, piece == 0)).or_else(|| after_agency(rest));
-        match next.or_else(|| after_full_stop(rest)) {
+        match next.or_else(|| after_full_stop(rest, language)).or_else(|| after_capitals(rest, language)) {
             Some(next) => rest = next,
             None => break,
         }
@@ -65,11 +66,13 @@ fn after_mark(text: &str, may_be_plain: bool) -> Option<&str> {
     let (start, rest) = text.split_at(at + usize::from(mark.starts_with(')')));
     let rest = rest.trim_start_matches(is_mark);
     let words = Words::of(start);
-    let is_sure = is_in_capitals(&words) || AGENCIES.is_in(&words);
+    let is_speech =
+        mark == ": " && sentences(rest).first().is_some_and(|first| FIRST_PERSON.is_in(&Words::of(first)));
+    let is_sure = (is_in_capitals(&words) && !is_speech) || AGENCIES.is_in(&words);
     let is_short = words.all.len() <= MAX_PLAIN_WORDS || start.contains([',', '(', '/']);
     let is_something_else = match mark {
         // A speaker, as in: Moe: "We must."
-        ": " => !rest.starts_with(char::is_alphanumeric),
+        ": " => !rest.starts_with(char::is_alphanumeric) || is_speech,
         // An aside, as in: Ana Moe — Oslo's mayor — said so.
         _ => {
             !start.contains(['(', ','])
@@ -102,26 +105,47 @@ fn after_agency(text: &str) -> Option<&str> {
 }
 
 /// "Frankfurt am Main. " and "РИА Новости. ".
-fn after_full_stop(text: &str) -> Option<&str> {
+fn after_full_stop(text: &str, language: Language) -> Option<&str> {
     let first = *sentences(&text[..text.floor_char_boundary(2 * MAX_BYTES)]).first()?;
     let (words, rest) = (Words::of(first), text.strip_prefix(first)?.trim_start());
     let is_short = words.all.len() <= MAX_PLAIN_WORDS || first.contains([',', '/']);
-    (first.ends_with('.') && is_short && is_place_and_date(&words) && opens_a_sentence(rest)).then_some(rest)
+    // "No." is an answer.
+    let is_a_word = words.all.iter().all(|word| language.is_stop_word(&word.folded));
+    let is_followed = opens_a_sentence(rest) || (rest.is_empty() && is_in_capitals(&words));
+    (first.ends_with('.') && is_short && !is_a_word && is_place_and_date(&words) && is_followed)
+        .then_some(rest)
+}
+
+/// "TROMSØ ", with no mark. Only a word such as "The" shows that the sentence starts after it.
+fn after_capitals(text: &str, language: Language) -> Option<&str> {
+    let words = Words::of(&text[..text.floor_char_boundary(MAX_BYTES)]);
+    let at = words.all.iter().position(|word| word.written.contains(char::is_lowercase))?;
+    let (start, rest) = text.split_at(words.all[at].at.start);
+    let place = Words::of(start);
+    let opens = words.all[at].is_capitalised() && language.is_commonest(&words.all[at].folded);
+    (opens
+        && at <= MAX_PLAIN_WORDS
+        && matches!(words.gap_before(at), " " | "–" | " -")
+        && is_in_capitals(&place)
+        && is_place_and_date(&place))
+    .then_some(rest)
 }
 
 /// Whether it has only names, numbers, a month after its day, and what is in brackets.
 fn is_place_and_date(words: &Words<'_>) -> bool {
+    let is_month = |word: &Word<'_>| MONTHS.has(&word.folded.chars().take(3).collect::<String>());
     let belongs = |(index, word): (usize, &Word<'_>)| {
         let before = &words.text[..word.at.start];
         word.is_capitalised()
             || word.written.starts_with(char::is_numeric)
             || (index > 0 && PARTICLES.has(&word.folded))
-            || (before.contains(char::is_numeric)
-                && MONTHS.has(&word.folded.chars().take(3).collect::<String>()))
-            || before.contains('(')
+            || (before.contains(char::is_numeric) && is_month(word))
+            || AGENCIES.has(&word.folded)
+            || before.matches('(').count() > before.matches(')').count()
     };
+    let opens_with_a_day = matches!(&words.all[..], [day, month, ..] if day.folded.len() <= 2 && day.folded.starts_with(char::is_numeric) && is_month(month));
     words.text.len() <= MAX_BYTES
-        && words.text.starts_with(char::is_uppercase)
+        && (words.text.starts_with(char::is_uppercase) || opens_with_a_day)
         && words.all.len() <= MAX_WORDS
         && words.all.iter().enumerate().all(belongs)
         && words.text.matches('(').count()
@@ -138,7 +162,7 @@ fn is_in_capitals(words: &Words<'_>) -> bool {
 }
 
 fn is_mark(letter: char) -> bool {
-    letter.is_whitespace() || "-–—―:.|=".contains(letter)
+    letter.is_whitespace() || "-–—―:.|=_•".contains(letter)
 }
 
 fn opens_a_sentence(text: &str) -> bool {
@@ -169,6 +193,13 @@ mod tests {
             "TROMSØ (Avisa) ",
             "Hong Kong (CNN Business) ",
             "(CNN)",
+            "OSLO, Norway (AP) _ ",
+            "3 March 2025: ",
+            "TOLLVIK ",
+            "LOS ANGELES–",
+            "OSLO- ",
+            "OSLO • ",
+            "BERLIN taz | ",
             "(Reuters) — ",
             "Gundremmingen - ",
             "Frankfurt am Main. ",
@@ -182,8 +213,18 @@ mod tests {
             "(서울=연합뉴스) 홍길동 기자 = ",
         ] {
             let report = "The ferry will cost more from May, its owner said.";
-            assert_eq!(without_dateline(&format!("{dateline}{report}")), report, "{dateline}");
+            assert_eq!(
+                without_dateline(&format!("{dateline}{report}"), Language::English),
+                report,
+                "{dateline}"
+            );
         }
+    }
+
+    #[test]
+    fn a_dash_in_the_first_sentence_is_not_the_datelines() {
+        let report = "Oslo was woken by two fires -- one at the harbour.";
+        assert_eq!(without_dateline(&format!("Oslo (CNN){report}"), Language::English), report);
     }
 
     #[test]
@@ -193,6 +234,10 @@ mod tests {
             "Ana Moe (Ap) wants fares to rise.",
             "Brindle (BRND) Chief Executive Ana Moe has resigned.",
             "Moe: “Fares must rise.”",
+            "ANA MOE: We must raise the fares.",
+            "No. The ferry will stay.",
+            "NATO–Russia talks have ended.",
+            "NATO Secretary General Ana Moe has resigned.",
             "Fares rose again - Moe is to blame.",
             "Dr. Moe wants fares to rise.",
             "Rolls-Royce raised its prices.",
@@ -200,7 +245,7 @@ mod tests {
             "Claim: The ferry will close.",
             "On Monday, 12 people died. Moe was one.",
         ] {
-            assert_eq!(without_dateline(text), text);
+            assert_eq!(without_dateline(text, Language::English), text);
         }
     }
 }

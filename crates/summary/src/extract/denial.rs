@@ -1,8 +1,8 @@
 //! Whether a sentence says that something is false, and on whose word.
 
 use super::sentence::{PRONOUNS, Sentence};
-use super::signs::{CLAIMS, COPULAS, CORRECTIONS, DENIALS, FALSE, REPORTING, RUMOURS};
-use crate::text::negations;
+use super::signs::{CLAIMS, COPULAS, CORRECTIONS, DENIALS, EXHIBITS, FALSE, REBUTTALS, REPORTING, RUMOURS};
+use crate::text::{is_whole, negations};
 
 /// With no more telling words, a denial does not say what it denies.
 const MAX_BARE_WORDS: usize = 3;
@@ -28,10 +28,11 @@ impl Denial {
         if sentence.is_question() {
             return None;
         }
-        let Some(at) = (0..all.len())
-            .find(|at| is_called_false(sentence, *at) || DENIALS.length_at(words, *at).is_some())
-        else {
+        let rebuttal = (0..all.len()).find(|at| REBUTTALS.length_at(words, *at).is_some());
+        let denies = |at: &usize| is_called_false(sentence, *at) || DENIALS.length_at(words, *at).is_some();
+        let Some(at) = rebuttal.or_else(|| (0..all.len()).find(denies)) else {
             let is_short_no = all.len() <= MAX_SHORT_NO_WORDS
+                && is_whole(sentence.text)
                 && negations(all) > 0
                 && all.iter().all(|word| sentence.language.is_stop_word(&word.folded));
             return match sentence.has_a_quotation() {
@@ -42,18 +43,25 @@ impl Denial {
                 }
             };
         };
-        let points_back = at <= 5 && all[..at].iter().take(3).any(|word| PRONOUNS.has(&word.folded));
+        // As in "There is one problem: it isn't true."
+        let ends_with_it =
+            all.len() - at <= 2 && all[..at].iter().rev().take(2).any(|word| PRONOUNS.has(&word.folded));
+        let points_back = rebuttal.is_some()
+            || ends_with_it
+            || (at <= 5 && all[..at].iter().take(3).any(|word| PRONOUNS.has(&word.folded)));
         // "That is false, Moe says" is how a fact-check speaks too. "Moe called that false" is not.
         let reporting = if points_back { &all[..at] } else { &all[..] };
         if sentence.is_quoted[at] || reporting.iter().any(|word| REPORTING.has(&word.folded)) {
             return Some(Self::Reported);
         }
         // "The claim is false" and "… for this claim" look back. "Posts falsely claim that …" does not.
-        let is_claim = |folded: &str| CLAIMS.has(folded) || RUMOURS.has(folded);
+        let is_claim = |folded: &str| [&CLAIMS, &RUMOURS, &EXHIBITS].iter().any(|list| list.has(folded));
         let is_adverb = all.get(at + 1).is_some_and(|next| CLAIMS.has(&next.folded));
-        let names_a_claim = (!is_adverb && all[..at].iter().rev().take(4).any(|word| is_claim(&word.folded)))
-            || all.windows(2).any(|pair| {
-                PRONOUNS.has(&pair[0].folded) && pair[0].folded != "that" && is_claim(&pair[1].folded)
+        let names_a_claim = (!is_adverb && all[..at].iter().rev().take(6).any(|word| is_claim(&word.folded)))
+            || all.windows(2).enumerate().any(|(start, pair)| {
+                PRONOUNS.has(&pair[0].folded)
+                    && (start == 0 || pair[0].folded != "that")
+                    && is_claim(&pair[1].folded)
             })
             || all.last().is_some_and(|last| is_claim(&last.folded) || PRONOUNS.has(&last.folded));
         let is_bare = points_back || names_a_claim || sentence.telling.len() <= MAX_BARE_WORDS;

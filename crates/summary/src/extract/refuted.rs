@@ -1,21 +1,24 @@
 //! Finding what an article states only in order to refute it.
 
 use super::denial::Denial;
-use super::sentence::Sentence;
-use super::signs::{CHECK_PHRASES, CHECK_TITLES, CLAIM_LABELS, CLAIMS, FALSE, NO, REPORTING, RUMOURS};
+use super::sentence::{FIRST_PERSON, MAX_QUOTED_NAME, Sentence};
+use super::signs::{
+    BUTS, CHECK_PHRASES, CHECK_TITLES, CLAIM_LABELS, CLAIMS, EXHIBITS, FALSE, NO, REPORTING, RUMOURS,
+    VERDICT_LABELS,
+};
 use crate::text::{List, Words, is_whole, negations};
 
 /// A claim that an article is about stands within this many sentences of its start.
 const OPENING: usize = 4;
 
-/// Up to here, a bare "That is false" may be about any sentence before it.
-const NEAR_THE_START: usize = 7;
+/// A bare "That is false" may look back this many sentences: within a paragraph of it, or to the article's start.
+const REACH: usize = 7;
+
+/// As in "We rate this Mostly False."
+const MAX_RATING_WORDS: usize = 6;
 
 /// A denial is about a sentence if they have this share of the shorter's telling words in common.
 const SHARED_WITH_A_CLAIM: f64 = 0.6;
-
-/// So few words in quotation marks are usually a name or a slogan.
-const MAX_QUOTED_NAME: usize = 4;
 
 /// No extract comes from further on, so later sentences are not compared with each other.
 pub(super) const MAX_SENTENCES: usize = 100;
@@ -33,6 +36,8 @@ pub(super) struct Refuted {
 #[derive(Clone, Copy, PartialEq)]
 enum Voice {
     Own,
+    /// The article says who said so, as most news does.
+    Reported,
     /// Someone is quoted, or claims it.
     Claim,
     /// A quotation that opens the article, or what is said to be going round.
@@ -50,7 +55,7 @@ impl Refuted {
             let is_passed_on = is_refuted.get(claim + 1) == Some(&true) && all[claim + 1].refers_back();
             is_refuted[claim] = is_passed_on
                 || (0..=claim).any(|at| labelled_claim(all, at) >= Some(all[claim].paragraph))
-                || (claim + 1..all.len()).any(|at| refutes((at, &all[at]), denials[at], &all[claim], voice));
+                || (claim + 1..all.len()).any(|at| refutes(all, (at, denials[at]), (claim, voice)));
         }
         let after_first_verdict = (0..all.len()).find(|at| is_verdict(*at)).map(|at| at + 1);
         let is_finding = |at: &usize| {
@@ -68,35 +73,45 @@ impl Refuted {
         let findings = (0..all.len().min(MAX_SENTENCES)).filter(is_finding).collect();
         let is_announced = announces(title)
             || all.iter().any(|sentence| CHECK_PHRASES.is_in(&sentence.words))
+            || (0..all.len()).any(|at| is_rating(all, at))
             || all.iter().take(OPENING).any(|one| is_heading(&one.words, &CHECK_TITLES));
         Self { is_refuted, is_announced, findings }
     }
 }
 
 fn refutes(
-    (at, later): (usize, &Sentence<'_>),
-    denial: Option<Denial>,
-    claim: &Sentence<'_>,
-    voice: Voice,
+    all: &[Sentence<'_>],
+    (at, denial): (usize, Option<Denial>),
+    (claim_at, voice): (usize, Voice),
 ) -> bool {
-    let is_near = at < NEAR_THE_START || claim.paragraph + 1 >= later.paragraph;
+    let (later, claim) = (&all[at], &all[claim_at]);
+    let is_near = at < REACH || (at - claim_at < REACH && claim.paragraph + 1 >= later.paragraph);
     let is_about_it = || is_about(later, claim, if is_near { 2 } else { 3 });
+    let is_reported =
+        || later.has_a_quotation() || REPORTING.is_in(&later.words) || FIRST_PERSON.is_in(&later.words);
+    let adds_a_not = negations(&later.words.all) > negations(&claim.words.all);
+    // Straight after what someone said, the article's own "But … not" or denial needs only a word in common with it.
+    let objects = || {
+        denial.is_some_and(Denial::is_verdict) || (adds_a_not && BUTS.length_at(&later.words, 0).is_some())
+    };
+    if voice != Voice::Own && at == claim_at + 1 && objects() && !is_reported() && later.touches(claim) {
+        return true;
+    }
     match (denial, voice) {
         (Some(Denial::Bare), Voice::Hearsay) => true,
-        (Some(Denial::Bare), Voice::Claim) => is_near || CLAIMS.is_in(&later.words),
+        (Some(Denial::Bare), Voice::Claim | Voice::Reported) => {
+            is_near || CLAIMS.is_in(&later.words) || EXHIBITS.is_in(&later.words)
+        }
         (Some(Denial::Bare), Voice::Own) => is_near,
         (Some(Denial::Full), Voice::Hearsay) => is_near || later.shared_with(claim) > 0,
         (Some(Denial::Full), Voice::Claim) => later.shared_with(claim) > 1,
-        (Some(Denial::Full), Voice::Own) => is_about(later, claim, 3),
+        (Some(Denial::Full), Voice::Own | Voice::Reported) => is_about(later, claim, 3),
         (Some(Denial::Reported), Voice::Hearsay)
         | (Some(Denial::Correction), Voice::Hearsay | Voice::Claim) => is_near || is_about_it(),
         // It says the same with a "not".
-        (None, Voice::Hearsay | Voice::Claim) => {
-            let is_reported = || later.has_a_quotation() || REPORTING.is_in(&later.words);
-            is_about_it()
-                && negations(&later.words.all) > negations(&claim.words.all)
-                && (voice == Voice::Hearsay || !is_reported())
-        }
+        (None, Voice::Hearsay) => adds_a_not && is_about_it(),
+        (None, Voice::Claim) => adds_a_not && is_about_it() && !is_reported(),
+        (None, Voice::Reported) => is_near && adds_a_not && is_about_it() && !is_reported(),
         _ => false,
     }
 }
@@ -117,6 +132,7 @@ fn voice(all: &[Sentence<'_>], at: usize) -> Voice {
     match (is_rumour || (is_first && starts_quoted(sentence)), is_claim) {
         (true, _) => Voice::Hearsay,
         (false, true) => Voice::Claim,
+        (false, false) if REPORTING.is_in(&sentence.words) => Voice::Reported,
         (false, false) => Voice::Own,
     }
 }
@@ -138,6 +154,16 @@ fn labelled_claim(all: &[Sentence<'_>], at: usize) -> Option<usize> {
     let words = &all[at].words;
     let is_alone = CLAIM_LABELS.length_at(words, 0) == Some(words.all.len());
     is_heading(words, &CLAIM_LABELS).then_some(all[at].paragraph + usize::from(is_alone))
+}
+
+/// As in "Rating: Mostly false", or "Incorrect" under the heading "Our verdict".
+fn is_rating(all: &[Sentence<'_>], at: usize) -> bool {
+    let is_short = |sentence: &Sentence<'_>| sentence.words.all.len() <= MAX_RATING_WORDS;
+    let is_label = |sentence: &Sentence<'_>| is_short(sentence) && VERDICT_LABELS.is_in(&sentence.words);
+    is_short(&all[at])
+        && all[at].words.all.last().is_some_and(|last| FALSE.has(&last.folded))
+        && !all[at].has_a_quotation()
+        && all[at.saturating_sub(1)..=at].iter().any(is_label)
 }
 
 fn announces(title: &Sentence<'_>) -> bool {

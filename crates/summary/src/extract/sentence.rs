@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::dateline::without_dateline;
-use crate::text::{Language, List, Word, Words, quotes, sentences};
+use crate::text::{Language, List, Word, Words, is_whole, negations, quotes, sentences};
 
 /// A dateline may follow a standfirst, a byline and a caption or two.
 const DATELINE_PARAGRAPHS: usize = 6;
@@ -11,6 +11,9 @@ const DATELINE_PARAGRAPHS: usize = 6;
 /// A standfirst is reworded freely, so a repeat shows by this many telling words that make up this share of the
 /// shorter sentence's. A mistake only makes an extract shorter.
 const SHARED_BY_A_REPEAT: [(usize, f64); 2] = [(3, 0.4), (4, 0.3)];
+
+/// So few words in quotation marks are usually a name or a slogan.
+pub(super) const MAX_QUOTED_NAME: usize = 4;
 
 pub(super) static PRONOUNS: List = List::new(
     "it this that these those det dette detta dét disse dessa das dies diese dieser dieses es dat dit cela ça c ce ceci \
@@ -20,6 +23,9 @@ static LEANING: List = List::new(
     "he she they his her their its but and however instead so yet also han hun hon ho hans hennes men og och likevel \
      derfor er sie aber doch und denn dabei dafür deshalb hij zij maar il elle ils elles mais et él ella pero y mas ma",
 );
+
+pub(super) static FIRST_PERSON: List =
+    List::new("we our my i_m i_am i_have i_was vi jeg eg jag wir ich nous");
 
 pub(super) struct Sentence<'a> {
     pub(super) text: &'a str,
@@ -55,10 +61,15 @@ impl<'a> Sentence<'a> {
 
     pub(super) fn all_of(text: &'a str, language: Language) -> Vec<Self> {
         let mut all = Vec::new();
-        for (paragraph, line) in text.lines().map(str::trim).filter(|line| !line.is_empty()).enumerate() {
-            let line = if paragraph < DATELINE_PARAGRAPHS { without_dateline(line) } else { line };
-            let (quotes, is_speech, mut end) =
-                (quotes(line), line.starts_with(['–', '—', '−']) || line.starts_with("- "), 0);
+        let lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        for (paragraph, line) in lines.iter().copied().enumerate() {
+            let line = if paragraph < DATELINE_PARAGRAPHS { without_dateline(line, language) } else { line };
+            // A block quotation has no marks, but its speaker follows: "— Ana Moe, in a speech".
+            let is_credit = |next: &&str| next.starts_with('—') && next.contains(',') && !is_whole(next);
+            let is_speech = line.starts_with(['–', '—', '−'])
+                || line.starts_with("- ")
+                || lines.get(paragraph + 1).is_some_and(is_credit);
+            let (quotes, mut end) = (quotes(line), 0);
             let is_inside = |at: usize| {
                 let next = quotes.partition_point(|quote| quote.inside.end < at);
                 quotes.get(next).is_some_and(|quote| quote.inside.start <= at)
@@ -103,12 +114,28 @@ impl<'a> Sentence<'a> {
         self.is_quoted.contains(&true)
     }
 
+    /// With something that was said, rather than with a name in quotation marks.
+    pub(super) fn opens_with_a_quotation(&self) -> bool {
+        let quoted = self.is_quoted.iter().take_while(|is| **is).count();
+        quoted > MAX_QUOTED_NAME
+            || (quoted > 0
+                && (quoted == self.is_quoted.len()
+                    || self.words.gap_before(quoted).contains([',', '!', '?'])))
+    }
+
     pub(super) fn is_question(&self) -> bool {
         self.words.gap_before(self.words.all.len()).contains('?')
     }
 
     pub(super) fn shared_with(&self, other: &Self) -> usize {
         self.telling.intersection(&other.telling).count()
+    }
+
+    /// Whether they have a telling word in common, even as "ban" and "banned".
+    pub(super) fn touches(&self, other: &Self) -> bool {
+        let start_alike =
+            |one: &str, other: &str| one.chars().zip(other.chars()).take(4).all(|(a, b)| a == b);
+        self.telling.iter().any(|own| other.telling.iter().any(|one| start_alike(own, one)))
     }
 
     /// Whether they share so many telling words, and these are such a share of the shorter's.
@@ -131,6 +158,8 @@ impl<'a> Sentence<'a> {
     /// Whether it is `other` again, or a part of it, perhaps with its words in another order.
     pub(super) fn adds_nothing_to(&self, other: &Self) -> bool {
         other.words.position(&self.words, 0).is_some()
-            || (self.telling.len() >= 2 && self.telling.is_subset(&other.telling))
+            || (self.telling.len() >= 2
+                && self.telling.is_subset(&other.telling)
+                && negations(&self.words.all) <= negations(&other.words.all))
     }
 }

@@ -4,7 +4,8 @@ use crate::text::List;
 
 /// In a title, these announce a fact-check.
 pub(super) static CHECK_TITLES: List = List::new(
-    "fact_check factcheck fact_checking fact_checked fact_focus debunked debunking faktasjekk faktasjekken faktakoll \
+    "fact_check factcheck fact_checking fact_checked fact_focus reality_check myths myter mythen \
+     debunked debunking faktasjekk faktasjekken faktakoll \
      faktakollen faktatjek faktencheck faktenfinder faktenfuchs feitencheck vérification désintox intox vrai_ou_faux \
      verificación verificamos bulo checagem bufala фейк",
 );
@@ -12,7 +13,8 @@ pub(super) static CHECK_TITLES: List = List::new(
 /// In a text, these show that it is one itself, and does not only mention one.
 pub(super) static CHECK_PHRASES: List = List::new(
     "this_fact_check our_fact_check our_ruling we_rate_this_claim we_rate_the_claim we_rate_the_statement \
-     we_rate_this_statement we_rate_it_false we_rate_it_mostly_false we_rate_it_pants denne_faktasjekken dieser_faktencheck diesem_faktencheck",
+     we_rate_this_statement we_rate_it_false we_rate_it_mostly_false we_rate_it_pants \
+     pinocchios denne_faktasjekken dieser_faktencheck diesem_faktencheck",
 );
 
 /// Headings under which a fact-check gives what it will refute.
@@ -29,12 +31,36 @@ pub(super) static CLAIMS: List = List::new(
      alegação affermazione",
 );
 
+/// What else a verdict may be about. Most news has these too, so they do not show that something is only claimed.
+pub(super) static EXHIBITS: List = List::new(
+    "report reports story figure number image photo picture video clip bildet videoen bilden foto bild",
+);
+
 /// What goes round without anyone answering for it.
 pub(super) static RUMOURS: List = List::new(
-    "viral post posts meme rumor rumors rumour rumours circulating circulated widely_shared social_media facebook \
-     tiktok whatsapp purports purportedly supposedly rykte rykter ryktet rykten rygte innlegg innlegget inlägg opslag \
+    "viral post posts meme rumor rumors rumour rumours circulating circulated widely_shared social_media \
+     shared_widely shared_online shared_thousands shared_hundreds on_facebook on_tiktok on_whatsapp på_facebook \
+     auf_facebook op_facebook sur_facebook en_facebook purports purportedly supposedly rykte rykter ryktet rykten rygte innlegg innlegget inlägg opslag \
      sosiale_medier sociala_medier sociale_medier gerücht gerüchte angeblich kursiert kursieren sozialen_medien \
      sozialen_netzwerken gerucht rumeur virale réseaux_sociaux publication circule circula redes_sociales boato",
+);
+
+/// What a fact-check puts before its rating.
+pub(super) static VERDICT_LABELS: List = List::new(
+    "verdict rating ruling assessment conclusion we_rate konklusjon vurdering konklusion slutsats bewertung fazit \
+     oordeel veredicto",
+);
+
+/// These deny what went before, however long their sentence is.
+pub(super) static REBUTTALS: List = List::new(
+    "tell_a_different_story tells_a_different_story show_otherwise shows_otherwise say_otherwise says_otherwise \
+     suggest_otherwise suggests_otherwise not_support_that not_support_this t_support_that t_support_this \
+     not_bear_that_out not_bear_this_out not_borne_out contradict_her contradict_him contradict_that contradict_this \
+     contradicts_her contradicts_him contradicts_that contradicts_this further_from_the_truth that_is_not_what \
+     that_s_not_what that_isn_t_what wrong_about_that wrong_about_this disprove_this disprove_that disproves_this disproves_that \
+     the_opposite_is_true have_you_believe so_the_story_goes \
+     viser_noe_annet viser_noko_anna visar_något_annat viser_noget_andet das_gegenteil_ist \
+     誤_り_だ 誤_り_で デ_マ_だ デ_マ_で 不_属_实 系_谣_言",
 );
 
 /// These deny something wherever they stand.
@@ -42,8 +68,10 @@ pub(super) static DENIALS: List = List::new(
     "untrue not_true t_true not_correct t_correct not_accurate t_accurate not_the_case t_the_case no_truth no_evidence \
      no_proof no_record no_basis no_such never_said never_happened did_not_happen didn_t_happen not_real t_real \
      not_genuine not_authentic falsely false_claim false_claims debunked disproved disproven hoax fabricated baseless \
-     unfounded doctored show_otherwise shows_otherwise does_not_hold_up doesn_t_hold_up is_made_up was_made_up a_fabrication \
+     unfounded doctored does_not_hold_up doesn_t_hold_up is_made_up was_made_up a_fabrication \
      none_of_this_is_true none_of_that_is_true none_of_it_is_true neither_is_true did_not_say_that didn_t_say_that \
+     refuted unsubstantiated misattributed misquoted misconception no_link digitally_altered digitally_manipulated \
+     generated_by_ai lacks_context missing_context out_of_context not_supported_by never_uttered no_sign_that \
      stemmer_ikke stemmer_ikkje ikke_stemmer ikke_sant ikkje_sant ikke_riktig ikkje_rett ikke_korrekt usant usann \
      feilaktig ingen_bevis ikke_grunnlag aldri_sagt oppdiktet stämmer_inte inte_stämmer inte_sant osant felaktigt \
      inga_belägg inga_bevis aldrig_sagt påhittat passer_ikke ikke_sandt ikke_rigtigt usandt \
@@ -58,6 +86,7 @@ pub(super) static DENIALS: List = List::new(
 /// These deny something only as a predicate or alone: "is false", and not "a false start".
 pub(super) static FALSE: List = List::new(
     "false fake lie wrong incorrect inaccurate misleading bogus unproven unsupported nonsense myth satire invented \
+     mistaken exaggerated exaggeration overstated \
      feil galt falsk falske falskt misvisende villedende fel vilseledande forkert falsch gefälscht erfunden irreführend \
      unbelegt fälschung onjuist vals nep misleidend faux fausse fausses trompeur trompeuse falso falsa falsos falsas \
      engañoso engañosa enganoso fałsz ложь фейк",
@@ -73,10 +102,13 @@ pub(super) static CORRECTIONS: List = List::new(
      na_verdade in_realtà",
 );
 
+/// These open a sentence that turns against the one before.
+pub(super) static BUTS: List = List::new("but however yet except men doch aber jedoch maar mais pero mas ma");
+
 /// With one of these, a denial is someone's, and the article only reports it.
 pub(super) static REPORTING: List = List::new(
-    "said says saying told called calls calling denied denies described dismissed insisted accused accuses accusing \
-     alleged alleges argued according sa sier seier mener kaller ifølge avviser säger sade enligt siger sagde sagte \
+    "said say says saying told reported called calls calling denied denies described dismissed insisted accused accuses accusing \
+     warns warned wrote writes asserted asserts alleged alleges argued according sa sier seier mener kaller ifølge avviser säger sade enligt siger sagde sagte \
      sagt nannte laut zei zegt volgens selon déclaré dijo según disse segundo secondo",
 );
 

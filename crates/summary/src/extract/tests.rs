@@ -53,7 +53,10 @@ fn it_says_neither_the_standfirst_nor_the_headline_twice() {
     let (lead, more) = ("The island ferry will cost more this summer.", "A vote is due soon.");
     assert_eq!(of(&format!("{lead}\n{lead} {more} That is all."), 60).unwrap(), format!("{lead} {more}"));
     let again = "Tickets for the island ferry are to cost far more in the summer, Moe said.";
-    assert_eq!(of(&format!("{lead}\n{again} {more} That is all."), 60).unwrap(), lead);
+    let said_again = format!("{lead}\n{again} {more} That is all.");
+    assert_eq!(of(&said_again, 60).unwrap(), format!("{again} {more}"));
+    assert_eq!(of(&said_again, 10).unwrap(), lead);
+    assert_eq!(of(&format!("Nobody is pleased here. A look at why\n{lead} That is all."), 60).unwrap(), lead);
     assert_eq!(of(&format!("In May, the fares will rise.\n{lead} That is all."), 60).unwrap(), lead);
     let (first, second) =
         ("The north ferry took 40 cars on Monday.", "The south ferry took 25 cars on Monday.");
@@ -140,6 +143,51 @@ fn a_claim_that_is_refuted_is_never_stated() {
             "{found}"
         );
     }
+}
+
+#[test]
+fn there_are_many_ways_to_refute_a_claim() {
+    let filler =
+        "Boats have sailed here since 1920.\nSome two hundred people live on the islands.\n".repeat(5);
+    for verdict in [
+        "The timetables tell a different story. So it goes.",
+        "But the timetable does not support that. So it goes.",
+        "However, the ferry has no end date. So it goes.",
+        "No such closing is planned by the harbour board or the county. So it goes.",
+        "The ferry will not close in June. So it goes.",
+        "She was mistaken. So it goes.",
+        "There is just one small problem with all of her talk: it isn't true. So it goes.",
+        "Is she right?\nNo. So it goes.",
+        "The image that she showed has been digitally altered. So it goes.",
+        &format!("{filler}The report turned out to be false."),
+        &format!("{filler}Our verdict\nIncorrect. So it goes."),
+        &format!("{filler}Rating: Mostly false"),
+    ] {
+        let found = of(&format!("The ferry closes in June, Moe said on Monday.\n{verdict}"), 60);
+        assert!(!found.unwrap_or_default().contains("closes"), "{verdict}");
+    }
+}
+
+#[test]
+fn an_opening_quotation_is_left_out_whatever_follows_it() {
+    let next = "The owner has ordered two more boats.";
+    for opening in [
+        "“The ferry closes in June,” Moe said.",
+        "“Boats are done for.”",
+        "– The ferry closes in June, says Moe.",
+        "The ferry closes in June.\n— Ana Moe, in a speech",
+    ] {
+        assert_eq!(of(&format!("{opening}\n{next}\nSo it goes."), 8).unwrap(), next, "{opening}");
+    }
+    let name = "“Sea Queen” will sail for the last time in June.";
+    assert_eq!(of(&format!("{name} So it goes."), 60).unwrap(), name);
+}
+
+#[test]
+fn a_no_far_down_a_long_paragraph_is_not_about_its_start() {
+    let text =
+        format!("The ferry will cost more. {}It does not. So it goes.", "Boats sail every day. ".repeat(8));
+    assert_eq!(of(&text, 5).unwrap(), "The ferry will cost more.");
 }
 
 #[test]

@@ -17,10 +17,10 @@ const NAMES_AMONG_STOP_WORDS: [&str; 8] = ["microsoft", "netscape", "bill", "ed"
 const OTHER_CODES: [&str; 17] =
     ["af", "bg", "ca", "cs", "el", "et", "fi", "hr", "hu", "id", "pl", "ro", "ru", "sk", "sl", "tr", "uk"];
 
-/// The "t" is what remains of "n't".
+/// Without "mai" and "ni", which are a month and a number elsewhere.
 static NEGATIONS: List = List::new(
-    "not no never cannot nor t ikke ikkje inte ej aldri aldrig ingen nicht nie kein keine keinen niet geen nooit \
-     ne n pas jamais nunca ni não non mai",
+    "not no never cannot nor ikke ikkje inte ej aldri aldrig ingen nicht nie kein keine keinen niet geen nooit \
+     ne pas jamais nunca não non",
 );
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -145,7 +145,9 @@ impl Language {
 
 /// How many of the words are "not" or the like, in any of the languages.
 pub(crate) fn negations(words: &[Word<'_>]) -> usize {
-    words.iter().filter(|word| NEGATIONS.has(&word.folded)).count()
+    // "Don't" is two words here.
+    let shortened = words.windows(2).filter(|pair| pair[1].folded == "t" && pair[0].folded.ends_with('n'));
+    words.iter().filter(|word| NEGATIONS.has(&word.folded)).count() + shortened.count()
 }
 
 #[cfg(test)]

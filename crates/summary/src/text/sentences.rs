@@ -2,73 +2,13 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-const ABBREVIATIONS: &[&str] = &[
-    "mr",
-    "mrs",
-    "ms",
-    "dr",
-    "prof",
-    "st",
-    "sr",
-    "jr",
-    "gen",
-    "gov",
-    "sen",
-    "rep",
-    "lt",
-    "col",
-    "capt",
-    "rev",
-    "hon",
-    "mt",
-    "inc",
-    "ltd",
-    "corp",
-    "co",
-    "pvt",
-    "vs",
-    "rs",
-    "kr",
-    "approx",
-    "jan",
-    "feb",
-    "mar",
-    "apr",
-    "aug",
-    "sep",
-    "sept",
-    "oct",
-    "nov",
-    "dec",
-    "smt",
-    "shri",
-    "dept",
-    "jun",
-    "jul",
-    "sgt",
-    "maj",
-    "adm",
-    "bzw",
-    "ca",
-    "nr",
-    "mio",
-    "mrd",
-    "ggf",
-    "inkl",
-    "vgl",
-    "sra",
-    "srta",
-    "dra",
-    "mme",
-    "mlle",
-    "dott",
-    "dhr",
-    "डॉ",
-    "प्रो",
-    "रु",
-    "ул",
-    "им",
-];
+use super::List;
+
+static ABBREVIATIONS: List = List::new(
+    "mr mrs ms dr prof st sr jr gen gov sen rep lt col capt rev hon mt inc ltd corp co pvt vs rs kr \
+     approx jan feb mar apr aug sep sept oct nov dec smt shri dept jun jul sgt maj adm bzw ca nr mio mrd \
+     ggf inkl vgl sra srta dra mme mlle dott dhr डॉ प्रो रु ул им",
+);
 
 /// With a capital, these open a sentence even after an abbreviation: "in the U.S. The company".
 const OPENINGS: [&str; 12] =
@@ -77,20 +17,8 @@ const OPENINGS: [&str; 12] =
 /// German writes an ordinal with a full stop, and a capital follows: "am 30. Juni", "die 2. Runde".
 const BEFORE_ORDINALS: [&str; 13] =
     ["am", "im", "vom", "zum", "zur", "beim", "der", "die", "das", "dem", "den", "des", "ihrem"];
-const GERMAN_MONTHS: [&str; 12] = [
-    "Januar",
-    "Februar",
-    "März",
-    "April",
-    "Mai",
-    "Juni",
-    "Juli",
-    "August",
-    "September",
-    "Oktober",
-    "November",
-    "Dezember",
-];
+static GERMAN_MONTHS: List =
+    List::new("januar februar märz april mai juni juli august september oktober november dezember");
 
 pub(crate) fn sentences(text: &str) -> Vec<&str> {
     let mut found = Vec::new();
@@ -126,8 +54,9 @@ fn is_closing(letter: char) -> bool {
 }
 
 fn goes_on(piece: &str, rest: &str) -> bool {
-    // As in: "Is it ready?" she asked.
-    if rest.starts_with(char::is_lowercase) {
+    // As in: "Is it ready?" she asked. With no space after it, the mark is part of a name: Yahoo!News.
+    let is_in_a_word = piece.ends_with(['.', '!', '?']) && rest.starts_with(|next: char| next.is_ascii());
+    if rest.starts_with(char::is_lowercase) || is_in_a_word {
         return true;
     }
     let Some(before) = piece.trim_end().strip_suffix('.') else { return false };
@@ -137,7 +66,7 @@ fn goes_on(piece: &str, rest: &str) -> bool {
     let word = before.rsplit([' ', '(', '“', '"']).next().unwrap_or_default();
     let is_initial = |part: &str| part.chars().count() == 1 && part.starts_with(char::is_alphabetic);
     word.split('.').all(is_initial)
-        || ABBREVIATIONS.contains(&word.to_lowercase().as_str())
+        || ABBREVIATIONS.has(&word.to_lowercase())
         || (word == "No" && rest.starts_with(char::is_numeric))
         || ends_in_an_ordinal(before, rest)
 }
@@ -149,7 +78,7 @@ fn first_word(text: &str) -> &str {
 fn ends_in_an_ordinal(before: &str, rest: &str) -> bool {
     let mut backwards = before.split_whitespace().rev();
     backwards.next().is_some_and(|word| word.parse::<u8>().is_ok())
-        && (GERMAN_MONTHS.contains(&first_word(rest))
+        && (GERMAN_MONTHS.has(&first_word(rest).to_lowercase())
             || backwards.next().is_some_and(|word| BEFORE_ORDINALS.contains(&word.to_lowercase().as_str())))
 }
 
@@ -166,6 +95,7 @@ mod tests {
             "Ab 30. Juni kostet die 2. Klasse ca. 3 Mio. Euro.",
             "La Sra. Ruiz paga 30.",
             "It rose by 12.",
+            "Yahoo!News lists it as BRND3.SA today.",
             "« Nous partons. »",
             "So said Hearth & Co.",
             "They sell in the U.S.",

@@ -60,12 +60,20 @@ impl Sentence<'_> {
 }
 
 impl Known<'_> {
-    pub(super) fn check(&self, text: &str, findings: &mut Findings) {
+    pub(super) fn check(&self, text: &str, is_headline: bool, findings: &mut Findings) {
         let words = Words::of(text);
         let all = tokens(&words);
-        let is_title_case = (!is_whole(text) || all.len() >= MIN_TITLE_CASE_SENTENCE)
-            && all.iter().all(|word| word.key.len() < 5 || !word.written.starts_with(char::is_lowercase))
-            && all.iter().filter(|word| word.has_capital()).count() * 3 >= all.len() * 2;
+        let fits_a_title = |word: &Token<'_>| {
+            word.has_capital()
+                || word.written.starts_with(char::is_numeric)
+                || word.key.len() <= 2
+                || (word.key.len() <= 4
+                    && self.language.is_stop_word(&word.folded)
+                    && !SPEAKING.has(&word.folded))
+        };
+        let is_title_case = (is_headline || !is_whole(text) || all.len() >= MIN_TITLE_CASE_SENTENCE)
+            && all.iter().all(fits_a_title)
+            && all.iter().filter(|word| word.has_capital()).count() * 2 >= all.len();
         let sentence = Sentence { all, is_title_case };
         let (all, mut index) = (&sentence.all, 0);
         while index < all.len() {
@@ -166,6 +174,7 @@ impl Known<'_> {
                 || word.key.len() <= MAX_SHORT_NAME && before.is_none_or(|before| !before.has_capital())
                 || word.key.contains(char::is_numeric)
                 || KINDS.has(&word.folded)
+                || ordinary::has_an_ordinary_ending(&word.folded, self.language)
                 || self.has_as_word(word)
                 || self.resembles(&word.key).is_some()
         };
@@ -175,22 +184,43 @@ impl Known<'_> {
         if self.language == Language::German {
             return before.is_some_and(|before| self.is_german_first_name(before));
         }
+        // As in "UK Tories" and "British Airways", where the first word is nobody's first name.
+        if before.is_some_and(|before| {
+            before.is_abbreviation() || (before.has_capital() && places::is_listed(&before.key))
+        }) {
+            return false;
+        }
+        let after = sentence.after(run.end - 1);
         let is_in_a_name = before.is_some_and(|before| {
             let is_name = self.has(before) && !self.language.is_commonest(&before.folded);
             before.has_capital() && (is_name || TITLES.has(&before.folded))
-        });
-        let after = sentence.after(run.end - 1);
+        }) && !self.may_be_a_given_name(sentence, &(start..run.end));
         let speaks = [before, after].into_iter().flatten().any(|word| SPEAKING.has(&word.folded));
+        // As in "Dayton, Ohio".
+        let follows_a_name =
+            sentence.all[start].gap == ", " && sentence.all[start - 1].has_capital() && !speaks;
         // Before a name that the article has, it may be a title or a first name that the writer knows.
         let may_be_implied = after.is_some_and(Token::has_capital)
             || before.is_none_or(|before| BEFORE_A_PLACE.has(&before.folded))
                 && sentence.all[start].gap != ", "
+            || follows_a_name
             || self.language == Language::Other
             || words.iter().any(|word| {
                 ordinary::may_be_definite(&word.folded, self.language)
                     || (!speaks && places::may_be_one(&word.key))
             });
         is_in_a_name || !may_be_implied
+    }
+
+    /// Whether the words only fill out a name that the article has: President Ana Moe, for its President Moe.
+    fn may_be_a_given_name(&self, sentence: &Sentence<'_>, run: &Range<usize>) -> bool {
+        let after = sentence.after(run.end - 1).filter(|after| after.has_capital() && self.has(after));
+        sentence.before(run.start).zip(after).is_some_and(|(before, after)| {
+            let mut pairs = self.article.windows(2).filter(|pair| pair[1].key == after.key);
+            let is_first_name =
+                |pair: &[Token<'_>]| self.is_one_name(&pair[0], &pair[1]) && !TITLES.has(&pair[0].folded);
+            pairs.clone().any(|pair| pair[0].key == before.key) || !pairs.any(is_first_name)
+        })
     }
 
     /// Whether this may be one person's first name with another's surname.

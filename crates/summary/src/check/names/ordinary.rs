@@ -72,7 +72,8 @@ const ENDINGS: [(Language, usize, &str); 9] = [
 
 /// After one of these, a name may be that of a place or a body which the article only implies.
 pub(super) static BEFORE_A_PLACE: List = List::new(
-    "the a an in at from to of across near i på fra frå från til till ved av af den det de het een van naar uit le la \
+    "the a an in at from to of across near on via into outside throughout within \
+     i på fra frå från til till ved av af den det de het een van naar uit le la \
      les l un une à au aux en du des d dans el los las del al o os as em no na do da il lo gli di nel della",
 );
 

@@ -38,7 +38,7 @@ const IRREGULAR: [&str; 36] = [
     "norway norwegian norwegians norge noreg norsk norske norska nordmenn nordmann norwegen norvège noruega",
     "sweden swedish swede swedes sverige svensk svenske svenska svensker schweden suède suecia",
     "denmark danish dane danes danmark dansk danske danska dänemark dänische dänischen",
-    "finland finnish finn finns finsk finske finska",
+    "finland finnish finns finsk finske finska",
     "iceland icelandic islandsk islandske",
     "poland polish poles polen polsk polske polska polnische polnischen pologne polonia",
     "greece greek greeks hellas gresk greske grekland grækenland griechenland griechische grèce grecia",
@@ -98,8 +98,14 @@ impl Places {
 /// Whether it is a country or a people, as far as the table and the English endings show.
 pub(super) fn may_be_one(key: &str) -> bool {
     let bare = key.strip_suffix('s').unwrap_or(key);
-    ROWS.iter().flatten().flatten().any(|word| word == key || word == bare)
+    is_listed(key)
+        || is_listed(bare)
         || ["an", "ese", "ish", "ic", "i", "ia", "land"].iter().any(|ending| bare.ends_with(ending))
+}
+
+/// Whether it is a whole name in the table.
+pub(super) fn is_listed(key: &str) -> bool {
+    ROWS.iter().flatten().any(|name| name == &[key])
 }
 
 fn place_roots(key: &str) -> impl Iterator<Item = &str> {

@@ -34,7 +34,7 @@ static MONTHS: List = List::new(
 static CLOCK: List = List::new("am pm a_m p_m uhr kl klokka klokken klockan heures horas uur");
 
 /// Words that stand for a number.
-static IMPLYING: [(&[f64], List); 9] = [
+static IMPLYING: [(&[f64], List); 12] = [
     (
         &[50.0, 0.5, 30.0],
         List::new("half halv halvparten halvdelen hälften hälfte helft moitié mitad metade metà"),
@@ -55,6 +55,9 @@ static IMPLYING: [(&[f64], List); 9] = [
     ),
     (&[14.0], List::new("fortnight two_weeks to_uker to_veker två_veckor to_uger zwei_wochen")),
     (&[7.0], List::new("a_week one_week en_uke ei_veke en_vecka en_uge eine_woche une_semaine una_semana")),
+    (&[19.0], List::new("covid coronavirus corona korona koronavirus koronaviruset")),
+    (&[9.0], List::new("september_11 sept_11 11_september")),
+    (&[24.0, 7.0], List::new("around_the_clock round_the_clock")),
     (&[24.0, 48.0], List::new("døgn døgnet dygn dygnet two_days")),
 ];
 
