@@ -10,7 +10,7 @@ mod grouper;
 mod id;
 mod keys;
 mod members;
-mod sheets;
+mod memory;
 mod signature;
 mod terms;
 mod window;

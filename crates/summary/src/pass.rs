@@ -53,10 +53,14 @@ impl<'a> Pass<'a> {
         let budget = TokenUsage::new(store).budget(policy.summary.daily_tokens);
         let worked = self.work(&budget).await;
         worked.and(self.verdicts.announce().await).and(budget.close().await)?;
-        match catch_up.filter(|_| !self.end.is_cancelled()) {
-            Some(catch_up) => self.grouper().catch_up(catch_up, || !self.end.is_cancelled()).await,
-            None => Ok(()),
+        if let Some(catch_up) = catch_up
+            && self.tally().halt != Some(Halt::Occupied)
+            && !self.grouper().catch_up(catch_up, || !self.end.is_cancelled()).await?
+        {
+            // Whatever else halted the pass, `crawl` must ask for another until every article has its event.
+            self.tally().halt = Some(Halt::Stopped);
         }
+        Ok(())
     }
 
     fn articles_at_once(&self) -> usize {

@@ -8,8 +8,7 @@ use mannerly_store::{DAY, Result};
 
 use super::EventId;
 use super::grouper::{Grouped, Grouper, can_stand_for, has_grown};
-use super::members::event_of;
-use super::sheets::DAYS_REMEMBERED;
+use super::memory::DAYS_REMEMBERED;
 use super::signature::{PackedId, Signature};
 use super::window::{Place, Window};
 use crate::articles::id::ArticleId;
@@ -18,7 +17,7 @@ use crate::articles::record::ArticleRecord;
 /// Moving an article rewrites its text, so two events that are both larger are left to the editor.
 const MAX_MOVED: usize = 16;
 
-/// How often an article looks again, when the closest turns out to have gone or been moved.
+/// How often an article looks again, when the closest turns out to have gone.
 const TRIES: usize = 8;
 
 pub(super) struct Batch<'a> {
@@ -27,7 +26,9 @@ pub(super) struct Batch<'a> {
     arriving: Vec<ArticleId>,
     /// The batch's own, and those read for it.
     records: HashMap<ArticleId, ArticleRecord>,
-    /// The entries to be written to a sheet.
+    /// The entries that are not in the store yet.
+    new: Vec<Place>,
+    /// The entries whose events have changed.
     changed: BTreeSet<Place>,
     /// The articles to be listed under an event.
     joined: Vec<(ArticleId, EventId)>,
@@ -52,8 +53,8 @@ struct Arrival {
 
 impl<'a> Batch<'a> {
     pub(super) fn new(grouper: Grouper<'a>, window: &'a mut Window) -> Self {
-        let (arriving, records, changed, joined, left_behind, merges) = Default::default();
-        Self { grouper, window, arriving, records, changed, joined, left_behind, merges }
+        let (arriving, records, new, changed, joined, left_behind, merges) = Default::default();
+        Self { grouper, window, arriving, records, new, changed, joined, left_behind, merges }
     }
 
     pub(super) async fn group(mut self, records: Vec<ArticleRecord>) -> Result<Vec<Grouped>> {
@@ -95,13 +96,12 @@ impl<'a> Batch<'a> {
         }
         let known = self.window.place_of(signature.article);
         let place = (known.is_some() || !is_plain_copy).then(|| {
-            let longest = self.grouper.events.db.now() + DAYS_REMEMBERED * DAY;
-            let expires = record.expires_at.map_or(longest, |end| end.min(longest));
-            let expires = known.map_or(expires, |known| expires.min(self.window[known].expires));
-            self.window.insert(signature, expires)
+            let now = self.grouper.events.db.now();
+            let longest = now + DAYS_REMEMBERED * DAY;
+            self.window.meet(signature, record.expires_at.map_or(longest, |end| end.min(longest)), now)
         });
-        self.changed.extend(place.filter(|place| Some(*place) != known));
-        if let (Some(place), Some(event)) = (place, event_of(&record)) {
+        self.new.extend(place.filter(|place| Some(*place) != known));
+        if let (Some(place), Some(event)) = (place, record.event()) {
             self.label(place, event);
         }
         self.arriving.push(record.id.clone());
@@ -114,7 +114,7 @@ impl<'a> Batch<'a> {
         Arrival { grouped: Grouped { record, .. }, place, twin }: &Arrival,
     ) -> Result<EventId> {
         let label = |place: &Option<Place>| self.window[(*place)?].event.clone();
-        if let Some(event) = label(place).or_else(|| event_of(record).cloned()) {
+        if let Some(event) = label(place).or_else(|| record.event().cloned()) {
             return Ok(event);
         }
         let twin = twin.zip(label(twin)).map(|(twin, event)| (self.id_at(twin), event));
@@ -124,7 +124,7 @@ impl<'a> Batch<'a> {
         };
         let inherited = replaced.as_ref().and_then(|old| {
             let noted = || self.window[self.window.place_of(PackedId::of(&old.id))?].event.as_ref();
-            Some((old.id.clone(), self.after_merges(event_of(old).or_else(noted)?)))
+            Some((old.id.clone(), self.after_merges(old.event().or_else(noted)?)))
         });
         let event = match (inherited.or(twin), place) {
             (Some((beside, event)), _) => self.join(&record.id, beside, event),
@@ -135,7 +135,7 @@ impl<'a> Batch<'a> {
             self.label(*place, &event);
         }
         if let Some(old) = replaced {
-            if event_of(&old).is_none() {
+            if old.event().is_none() {
                 self.join(&record.id, old.id.clone(), event.clone());
                 self.left_behind.push((old.id.clone(), event.clone()));
             }
@@ -150,15 +150,15 @@ impl<'a> Batch<'a> {
         for _ in 0..TRIES {
             let mut candidates = self.window.events_for(place).into_iter();
             let Some(best) = candidates.next() else { break };
-            if !self.is_still_in(best.nearest, &best.event).await? {
-                continue;
-            }
-            let mut event = self.join(&id, self.id_at(best.nearest), best.event);
+            // If an editor has moved the nearest article, this one goes where that went.
+            let Some(event) = self.event_now(best.nearest).await? else { continue };
+            let mut event = self.join(&id, self.id_at(best.nearest), event);
             self.label(place, &event);
             for other in candidates {
-                if !(event.is_split_off() || other.event.is_split_off())
+                if other.event != event
+                    && !(event.is_split_off() || other.event.is_split_off())
                     && self.window.are_one(place, &event, &other.event)
-                    && self.is_still_in(other.nearest, &other.event).await?
+                    && self.event_now(other.nearest).await?.as_ref() == Some(&other.event)
                 {
                     self.joined.push((self.id_at(other.nearest), other.event.clone()));
                     event = self.merge(event, other.event);
@@ -193,8 +193,10 @@ impl<'a> Batch<'a> {
         self.merges.iter().fold(event.clone(), follow)
     }
 
-    async fn is_still_in(&mut self, place: Place, event: &EventId) -> Result<bool> {
-        Ok(self.read(place).await?.is_some() && self.window[place].event.as_ref() == Some(event))
+    /// `None` if the article has gone.
+    async fn event_now(&mut self, place: Place) -> Result<Option<EventId>> {
+        self.read(place).await?;
+        Ok(self.window[place].event.clone())
     }
 
     /// The entry's record. This is how the window learns of a takedown, and of an editor's grouping.
@@ -207,7 +209,7 @@ impl<'a> Batch<'a> {
             };
             self.records.insert(id.clone(), record);
         }
-        if let Some(event) = self.records.get(&id).and_then(event_of).cloned() {
+        if let Some(event) = self.records.get(&id).and_then(ArticleRecord::event).cloned() {
             self.label(place, &event);
         }
         Ok(self.records.get(&id))

@@ -6,7 +6,6 @@ use mannerly_engine::Runs;
 use mannerly_store::{READS_AT_ONCE, Record, Result};
 use serde::{Deserialize, Serialize};
 
-use super::members::event_of;
 use super::{Events, Grouper, keys};
 use crate::articles::Articles;
 use crate::articles::id::ArticleId;
@@ -56,8 +55,9 @@ impl Grouper<'_> {
         db.put(key, &CatchUp::default()).await
     }
 
-    /// Stores an event for each article in the queue that lacks one, for as long as it `may_go_on`.
-    pub async fn catch_up(self, mut progress: CatchUp, may_go_on: impl Fn() -> bool) -> Result<()> {
+    /// Stores an event for each article in the queue that lacks one, for as long as it `may_go_on`. Says
+    /// whether it came to the end.
+    pub async fn catch_up(self, mut progress: CatchUp, may_go_on: impl Fn() -> bool) -> Result<bool> {
         let (db, shards) = (self.events.db, Vec::from_iter(crate::keys::waiting().shards()));
         while let Some(shard) = shards.get(progress.shard).filter(|_| may_go_on()) {
             let all = shard.range("", BATCH);
@@ -72,16 +72,16 @@ impl Grouper<'_> {
             progress.shard += usize::from(progress.after.is_none());
         }
         progress.is_done = progress.shard == shards.len();
-        db.put(keys::catch_up().only(), &progress).await
+        db.put(keys::catch_up().only(), &progress).await.map(|()| progress.is_done)
     }
 
     async fn give_events(self, mut records: Vec<ArticleRecord>) -> Result<()> {
-        records.retain(|record| event_of(record).is_none());
+        records.retain(|record| record.event().is_none());
         if records.is_empty() {
             return Ok(());
         }
         for grouped in self.group(records).await? {
-            if let Some(event) = event_of(&grouped.record) {
+            if let Some(event) = grouped.record.event() {
                 Articles::new(self.events.db)
                     .set_event_if(&grouped.record.id, event, |old| old.is_none())
                     .await?;

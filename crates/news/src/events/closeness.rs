@@ -21,6 +21,10 @@ const FEW: f32 = 40.0;
 const MORE_WHEN_CROWDED: f32 = 0.03;
 const ALWAYS_ENOUGH: f32 = 0.25;
 
+/// Articles of one event that are less close than this are there by an editor's merge. If they counted in one
+/// average, a new account of either half would join neither.
+const UNRELATED: f32 = 0.03;
+
 /// Two events are joined at this many times the closeness.
 const TO_MERGE: f32 = 1.5;
 
@@ -59,7 +63,13 @@ impl Window {
     pub(super) fn events_for(&self, place: Place) -> Vec<Candidate> {
         let enough = self.enough(place);
         let candidate = |event: EventId| {
-            let (closeness, nearest) = self.average(&[place], &event)?;
+            let mut pairs = self.pairs(&[place], &event)?;
+            let (_, nearest) = *pairs.iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+            pairs.retain(|(_, member)| {
+                let pair = self.pair(&self[nearest].signature, &self[*member].signature);
+                !matches!(pair, Pair::Close(closeness) if closeness < UNRELATED)
+            });
+            let closeness = mean(&pairs);
             (closeness >= enough).then_some(Candidate { event, nearest, closeness })
         };
         let mut found: Vec<_> = self.promising(place).into_iter().filter_map(candidate).collect();
@@ -70,7 +80,7 @@ impl Window {
     /// Whether `own`, which the article at `place` has just joined, and `other` are one event.
     pub(super) fn are_one(&self, place: Place, own: &EventId, other: &EventId) -> bool {
         let members: Vec<_> = self.members(own).take(MEMBERS_TRIED).collect();
-        self.average(&members, other).is_some_and(|(closeness, _)| closeness >= TO_MERGE * self.enough(place))
+        self.pairs(&members, other).is_some_and(|pairs| mean(&pairs) >= TO_MERGE * self.enough(place))
     }
 
     fn enough(&self, place: Place) -> f32 {
@@ -106,8 +116,8 @@ impl Window {
         events
     }
 
-    /// The mean closeness of `some` to the event's latest articles, and the closest of those.
-    fn average(&self, some: &[Place], event: &EventId) -> Option<(f32, Place)> {
+    /// How close each of `some` is to each of the event's latest articles. `None` if they cannot be one event.
+    fn pairs(&self, some: &[Place], event: &EventId) -> Option<Vec<(f32, Place)>> {
         let mut pairs = Vec::new();
         for member in self.members(event).take(MEMBERS_TRIED) {
             for place in some {
@@ -118,8 +128,7 @@ impl Window {
                 }
             }
         }
-        let (_, nearest) = pairs.iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((pairs.iter().map(|(closeness, _)| closeness).sum::<f32>() / pairs.len() as f32, *nearest))
+        Some(pairs)
     }
 
     fn pair(&self, a: &Signature, b: &Signature) -> Pair {
@@ -156,6 +165,10 @@ impl Window {
     fn rarity(&self, term: Term) -> f32 {
         ((self.len() as f32 + ASSUMED_ARTICLES) / self.with_stem(term.stem()).len().max(1) as f32).ln()
     }
+}
+
+fn mean(pairs: &[(f32, Place)]) -> f32 {
+    pairs.iter().map(|(closeness, _)| closeness).sum::<f32>() / pairs.len().max(1) as f32
 }
 
 fn fading(a: &Signature, b: &Signature) -> f32 {

@@ -65,7 +65,7 @@ impl Grouper<'_> {
     pub async fn group(self, records: Vec<ArticleRecord>) -> Result<Vec<Grouped>> {
         // If this fails or is dropped, the window goes with it, since it may be ahead of the store.
         let mut window = self.recent.swap(Window::default());
-        self.events.read_sheets(&mut window).await?;
+        self.events.recall(&mut window).await?;
         let grouped = Batch::new(self, &mut window).group(records).await?;
         self.recent.swap(window);
         Ok(grouped)

@@ -7,6 +7,8 @@ use mannerly_store::Fingerprint;
 use serde::{Deserialize, Serialize};
 
 use crate::articles::id::ArticleId;
+use crate::articles::record::ArticleRecord;
+use crate::stories::review::ReviewStanding;
 
 /// Set in the id of an event that an editor has split from another.
 const SPLIT_OFF: u64 = 1;
@@ -35,6 +37,18 @@ impl EventId {
     /// Such an event may gain articles, but only an editor joins it with another.
     pub(super) fn is_split_off(&self) -> bool {
         self.0 & SPLIT_OFF != 0
+    }
+}
+
+impl ArticleRecord {
+    /// Like [`Self::event`], but an article that got its verdict without being grouped, as in an older release,
+    /// is in an event of its own with its copies.
+    pub fn event_or_own(&self) -> Option<EventId> {
+        self.event().cloned().or(match self.standing()? {
+            ReviewStanding::Waiting => None,
+            ReviewStanding::DuplicateOf(original) => Some(EventId::founded_by(original)),
+            _ => Some(EventId::founded_by(&self.id)),
+        })
     }
 }
 

@@ -6,6 +6,7 @@ use super::EventId;
 
 partitions! {
     members(event: &EventId) => Work "event#{event}";
-    sheets() => Work "event-signatures";
+    signatures() => Work "event-signatures";
+    journal() => Work "event-journal";
     catch_up() => Work "event-catch-up";
 }

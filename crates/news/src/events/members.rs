@@ -30,10 +30,6 @@ impl Record for Member {
     }
 }
 
-pub(super) fn event_of(record: &ArticleRecord) -> Option<&EventId> {
-    record.review.as_ref()?.event.as_ref()
-}
-
 impl Events<'_> {
     /// Up to 500 of the event's articles. Some may have left it or gone, so check each record.
     /// An article that has always been alone in its event is not listed.
@@ -53,7 +49,7 @@ impl Events<'_> {
         let ((to, staying), (from, moving)) = if weight(&a) >= weight(&b) { (a, b) } else { (b, a) };
         for id in &staying {
             if let Some(record) = self.with_text(id, None).await? {
-                match event_of(&record) {
+                match record.event() {
                     None => self.transfer(&record, &[], &to).await?,
                     Some(event) if *event == to => self.enrol(id, record.expires_at, &to).await?,
                     Some(_) => {}
@@ -76,7 +72,7 @@ impl Events<'_> {
             let Some(other) = self.with_text(other, None).await? else { continue };
             if other.standing() == Some(&ReviewStanding::DuplicateOf(id.clone())) {
                 moving.push(other);
-            } else if event_of(&other) == Some(&from) {
+            } else if other.event() == Some(&from) {
                 is_alone = false;
             }
         }
@@ -93,7 +89,7 @@ impl Events<'_> {
     /// The article's event, or the one that it would found, and the articles that may be in it. The article
     /// itself comes last: while it has not moved, a second try finds the rest again.
     async fn around(self, record: &ArticleRecord) -> Result<(EventId, Vec<ArticleId>)> {
-        let event = event_of(record).cloned().unwrap_or_else(|| EventId::founded_by(&record.id));
+        let event = record.event().cloned().unwrap_or_else(|| EventId::founded_by(&record.id));
         let mut articles = self.listed(&event, usize::MAX).await?;
         articles.retain(|other| *other != record.id);
         articles.push(record.id.clone());
@@ -139,9 +135,13 @@ impl Events<'_> {
     /// Leaves alone an article that someone has put in an event other than those of `from`.
     async fn transfer(self, record: &ArticleRecord, from: &[EventId], to: &EventId) -> Result<()> {
         let may_go = |event: Option<&EventId>| event.is_none_or(|event| from.contains(event) || event == to);
-        if may_go(event_of(record)) {
+        if may_go(record.event()) {
             self.enrol(&record.id, record.expires_at, to).await?;
             Articles::new(self.db).set_event_if(&record.id, to, may_go).await?;
+            let was_in = |event: &&EventId| *event != to && record.event().is_none_or(|own| own == *event);
+            for event in from.iter().filter(was_in) {
+                self.db.delete(&keys::members(event).key(record.id.to_string())).await?;
+            }
         }
         Ok(())
     }

@@ -18,6 +18,8 @@ pub(super) struct Signature {
     pub(super) site: u32,
     /// The article's time, from the start of 1970.
     pub(super) minute: u32,
+    /// The second in which it was fetched, which is part of its key.
+    pub(super) fetched: u32,
     /// The title's, and then those of phrases.
     marks: [u32; 5],
     pub(super) terms: Box<[Term]>,
@@ -47,11 +49,11 @@ impl Signature {
         for (mark, phrase) in marks[1..].iter_mut().zip(&copy_marks.phrases) {
             *mark = hash(&phrase.to_string());
         }
-        let time = record.article.time().max(Timestamp::UNIX_EPOCH);
         Self {
             article: PackedId::of(&record.id),
             site: hash(&Site::of(&record.article.url).to_string()),
-            minute: (time.as_second() / 60) as u32,
+            minute: seconds(record.article.time()) / 60,
+            fetched: seconds(record.article.fetched_at),
             marks,
             terms: terms(&record.article),
         }
@@ -70,24 +72,30 @@ impl Signature {
     }
 
     /// The layout is stored, so another needs another partition.
-    pub(super) fn write(&self, event: &EventId, bytes: &mut Vec<u8>) {
-        bytes.extend(self.article.0);
+    pub(super) fn to_bytes(&self, event: &EventId) -> Vec<u8> {
+        let mut bytes = self.article.0.to_vec();
         bytes.extend(event.0.to_be_bytes());
         bytes.push(self.terms.len() as u8);
-        let numbers = [self.site, self.minute].into_iter().chain(self.marks);
+        let numbers = [self.site, self.minute, self.fetched].into_iter().chain(self.marks);
         bytes.extend(numbers.chain(self.terms.iter().map(|term| term.0)).flat_map(u32::to_be_bytes));
+        bytes
     }
 
-    /// Takes one from the start of `bytes`. `None` if there is no whole one.
-    pub(super) fn read(bytes: &mut &[u8]) -> Option<(Self, EventId)> {
+    /// `None` if it is cut short.
+    pub(super) fn from_bytes(mut bytes: &[u8]) -> Option<(Self, EventId)> {
+        let bytes = &mut bytes;
         let (article, event) = (PackedId(take(bytes)?), EventId(u64::from_be_bytes(take(bytes)?)));
         let [count] = take(bytes)?;
         let mut number = || take(bytes).map(u32::from_be_bytes);
-        let (site, minute) = (number()?, number()?);
+        let (site, minute, fetched) = (number()?, number()?, number()?);
         let marks = [number()?, number()?, number()?, number()?, number()?];
         let terms = (0..count).map(|_| number().map(Term)).collect::<Option<_>>()?;
-        Some((Self { article, site, minute, marks, terms }, event))
+        Some((Self { article, site, minute, fetched, marks, terms }, event))
     }
+}
+
+pub(super) fn seconds(time: Timestamp) -> u32 {
+    time.as_second().clamp(0, u32::MAX.into()) as u32
 }
 
 fn take<const COUNT: usize>(bytes: &mut &[u8]) -> Option<[u8; COUNT]> {

@@ -23,7 +23,7 @@ pub(super) struct Entry {
     pub(super) event: Option<EventId>,
     pub(super) expires: Timestamp,
     /// The order in which articles were first met. Only an earlier one can be an original.
-    rank: u32,
+    pub(super) rank: i64,
 }
 
 #[derive(Default)]
@@ -34,8 +34,9 @@ pub(super) struct Window {
     by_mark: BTreeSet<(u32, Place)>,
     by_event: BTreeSet<(u64, Place)>,
     count_by_hour: BTreeMap<u32, usize>,
-    /// The number of the last sheet that was read or written.
-    pub(super) last_sheet: i64,
+    /// The number of the last journal that was read or written. `None` until the window has been filled.
+    pub(super) read_through: Option<i64>,
+    last_number: i64,
 }
 
 impl std::ops::Index<Place> for Window {
@@ -55,18 +56,34 @@ impl Window {
         self.places.get(&article).copied()
     }
 
+    /// The microsecond, or a later one: a number above any that was given before, by this process or another.
+    pub(super) fn next_number(&mut self, now: Timestamp) -> i64 {
+        let last = self.last_number.max(self.read_through.unwrap_or_default());
+        self.last_number = now.as_microsecond().max(last + 1);
+        self.last_number
+    }
+
     /// An article that is here already keeps its rank and its event, even if its text has been corrected.
-    pub(super) fn insert(&mut self, signature: Signature, expires: Timestamp) -> Place {
-        let place = self.entries.len() as Place;
-        let (mut rank, mut event) = (place, None);
+    pub(super) fn meet(&mut self, signature: Signature, expires: Timestamp, now: Timestamp) -> Place {
+        let known = self.place_of(signature.article).map(|old| &self[old]);
+        let (rank, event, expires) = match known {
+            Some(old) => (old.rank, old.event.clone(), expires.min(old.expires)),
+            None => (self.next_number(now), None, expires),
+        };
+        self.restore(Entry { signature, event, expires, rank })
+    }
+
+    /// Takes the place of what is known of that article.
+    pub(super) fn restore(&mut self, Entry { signature, event, expires, rank }: Entry) -> Place {
         if let Some(old) = self.place_of(signature.article) {
             if self[old].signature == signature {
                 self.entries[old as usize].expires = expires;
+                self.label(old, event);
                 return old;
             }
-            (rank, event) = (self[old].rank, self[old].event.clone());
             self.forget(old);
         }
+        let place = self.entries.len() as Place;
         self.places.insert(signature.article, place);
         for term in &signature.terms {
             self.by_stem.entry(term.stem()).or_default().push(place);
@@ -108,13 +125,10 @@ impl Window {
             }
         }
         if 10 * self.places.len() < 9 * self.entries.len() {
-            let mut entries = std::mem::take(&mut self.entries);
-            *self = Self { last_sheet: self.last_sheet, ..Self::default() };
-            entries.retain(|entry| entry.event.is_some());
-            entries.sort_unstable_by_key(|entry| entry.rank);
-            for entry in entries {
-                let place = self.insert(entry.signature, entry.expires);
-                self.label(place, entry.event);
+            let Self { entries, read_through, last_number, .. } = std::mem::take(self);
+            (self.read_through, self.last_number) = (read_through, last_number);
+            for entry in entries.into_iter().filter(|entry| entry.event.is_some()) {
+                self.restore(entry);
             }
         }
     }
@@ -137,7 +151,7 @@ impl Window {
 
     /// The articles met before this one that it may be a copy of, the last met first.
     pub(super) fn possible_originals(&self, signature: &Signature, most_hours_apart: f32) -> Vec<Place> {
-        let rank = self.place_of(signature.article).map_or(u32::MAX, |place| self[place].rank);
+        let rank = self.place_of(signature.article).map_or(i64::MAX, |place| self[place].rank);
         let is_possible = |place: &Place| {
             let other = &self[*place].signature;
             self[*place].rank < rank

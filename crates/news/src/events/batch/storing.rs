@@ -1,4 +1,4 @@
-//! Storing what a batch has decided. The sheet comes last: until then, a second try decides it all again.
+//! Storing what a batch has decided. The signatures come last: until then, a second try decides it all again.
 
 use std::collections::HashSet;
 
@@ -6,8 +6,9 @@ use futures_util::future::try_join_all;
 use mannerly_store::Result;
 
 use super::{Batch, Merge};
+use crate::articles::Articles;
+use crate::articles::record::ArticleRecord;
 use crate::events::EventId;
-use crate::events::members::event_of;
 
 impl Batch<'_> {
     pub(super) async fn store(&mut self) -> Result<()> {
@@ -31,7 +32,7 @@ impl Batch<'_> {
             for id in articles.iter().chain(moved) {
                 // One that the batch is meeting for the first time gets its event with its review.
                 if !(self.arriving.contains(id)
-                    && self.records.get(id).and_then(event_of).is_none()
+                    && self.records.get(id).and_then(ArticleRecord::event).is_none()
                     && joined.contains(&(id, to.clone())))
                 {
                     events.transfer_if_kept(id, &merged, &to).await?;
@@ -41,7 +42,25 @@ impl Batch<'_> {
         for (id, event) in &self.left_behind {
             events.transfer_if_kept(id, &[], &self.after_merges(event)).await?;
         }
-        events.write_sheets(self.window, &Vec::from_iter(self.changed.iter().copied())).await
+        let moved = Vec::from_iter(self.changed.iter().copied().filter(|place| !self.new.contains(place)));
+        events.remember(self.window, &self.new, &moved).await?;
+        self.forget_withdrawn().await
+    }
+
+    /// A takedown that came while the batch was being decided found no signature to delete.
+    async fn forget_withdrawn(&self) -> Result<()> {
+        let events = self.grouper.events;
+        let mut checks = Vec::new();
+        for place in &self.new {
+            let Some(record) = self.records.get(&self.id_at(*place)) else { continue };
+            checks.push(async move {
+                match Articles::new(events.db).withdrawal(&record.article.url).await? {
+                    Some(_) => events.forget(&record.article.url, record.article.fetched_at, None).await,
+                    None => Ok(()),
+                }
+            });
+        }
+        try_join_all(checks).await.map(drop)
     }
 
     fn merged_into(&self, event: &EventId) -> Vec<EventId> {
