@@ -105,7 +105,10 @@ impl Items for Link {
     async fn get(&self, key: &Key) -> Result<Option<Item>, StoreError> {
         self.call(|world| {
             let item = world.database.lock().get(key).cloned();
-            world.meter.iter().for_each(|meter| meter.lock().read(item.as_slice()));
+            world
+                .meter
+                .iter()
+                .for_each(|meter| meter.lock().read(key.table, &key.partition, item.as_slice()));
             match world.scenario.sabotage {
                 Some(sabotage) => sabotage.distort(item?, world),
                 None => item,
@@ -139,7 +142,7 @@ impl Items for Link {
         self.call(|world| {
             let mut items = world.database.lock().range(range);
             world.scenario.sabotage.iter().for_each(|sabotage| sabotage.distort_range(&mut items));
-            world.meter.iter().for_each(|meter| meter.lock().read(&items));
+            world.meter.iter().for_each(|meter| meter.lock().read(range.table, &range.partition, &items));
             items
         })
         .await

@@ -140,8 +140,10 @@ fn print_cost(Metered { policy, last, .. }: &Metered) {
     let Day { pages, usage, fetcher_gb_seconds, .. } = *last;
     let usage = (usage + Usage { gb_seconds: fetcher_gb_seconds, ..Usage::default() }) * (1.0 / pages);
     println!("{pages} pages a day; a run takes {:.0?}\nfor each page: {usage:.3?}", last.run);
-    for (kind, units) in last.write_units.iter().filter(|(_, units)| **units / pages >= 0.005) {
-        println!("{:8.2} write units: {kind}", units / pages);
+    for (access, by_kind) in [("write", &last.write_units), ("read", &last.read_units)] {
+        for (kind, units) in by_kind.iter().filter(|(_, units)| **units / pages >= 0.005) {
+            println!("{:8.2} {access} units: {kind}", units / pages);
+        }
     }
     let days = |time: std::time::Duration| time.as_secs_f64() / 86_400.0;
     let bill = (usage * 1e6).bill(days(policy.keep.unshown), days(policy.keep.requests));

@@ -11,14 +11,17 @@ pub(crate) fn title(random: &mut Rng) -> String {
     words(random, 9)
 }
 
-/// Paragraphs as HTML, to follow an opening `<p>`.
-pub(crate) fn article(random: &mut Rng) -> String {
-    let (length, mut html) = (LENGTHS[random.usize(..LENGTHS.len())], String::new());
+/// A title, and paragraphs as HTML to follow an opening `<p>`. Accounts of one `event` share some of their
+/// titles and of their openings.
+pub(crate) fn article(random: &mut Rng, event: &mut Rng) -> (String, String) {
+    let title = format!("{} {}", words(event, 6), words(random, 3).to_lowercase());
+    let mut html = format!("{}. {}.<p>", words(event, 18), words(event, 18));
+    let length = LENGTHS[random.usize(..LENGTHS.len())];
     while html.len() < length {
         html +=
             &format!("{}, {}. {}.<p>", words(random, 11), words(random, 9).to_lowercase(), words(random, 17));
     }
-    html
+    (title, html)
 }
 
 fn words(random: &mut Rng, count: usize) -> String {

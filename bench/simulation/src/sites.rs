@@ -239,7 +239,14 @@ impl Sites {
         let mut dice = self.dice(address, 0);
         let (title, picture) = (prose::title(&mut dice), format!("/images/{:032x}.jpg", dice.u128(..)));
         // Long texts that differ matter only to the cost, and would slow a trial down.
-        let text = if self.0.is_calm() { prose::article(&mut dice) } else { SHORT_TEXT.to_owned() };
+        let (title, text) = if self.0.is_calm() {
+            // Grouping costs too, so every second article is one of three outlets' accounts of an event.
+            let is_shared = matches!(address.path, Path::Page(number) if number.is_multiple_of(2));
+            let site = if is_shared { address.site / 3 } else { address.site };
+            prose::article(&mut dice, &mut self.dice(Address { site, ..address }, 1))
+        } else {
+            (title, SHORT_TEXT.to_owned())
+        };
         format!(
             "<html><head><title>{title}</title><meta property='og:image' content='{picture}'></head>\
              <body data-mark='{MARKUP}'><article><h1>{title}</h1><p>{STAMP}{} {text}</article></body></html>",

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use mannerly_cost::Usage;
-use mannerly_crawl::items::{Item, Key, Written};
+use mannerly_crawl::items::{Item, Key, Table, Written};
 
 use crate::process::Role;
 
@@ -22,12 +22,15 @@ pub(crate) struct Meter {
     pub(crate) store_calls: u64,
     /// By the kind of item, which is how its partition key starts.
     pub(crate) write_units: BTreeMap<String, f64>,
+    pub(crate) read_units: BTreeMap<String, f64>,
 }
 
 impl Meter {
-    pub(crate) fn read(&mut self, items: &[Item]) {
+    pub(crate) fn read(&mut self, table: Table, partition: &str, items: &[Item]) {
+        let billed = units(items.iter().map(size).sum(), READ_BYTES);
         self.store_calls += 1;
-        self.usage.read_units += units(items.iter().map(size).sum(), READ_BYTES);
+        self.usage.read_units += billed;
+        *self.read_units.entry(kind(table, partition)).or_default() += billed;
     }
 
     /// An index is read without consistency, at half the price.
@@ -46,8 +49,7 @@ impl Meter {
         }
         self.store_calls += 1;
         self.usage.write_units += billed;
-        let kind = key.partition.split('#').next().unwrap_or_default();
-        *self.write_units.entry(format!("{:?} {kind}", key.table)).or_default() += billed;
+        *self.write_units.entry(kind(key.table, &key.partition)).or_default() += billed;
     }
 
     pub(crate) fn call(&mut self, role: Role, lasted: Duration) {
@@ -65,6 +67,10 @@ impl Meter {
     pub(crate) fn queue_calls(&mut self, calls: u8) {
         self.usage.queue_calls += f64::from(calls);
     }
+}
+
+fn kind(table: Table, partition: &str) -> String {
+    format!("{table:?} {}", partition.split('#').next().unwrap_or_default())
 }
 
 fn units(bytes: usize, unit: usize) -> f64 {

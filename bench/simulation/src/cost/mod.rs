@@ -31,6 +31,8 @@ pub struct Day {
     pub fetcher_gb_seconds: f64,
     pub store_calls: f64,
     pub write_units: BTreeMap<String, f64>,
+    /// Without those of indexes and of expiry.
+    pub read_units: BTreeMap<String, f64>,
     /// How long its last run took.
     pub run: Duration,
 }
@@ -116,6 +118,7 @@ async fn day(world: &Arc<World>, number: u32) -> Result<Day> {
         fetcher_gb_seconds: meter.fetcher_gb_seconds,
         store_calls: meter.store_calls as f64,
         write_units: meter.write_units,
+        read_units: meter.read_units,
         run: run.unwrap_or_default(),
     })
 }
