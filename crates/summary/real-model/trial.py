@@ -1,7 +1,4 @@
-"""Crawls three articles with the real model as writer and checker, then as the checker of a liar.
-
-With --models-test, it runs `mannerly models test` on that model instead.
-"""
+"""Crawls three articles twice: with the real model as writer and checker, then as the checker of a liar."""
 
 import http.client
 import json
@@ -68,7 +65,7 @@ def wait_for(server: subprocess.Popen[bytes], port: int) -> None:
     sys.exit("llama-server ended; see llama-server.log beside the model")
 
 
-def write_policy(folder: str, writer: int, checker: int) -> None:
+def crawl(mannerly: str, site: int, writer: int, checker: int) -> list[dict[str, Any]]:
     policy = (
         "preset = 'news'\npace.delay = '0s'\nnetwork.resolve = { '*.test' = '127.0.0.1' }\n"
         "bot = { name = 'TrialBot', version = '1', url = 'https://bot.example/', contact = 'a@bot.example' }\n"
@@ -77,16 +74,12 @@ def write_policy(folder: str, writer: int, checker: int) -> None:
     for role, port in (("writer", writer), ("checker", checker)):
         policy += f"[summary.{role}]\nprovider = 'openai'\nmodel = '{role}'\n"
         policy += f"url = 'http://127.0.0.1:{port}/v1'\ntimeout = '5m'\n"
-    Path(folder, "mannerly.toml").write_text(policy)
-
-
-def crawl(mannerly: str, site: int, writer: int, checker: int) -> list[dict[str, Any]]:
     with tempfile.TemporaryDirectory() as folder:
 
         def run(*arguments: str) -> str:
             return subprocess.check_output([mannerly, *arguments], cwd=folder, text=True)
 
-        write_policy(folder, writer, checker)
+        Path(folder, "mannerly.toml").write_text(policy)
         run("sources", "add", f"http://paper.test:{site}/feed")
         run("crawl")
         lines = run("articles", "record", *(f"http://paper.test:{site}/{n}" for n in range(len(TITLES))))
@@ -98,7 +91,7 @@ def crawl(mannerly: str, site: int, writer: int, checker: int) -> list[dict[str,
     return records
 
 
-def main(mannerly: str, llama_server: str, model: str, *flags: str) -> None:
+def main(mannerly: str, llama_server: str, model: str) -> None:
     site = ThreadingHTTPServer(("127.0.0.1", 0), Site)
     threading.Thread(target=site.serve_forever, daemon=True).start()
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -110,10 +103,6 @@ def main(mannerly: str, llama_server: str, model: str, *flags: str) -> None:
         server = subprocess.Popen(command, stdout=log, stderr=log)
     try:
         wait_for(server, port)
-        if "--models-test" in flags:
-            with tempfile.TemporaryDirectory() as folder:
-                write_policy(folder, port, port)
-                sys.exit(subprocess.call([mannerly, "models", "test"], cwd=folder))
         print("The model writes and checks:")
         alone = crawl(mannerly, site.server_port, port, port)
         print("The model checks a writer that invents:")
