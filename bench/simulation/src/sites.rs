@@ -1,6 +1,5 @@
 //! What each simulated site holds at a given time.
 
-use std::fmt::Write;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -194,14 +193,25 @@ impl Sites {
             Content::Rules(rules) => rules.text(),
             Content::Listing(pages) if self.0.preset == Preset::News => {
                 let date = (EPOCH + now).strftime("%a, %d %b %Y %T GMT").to_string();
-                let items = list(pages, "<item><link>", &format!("</link><pubDate>{date}</pubDate></item>"));
+                let item = |page: &Address| {
+                    let title = prose::title(&mut self.dice(*page, 2));
+                    // What the bot remembers of guids and titles matters only to the cost.
+                    let names = if self.0.is_calm() {
+                        format!("<guid>{page}</guid><title>{title}</title>")
+                    } else {
+                        String::new()
+                    };
+                    format!("<item>{names}<link>{page}</link><pubDate>{date}</pubDate></item>")
+                };
+                let items: String = pages.iter().map(item).collect();
                 format!(
                     "<rss version='2.0'><channel><title>Paper {}</title>{items}</channel></rss>",
                     address.site
                 )
             }
             Content::Listing(pages) => {
-                format!("<urlset>{}</urlset>", list(pages, "<url><loc>", "</loc></url>"))
+                let urls: Vec<_> = pages.iter().map(|page| format!("<url><loc>{page}</loc></url>")).collect();
+                format!("<urlset>{}</urlset>", urls.concat())
             }
             Content::Article => self.article(address, now),
             Content::Price(price) => self.product(address, *price),
@@ -248,7 +258,8 @@ impl Sites {
             (title, SHORT_TEXT.to_owned())
         };
         format!(
-            "<html><head><title>{title}</title><meta property='og:image' content='{picture}'></head>\
+            "<html><head><title>{title}</title><meta property='og:image' content='{picture}'>\
+             <meta name=author content='Kari Lund'><link rel=canonical href='{address}'></head>\
              <body data-mark='{MARKUP}'><article><h1>{title}</h1><p>{STAMP}{} {text}</article></body></html>",
             now.as_secs()
         )
@@ -283,12 +294,4 @@ impl Sites {
 
 fn day_of(time: Duration) -> u64 {
     time.as_secs() / DAY.as_secs()
-}
-
-fn list(pages: &[Address], before: &str, after: &str) -> String {
-    pages.iter().fold(String::new(), |mut text, page| {
-        // Writing to a String cannot fail.
-        let _ = write!(text, "{before}{page}{after}");
-        text
-    })
 }

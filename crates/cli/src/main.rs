@@ -6,7 +6,6 @@ mod commands;
 mod demo;
 mod deployment;
 mod output;
-mod source_list;
 #[cfg(feature = "aws")]
 mod stack;
 

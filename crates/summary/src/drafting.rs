@@ -164,7 +164,12 @@ pub(crate) fn review_without_model(source: &Source, policy: &Summary, now: Times
         let chars = source
             .max_chars
             .map_or(String::new(), |most| format!(" and its max-snippet of {most} characters"));
-        hold(review, format!("no whole sentence fits {words} words{chars} without being the whole article, an opening quotation or a claim that the article refutes"));
+        hold(
+            review,
+            format!(
+                "no whole sentence fits {words} words{chars} without being the whole article, an opening quotation or a claim that the article refutes"
+            ),
+        );
     }
 }
 

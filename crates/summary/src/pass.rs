@@ -71,19 +71,19 @@ impl<'a> Pass<'a> {
     }
 
     async fn work(&self, budget: &TokenBudget<'_>) -> Result<(), StoreError> {
-        let editor = match self.editor(budget).await {
-            Ok(editor) => editor,
+        let models = match self.models(budget).await {
+            Ok(models) => models,
             Err(trouble) => {
                 self.tally().trouble = Some(trouble);
                 self.halt(Halt::ModelsDown);
                 return Ok(());
             }
         };
-        let editor = editor.as_ref();
+        let models = models.as_ref();
         self.arrivals()
             .try_for_each_concurrent(self.articles_at_once(), |arrival| async move {
                 match self.unless_a_copy(arrival).await? {
-                    Some(record) => self.review(record, editor).await,
+                    Some(record) => self.review(record, models).await,
                     None => Ok(()),
                 }
             })

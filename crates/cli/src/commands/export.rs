@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use crate::deployment::Deployment;
 use crate::output::{Rows, say};
-use crate::source_list;
+use mannerly_web::console::source_list;
 
 const ARTICLE: [&str; 13] = [
     "url",
@@ -167,7 +167,7 @@ fn article(record: ArticleRecord) -> Value {
     let mut row = json!(record.article);
     (row["id"], row["fetched_at"]) = (json!(record.id), time(record.article.fetched_at));
     row["standing"] = json!(record.standing().map(|standing| standing.name()));
-    row["event"] = json!(record.event());
+    row["event"] = json!(record.event_or_own());
     row["topics"] = json!(record.review.iter().flat_map(|review| &review.topics).collect::<Vec<_>>());
     if let Some(draft) = record.summary() {
         (row["headline"], row["summary"], row["extract"]) =

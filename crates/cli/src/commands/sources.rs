@@ -8,14 +8,13 @@ use anyhow::{Context, Result, anyhow};
 use mannerly_crawl::{Registration, Source, Store};
 use mannerly_engine::{OptOuts, SettingsColumns, SourceSettings, Sources};
 use mannerly_prices::{Prices, SourceTerms};
-use mannerly_rules::source_list::{self, Listed};
+use mannerly_rules::source_list::{self, Listed, parse_source};
 use mannerly_rules::{Scope, address_key, parse_address};
 use url::Url;
 
 use super::Rejects;
 use crate::deployment::Deployment;
 use crate::output::{Table, counted, say};
-use crate::source_list::parse_source;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {

@@ -6,7 +6,11 @@ use crate::crawl::operator::Operator;
 use crate::crawl::server::Server;
 
 const ARTICLES: [(&str, &str, &str); 2] = [
-    ("/mill", "Paper mill to close", "The paper mill at Tollvik will close in March, and 240 workers must go."),
+    (
+        "/mill",
+        "Paper mill to close",
+        "The paper mill at Tollvik will close in March, and 240 workers must go.",
+    ),
     ("/chess", "Girl wins chess final", "A girl of twelve has won the county chess final after five hours."),
 ];
 
@@ -16,7 +20,12 @@ async fn crawled(settings: &str) -> (Operator, Server, [String; 2]) {
     let feed = site.publish(&ARTICLES.map(|(path, ..)| path));
     for (path, title, text) in ARTICLES {
         let text = format!("<p>{text}").repeat(5);
-        site.serve(path, 200, &[], format!("<title>{title}</title><article><h1>{title}</h1>{text}</article>"));
+        site.serve(
+            path,
+            200,
+            &[],
+            format!("<title>{title}</title><article><h1>{title}</h1>{text}</article>"),
+        );
     }
     operator.run(&["sources", "add", &feed]).await;
     operator.run(&["crawl"]).await;
@@ -25,9 +34,11 @@ async fn crawled(settings: &str) -> (Operator, Server, [String; 2]) {
 }
 
 async fn headlines(operator: &Operator) -> Vec<String> {
-    let edition: Value = serde_json::from_str(&operator.run(&["articles", "edition", "--json"]).await).unwrap();
+    let edition: Value =
+        serde_json::from_str(&operator.run(&["articles", "edition", "--json"]).await).unwrap();
     let events = edition["events"].as_array().unwrap().iter();
-    let mut headlines: Vec<_> = events.map(|it| it["story"]["headline"].as_str().unwrap().to_owned()).collect();
+    let mut headlines: Vec<_> =
+        events.map(|it| it["story"]["headline"].as_str().unwrap().to_owned()).collect();
     headlines.sort();
     headlines
 }

@@ -1,7 +1,8 @@
 //! A guid that gets a new address.
 
-use mannerly_news::Retraction;
+use mannerly_crawl::items::{Items, Table};
 use mannerly_news::StoryChangeKind::{Added, Replaced};
+use mannerly_news::{Action, Articles, Effect, Retraction};
 use mannerly_testkit::documents::PAYWALL;
 use mannerly_testkit::sites::{ok, redirect, status};
 use mannerly_testkit::world::DAY;
@@ -209,4 +210,31 @@ async fn a_replaced_text_expires_on_time() {
     assert!(world.on_disk("close in March"));
     world.crawl_after(2 * DAY).await;
     assert!(!world.on_disk("close in March") && world.on_disk("stay open"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_new_address_does_not_bring_back_a_hidden_story() {
+    let world = mill("").await;
+    let hide = |_: &ArticleRecord, review: &mut mannerly_crawl::Review| {
+        review.standing = ReviewStanding::Hidden;
+        Ok::<_, ()>(Effect::Changed)
+    };
+    let hiding = (Action::Hidden, Some("Ann"));
+    Articles::new(&world.store).amend(&id("a.test/old"), None, hiding, hide).await.unwrap().unwrap();
+    publish(&world, &[("g", "a.test/new", STAYS)]);
+    run(&world).await;
+    assert_eq!(served(&world).await, NOTHING);
+    assert_eq!(record(&world, "a.test/new").await.standing(), Some(&ReviewStanding::Hidden));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_takedown_of_the_new_address_leaves_its_title_nowhere() {
+    let world = mill("").await;
+    publish(&world, &[("g", "a.test/new", STAYS)]);
+    run(&world).await;
+    world.store.take_down(&url("a.test/new")).await.unwrap();
+    for table in [Table::Records, Table::Texts, Table::Work] {
+        let items = world.faults.scan(table, None, usize::MAX).await.unwrap();
+        assert!(items.iter().all(|item| !item.body.contains("not close")), "{table:?}");
+    }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::id::ArticleId;
 use super::{Article, Articles, Marker};
+use crate::events::Events;
 use crate::keys;
 use crate::stories::removals::{RemovalList, RemovalReason};
 
@@ -69,6 +70,7 @@ impl Articles<'_> {
         let mut was_kept = false;
         if let Some(Marker::Kept { article, .. }) = self.db.get(&marker_key).await? {
             removals.add(&article.url, RemovalReason::Expired).await?;
+            Events::new(self.db).forget(&article.url, article.fetched_at, None).await?;
             self.db.delete(&id.text_key()).await?;
             let end = |marker| {
                 matches!(marker, Some(Marker::Kept { .. }))

@@ -7,6 +7,7 @@ use mannerly_store::{Key, READS_AT_ONCE, Result, sortable};
 use tokio::sync::Mutex;
 
 use super::{Articles, Marker, UnshownText, marker_key};
+use crate::events::Events;
 use crate::keys;
 use crate::stories::removals::{RemovalList, RemovalReason, Removals};
 use crate::stories::review::ReviewStanding;
@@ -50,6 +51,10 @@ impl Articles<'_> {
             && !article.shown
         {
             removals.lock().await.add(&article.url, RemovalReason::Expired).await?;
+        }
+        // The policy has been shortened, so what is kept for grouping would outlast the text.
+        if let Some(early) = unshown.as_ref().filter(|unshown| self.db.now() < unshown.expires) {
+            Events::new(self.db).forget(&early.url, early.fetched_at, early.review.event.as_ref()).await?;
         }
         self.db.delete(&text_key).await?;
         Ok(unshown.is_some())

@@ -14,6 +14,7 @@ use url::Url;
 use super::id::ArticleId;
 use super::record::Fate;
 use super::{Article, Articles, Marker, marker_key};
+use crate::events::Events;
 use crate::keys;
 use crate::stories::Stories;
 use crate::stories::removals::{RemovalReason, Removals};
@@ -183,6 +184,8 @@ impl Articles<'_> {
     /// The article stops being served before its removal is listed, so that an app which drops it
     /// cannot be given it again.
     pub(crate) async fn withdraw(self, id: &ArticleId, reason: RemovalReason) -> Result<bool> {
+        // Whatever is wrong with the text must not keep it from being taken down.
+        let event = self.record(id, None).await.ok().flatten().and_then(|record| record.event().cloned());
         let (at, marker_key) = (self.db.now(), id.marker_key());
         let close = |marker| match marker {
             Some(Marker::Kept { article, .. }) => Some(Marker::Withdrawing {
@@ -199,6 +202,7 @@ impl Articles<'_> {
             return Ok(false);
         };
         Stories::new(self.db).unlist(&article).await?;
+        Events::new(self.db).forget(&article.url, article.fetched_at, event.as_ref()).await?;
         Removals::new(self.db).add(&article.url, reason).await?;
         self.unindex_by_host(&article.url).await?;
         self.db

@@ -198,7 +198,11 @@ impl Revisions<'_> {
         let Some(mut revision) = self.get(id).await? else { return Ok(()) };
         let RevisionNeed::NewArticle { moved, news } = &mut revision.need else { return Ok(()) };
         match Articles::new(self.db).follow_move(moved, &revision.title, finding).await? {
-            MoveEnd::Unconfirmed => return Ok(()),
+            MoveEnd::Unconfirmed => {
+                // The new article has the title now, and a takedown must leave it nowhere.
+                (revision.title, news.title_wording) = (moved.to.to_string(), None);
+                return self.db.put(id.key(), &revision).await;
+            }
             MoveEnd::NoArticle if moved.is_told => return Ok(()),
             MoveEnd::NoArticle => {
                 moved.is_told = true;

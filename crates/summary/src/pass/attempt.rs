@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use mannerly_crawl::{ArticleRecord, Review, ReviewStanding, StoreError, TokenBudget};
 use mannerly_engine::OptOuts;
-use mannerly_news::Stories;
+use mannerly_news::{Articles, Stories};
 
 use super::Pass;
 use crate::Summarizer;
@@ -28,7 +28,7 @@ pub(super) struct Models<'p> {
 
 impl Pass<'_> {
     /// `None` if the policy names no models.
-    pub(super) async fn editor<'p>(&self, budget: &'p TokenBudget<'p>) -> Result<Option<Models<'p>>, String> {
+    pub(super) async fn models<'p>(&self, budget: &'p TokenBudget<'p>) -> Result<Option<Models<'p>>, String> {
         let Summarizer { policy, connector, .. } = self.summarizer;
         let (Some(writer), Some(checker)) = (&policy.summary.writer, &policy.summary.checker) else {
             return Ok(None);
@@ -48,6 +48,9 @@ impl Pass<'_> {
     ) -> Result<(), StoreError> {
         let Summarizer { store, policy, .. } = self.summarizer;
         if OptOuts::new(store).covering(&record.article.url).await?.is_some() {
+            if let Some(event) = record.event() {
+                Articles::new(store).set_event(&record.id, event).await?;
+            }
             return Stories::new(store).put_off(&record.article, self.run).await;
         }
         let mut review = record.review.take().unwrap_or_default();

@@ -117,6 +117,7 @@ struct Evidence {
 impl Record {
     /// `None` once the text has expired.
     pub fn of(record: ArticleRecord) -> Option<Self> {
+        let event = record.event_or_own().map(|event| event.to_string());
         let (article, review) = (record.article, record.review?);
         Some(Self {
             id: record.id.to_string(),
@@ -141,7 +142,7 @@ impl Record {
                 _ => None,
             },
             new_title: review.new_title,
-            event: review.event.map(|event| event.to_string()),
+            event,
             topics: review.topics,
             history: review.history.into_iter().map(Amendment::from).collect(),
             tokens: review.tokens,

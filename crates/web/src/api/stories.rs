@@ -74,7 +74,7 @@ impl Story {
             summary: draft.summary.clone(),
             extract: draft.is_extract(),
             edited: draft.edited_by.is_some(),
-            event: record.event().map(ToString::to_string),
+            event: record.event_or_own().map(|event| event.to_string()),
             topics: record.review.as_ref()?.topics.clone(),
             publication: article.publication.clone(),
             url: article.url.to_string(),
