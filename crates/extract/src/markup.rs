@@ -22,7 +22,8 @@ pub(crate) enum Token<'a> {
 pub(crate) struct Tag<'a> {
     pub name: &'a str,
     pub self_closing: bool,
-    attributes: &'a str,
+    /// As they are written.
+    pub attributes: &'a str,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -65,6 +65,16 @@ fn dates_in_bylines() {
         "<div class=post-date><div>25</div><div>Dez</div><div>2020</div></div>",
         "<p><span class=date>25. Dezember 2020</span><span>3 Kommentare</span></p>",
         "<dl><dt>Updated</dt><dd>2 January 2021</dd><dt>Published</dt><dd>25 December 2020</dd></dl>",
+        "<p><a href=/ann>Ann Berg</a><span>December 25, 2020</span><span>12</span></p>",
+        "<p>Ann Berg, Ledger Today, 25-Dec-20</p>",
+        "<p>Text und Foto: Ann Berg, Bornholm, 25.12.2020</p>",
+        "<p>Submitted by ann on Fri, 12/25/2020 - 10:00</p>",
+        "<p>২৫ ডিসেম্বর ২০২০</p>",
+        "<div><h4><a href=/ann>Ann Berg, our harbour reporter</a></h4><p>25 December 2020</p></div>",
+        "<div class=article-teaser__meta><p>Harbours</p><time datetime=2020-12-25>Today</time></div>",
+        "<time datetime=2020-12-26T00:53:00Z>Dec 25, 2020, 7:53pm</time>",
+        "<x-stamp publishdate=2020-12-25T10:00:00Z></x-stamp>",
+        "<div data-story='{&quot;publishedAt&quot;:&quot;25.12.2020 10:00&quot;}'></div>",
         "<p>Ausstellung vom 3. bis 5. Mai 2021</p><p>25.12.2020</p>",
     ] {
         assert_eq!(Post { byline, ..post() }.day(), CHRISTMAS, "{byline}");
@@ -82,6 +92,9 @@ fn dates_in_footers_of_posts() {
         "<div>Dieser Beitrag wurde am 25. Dezember 2020 von Ann unter <a href=/c>Hafen</a> veröffentlicht. \
          Du kannst alle Antworten auf diesen Eintrag mit dem Feed verfolgen oder einen Kommentar hinterlassen.</div>",
         "<div class=entry-meta>25.12.2020</div>",
+        "<p>Hamburg, den 25. Dezember 2020</p>",
+        "<div class=post-footer>Eingestellt von Ann um <abbr title=2020-12-25T10:00:00+01:00>10:00</abbr></div>",
+        "<ul class=toolbar><li>Print<li>Mail<li>Share<li>Save<li>Like<li>Pin<li>Send<li>Copy<li>Next<li>25. 12. 2020</ul>",
         "<p>Zuletzt geändert am 02.01.2021</p><p>Erstellt am 25.12.2020</p>",
     ] {
         assert_eq!(Post { foot, ..post() }.day(), CHRISTMAS, "{foot}");
@@ -101,6 +114,10 @@ fn dates_of_other_things_are_never_taken() {
     let told = format!("<p>The report was published on 2 January 2021. {ENGLISH}</p>");
     for post in [
         Post { masthead: "<header><p class=date>Saturday, 2 January 2021</p></header>", ..post() },
+        Post {
+            masthead: &format!("<p>2 January 2021</p>{}", "<p><a href=/>Section</a></p>".repeat(9)),
+            ..post()
+        },
         Post { masthead: "<div id=today>2 January 2021</div>", ..post() },
         Post { after: "<ol class=commentlist><li>Posted on <time>2 January 2021</time></ol>", ..post() },
         Post { after: "<h3>2 comments</h3><div>Posted on 2 January 2021</div>", ..post() },
@@ -130,6 +147,8 @@ fn slashes_are_read_by_the_custom_of_the_page() {
     assert_eq!(dated.day(), "");
     assert_eq!(Post { sentence: Some(GERMAN), ..dated }.day(), "2020-04-03");
     assert_eq!(Post { lang: "en-GB", ..dated }.day(), "2020-04-03");
+    assert_eq!(Post { lang: "en-US", url: Some("https://ledger.co.ke/fees"), ..dated }.day(), "2020-04-03");
+    assert!(!Post { lang: "en-GB", byline: "<p>Published 03/04/2020</p>", ..dated }.read().is_surely_dated);
     assert_eq!(Post { url: Some("https://port.gov/fees"), ..dated }.day(), "2020-03-04");
     assert_eq!(
         Post { after: "<aside><p>Archive</p><p>to 12/25/2019</p></aside>", ..dated }.day(),
@@ -142,6 +161,10 @@ fn the_month_in_the_address_completes_and_chooses() {
     let filed = Post { url: Some("https://ledger.example/2020/12/fees"), ..post() };
     assert_eq!(filed.day(), "");
     assert_eq!(Post { byline: "<div class=date><b>Dec</b><b>25</b></div>", ..filed }.day(), CHRISTMAS);
+    assert_eq!(Post { byline: "<p>By Ann Berg on December 25 at 10:00</p>", ..filed }.day(), CHRISTMAS);
+    let head = "<meta property=og:image content=/uploads/2020/12/quay.jpg>";
+    assert_eq!(Post { head, byline: "<p>25 de diciembre</p>", ..post() }.day(), CHRISTMAS);
+    assert_eq!(Post { head, byline: "<p>25 de mayo</p>", ..post() }.day(), "");
     assert_eq!(Post { byline: "<p>1 May 2021</p>", foot: "<p>25.12.2020</p>", ..filed }.day(), CHRISTMAS);
 }
 
@@ -154,10 +177,18 @@ fn date_in_a_script_unless_it_is_one_of_many() {
 }
 
 #[test]
-fn a_blog_is_dated_in_its_own_time_zone() {
-    let head = "<meta property=article:published_time content=2020-12-24T23:30:00+00:00>";
-    let byline = "<time class='entry-date published' datetime=2020-12-25T00:30:00+01:00>Friday</time>";
-    assert_eq!(Post { head, byline, ..post() }.day(), CHRISTMAS);
+fn a_moment_in_utc_is_given_on_the_day_that_the_byline_shows() {
+    let head = "<meta property=article:published_time content=2020-12-26T02:30:00Z>";
+    for (byline, published) in [
+        ("December 25, 2020 at 6:30 pm", "2020-12-25T18:30:00-08:00"),
+        ("By Ann Berg, December 25, 2020", "2020-12-25T23:30:00-03:00"),
+        ("December 26, 2020", "2020-12-26T02:30:00+00:00"),
+        ("December 24, 2020", "2020-12-26T02:30:00+00:00"),
+        ("Deadline: December 25, 2020", "2020-12-26T02:30:00+00:00"),
+    ] {
+        let found = Post { head, byline: &format!("<p>{byline}</p>"), ..post() }.read();
+        assert_eq!(found.published.map(|date| date.to_string()).as_deref(), Some(published), "{byline}");
+    }
 }
 
 #[test]
@@ -181,6 +212,8 @@ fn bylines_are_split_into_names() {
         ("José Ortega y Gasset", "José Ortega y Gasset"),
         ("Ana Ruiz y Luis Mora", "Ana Ruiz; Luis Mora"),
         ("Di Wang", "Di Wang"),
+        ("Ann Berg, Ledger Business", "Ann Berg"),
+        ("By Ann Berg.", "Ann Berg"),
         ("https://social.example/ann", ""),
         ("admin", ""),
         ("105092", ""),
@@ -202,12 +235,16 @@ fn authors_by_reference_in_a_graph() {
 fn authors_that_are_only_shown() {
     for byline in [
         "<p>By Ann Berg</p>",
+        "<p>By Ann Berg on Friday, December 25th, 2020 at 11:04 a.m.</p>",
         "<p>25 December 2020 by Ann Berg in Harbours</p>",
         "<p class=byline>Words <a rel=author href=/ann>Ann Berg</a> <a href=/x>Follow her</a></p>",
         "<div itemprop=author><span itemprop=name>Ann Berg</span></div>",
     ] {
         assert_eq!(Post { byline, ..post() }.authors(), "Ann Berg", "{byline}");
     }
+    let byline = "<div class=byline><span>Ann Berg</span> <span>Ola Døme</span></div>";
+    assert_eq!(Post { byline, ..post() }.authors(), "Ann Berg; Ola Døme");
+    assert_eq!(Post { foot: "<p>By NTB, in <a href=/news>News</a></p>", ..post() }.authors(), "NTB");
     let comment = "<div id=comments><b class=author>Ola Døme</b></div>";
     assert_eq!(
         Post { byline: "<p>By Monday Morning the quay was empty.</p>", after: comment, ..post() }.authors(),
@@ -219,6 +256,7 @@ fn authors_that_are_only_shown() {
 fn the_site_is_the_author_only_if_nobody_else_is() {
     let signed = Post { head: "<meta name=author content=Ledger>", ..post() };
     assert_eq!(signed.authors(), "Ledger");
+    assert_eq!(Post { byline: "<p class=author>abe</p>", ..signed }.authors(), "Ledger");
     assert_eq!(Post { byline: "<p>By Ann Berg</p>", ..signed }.authors(), "Ann Berg");
 }
 
@@ -255,6 +293,10 @@ fn language_is_that_of_the_text() {
         let found = Post { sentence: Some(sentence), lang, ..post() }.read();
         assert_eq!(found.details.language.as_deref(), Some(language), "{lang}: {sentence}");
     }
+    let swahili = "Halmashauri imebadilisha ratiba ya kivuko baada ya majaribio marefu, na wakazi wa visiwani \
+        wamesema kuwa hatua hiyo itawasaidia katika shughuli zao za kila siku.";
+    let language = |lang| Post { sentence: Some(swahili), lang, ..post() }.read().details.language;
+    assert_eq!((language("sw").as_deref(), language("")), (Some("sw"), None));
     assert_eq!(Post { sentence: Some("12 345"), lang: "en", ..post() }.read().details.language, None);
 }
 

@@ -117,6 +117,8 @@ fn the_name_that_brings_up_a_hover_card_stays() {
         "<span class=rollover-people><a class=rollover-people-link href=/a>Ann Berg</a><span class=rollover-people-block>More on her</span></span>",
         "<span class=hovercard><a href=/a>Ann Berg</a><span><a href=/x>More on her</a></span></span>",
         "<span class=tooltip>Ann Berg<span class=tooltiptext>More on her</span></span>",
+        "<span class=has-tooltip><a href=/a>Ann Berg</a><span class=tooltip>More on her</span></span>",
+        "<span class=hover-card><span class=hover-card__trigger>Ann Berg</span><span class=hover-card__content>More on her</span></span>",
         "<a class=hovercard href=/a>Ann Berg</a>",
         "<span class=hovercard>Ann Berg</span>",
         "<a href=/a>Ann Berg</a><span role=tooltip>More on her</span>",

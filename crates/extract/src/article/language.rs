@@ -25,6 +25,9 @@ const UNDETECTED: [(Script, &str); 5] = [
     (Script::Ethiopic, "ti"),
 ];
 
+/// What the detector falls back on for a language that it does not know, as it gives Shona for Swahili.
+const STAND_INS: [Lang; 6] = [Lang::Sna, Lang::Zul, Lang::Aka, Lang::Jav, Lang::Epo, Lang::Lat];
+
 /// The page's own language tag in lower case, such as `en-gb`.
 pub(super) fn declared_tag(html: &Html, declared: &Declared) -> String {
     let root = html.root_element();
@@ -60,7 +63,8 @@ pub(super) fn of(text: &str, declared_tag: &str) -> Option<&'static str> {
         None if found.confidence() > 0.5 || sample.len() > SAMPLE_BYTES => found.lang(),
         None => return None,
     };
-    codes().find(|(long, _)| *long == lang.code()).map(|(_, short)| short)
+    let is_stand_in = STAND_INS.contains(&lang) && Some(lang) != rival && !found.is_reliable();
+    codes().find(|(long, _)| *long == lang.code() && !is_stand_in).map(|(_, short)| short)
 }
 
 fn codes() -> impl Iterator<Item = (&'static str, &'static str)> {

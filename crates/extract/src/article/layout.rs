@@ -95,9 +95,13 @@ impl<'a> Layout<'a> {
 
     /// The start of a part's text, hidden or not, with a space wherever a tag is.
     pub(super) fn spaced_text(&self, part: usize) -> String {
+        self.text_runs(part).flat_map(str::split_whitespace).take(60).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The first stretches of text between a part's tags.
+    pub(super) fn text_runs(&self, part: usize) -> impl Iterator<Item = &'a str> {
         let texts = self.parts[part].node.descendants().take(60).filter_map(|node| node.value().as_text());
-        let words = texts.flat_map(|text| text[..text.floor_char_boundary(1000)].split_whitespace());
-        words.take(60).collect::<Vec<_>>().join(" ")
+        texts.map(|text| text[..text.floor_char_boundary(1000)].trim()).filter(|text| !text.is_empty())
     }
 
     pub(super) fn is_heading(&self, paragraph: usize) -> bool {

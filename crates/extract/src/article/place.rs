@@ -1,5 +1,7 @@
 //! Where a line stands in relation to the article, which decides whether a date or a name in it is the article's.
 
+use std::ops::Range;
+
 use super::layout::Layout;
 use super::role::Role;
 use super::wording;
@@ -35,7 +37,7 @@ pub(super) struct Page<'a> {
     pub layout: &'a Layout<'a>,
     pub headline: Option<usize>,
     /// The paragraphs of the text, in order.
-    pub kept: &'a [usize],
+    kept: &'a [usize],
     /// The headline, or the start of the text if the headline is missing or far from it.
     top: usize,
     opening: usize,
@@ -62,11 +64,16 @@ impl<'a> Page<'a> {
         match self.headline {
             _ if line < self.top && line + ABOVE >= self.top => Place::Above(self.top - line),
             _ if (self.top..=self.opening.min(self.end + 2)).contains(&line) => Place::Head(line - self.top),
-            Some(headline) if (headline..headline + 5).contains(&line) => Place::Head(line - headline + 8),
+            Some(headline) if (headline..headline + 12).contains(&line) => Place::Head(line - headline + 8),
             _ if line >= self.top && line + 2 < self.end => Place::Within,
             _ if line >= self.top && line <= self.end + BELOW => Place::Foot(line.saturating_sub(self.end)),
             _ => Place::Elsewhere,
         }
+    }
+
+    /// The lines around the headline, where a byline is.
+    pub(super) fn head(&self) -> Range<usize> {
+        self.top.saturating_sub(3)..(self.opening + 1).min(self.layout.paragraphs.len())
     }
 
     /// A part and those around it, short of any that holds the headline or the text.
@@ -74,13 +81,17 @@ impl<'a> Page<'a> {
         let middle = self.kept.get(self.kept.len() / 2).copied().unwrap_or(self.top);
         self.layout.ancestors(part).take_while(move |&part| {
             let lines = &self.layout.parts[part].paragraphs;
-            part != 0 && (lines.len() < 2 || !(lines.contains(&self.top) || lines.contains(&middle)))
+            let anchors = [self.top, middle, self.headline.unwrap_or(self.top)];
+            part != 0 && (lines.len() < 2 || !anchors.iter().any(|line| lines.contains(line)))
         })
     }
 
     /// Whether the part, on this line, belongs to a comment, a teaser, a quotation or the masthead.
     pub(super) fn is_foreign(&self, part: usize, line: usize) -> bool {
         let layout = self.layout;
+        // The article's own heading may be called a teaser.
+        let least_list =
+            if matches!(self.place(line), Place::Head(..=3) | Place::Above(..=3)) { 5 } else { 2 };
         let is_foreign_box = |part: usize| {
             let names = layout.names(part);
             // A byline may be named for the count of comments that it also gives.
@@ -89,7 +100,7 @@ impl<'a> Page<'a> {
                 && !mentions(&names, "post-meta|entry-meta");
             is_comment
                 || layout.tag(part) == "blockquote"
-                || (mentions(&names, LISTS) && layout.parts[part].paragraphs.len() > 1)
+                || (mentions(&names, LISTS) && layout.parts[part].paragraphs.len() >= least_list)
                 || (line < self.top && self.is_masthead(part, &names))
         };
         line > self.comments || self.boxes(part).any(is_foreign_box) || self.is_in_teaser(part, line)
@@ -100,8 +111,7 @@ impl<'a> Page<'a> {
         let is_banner =
             matches!(layout.tag(part), "header" | "nav") || names.split(' ').any(|it| it == "header");
         let in_article = || {
-            let mut outer = layout.ancestors(part).take(4);
-            outer.any(|outer| {
+            layout.ancestors(part).take(8).any(|outer| {
                 matches!(layout.tag(outer), "article" | "main") || layout.parts[outer].role == Role::Body
             })
         };
@@ -111,6 +121,8 @@ impl<'a> Page<'a> {
     /// It shares a small box with the linked title of another story.
     fn is_in_teaser(&self, part: usize, line: usize) -> bool {
         let layout = self.layout;
+        // Just under the headline, a linked heading is more often the author, the section or the story itself.
+        let is_by_headline = matches!(self.place(line), Place::Head(..=4));
         let mut small =
             self.boxes(part).take_while(|&part| layout.parts[part].paragraphs.len() <= TEASER_LINES);
         small.any(|part| {
@@ -119,7 +131,10 @@ impl<'a> Page<'a> {
                 let title = &layout.paragraphs[other];
                 let is_title = match other == line {
                     true => is_item && title.linked > 40 && !matches!(self.place(line), Place::Head(_)),
-                    false if layout.is_heading(other) => title.length > 20 || (is_item && title.length > 8),
+                    false if layout.is_heading(other) => match is_item {
+                        true => title.length > 8,
+                        false => title.length > 20 && !is_by_headline,
+                    },
                     false => is_item && title.linked == title.length && title.length > 25,
                 };
                 is_title && title.is_link() && Some(other) != self.headline

@@ -8,7 +8,7 @@ mod scan;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use url::Url;
+use url::{Position, Url};
 
 pub(crate) use order::{Order, order_shown};
 pub use published::Published;
@@ -35,16 +35,24 @@ pub(crate) fn all_in(text: &str, order: Option<Order>) -> impl Iterator<Item = F
     scan::dates(text, scan::Style { order, short_years: true })
 }
 
+/// Whether a date in the text could be either of two days.
+pub(crate) fn depends_on_order(text: &str) -> bool {
+    let days = |order| all_in(text, Some(order)).map(|found| found.date.day());
+    days(Order::DayFirst).ne(days(Order::MonthFirst))
+}
+
 /// Whether there is little more to the text than a date, such as a weekday.
 pub(crate) fn is_only_date(text: &str, order: Option<Order>) -> bool {
     all_in(text, order).next().is_some_and(|found| text.len() - found.span.len() <= 14)
 }
 
-/// A date such as `25 Dec` or `Dec 25 '20`, if it is in the month that is known from elsewhere.
+/// A date with no year, such as `25 Dec`, if it is in the month that is known from elsewhere.
 pub(crate) fn in_month(text: &str, month: Date) -> Option<Published> {
-    let words: Vec<&str> = text.split_whitespace().take(6).collect();
-    let mut dates = (1..=words.len())
-        .filter_map(|end| find_in_text(&format!("{} {}", words[..end].join(" "), month.year())));
+    let words: Vec<&str> = text.split_whitespace().take(12).collect();
+    let mut dates = words.windows(2).enumerate().filter_map(|(at, _)| {
+        let ending = words[at.saturating_sub(1)..at + 2].join(" ");
+        find_in_text(&format!("{} {}", ending.trim_end_matches([':', ')']), month.year()))
+    });
     dates.find(|date| date.day().first_of_month() == month)
 }
 
@@ -68,6 +76,25 @@ pub(crate) fn in_address(url: &Url) -> Option<Published> {
     let joined = |part: &&str| packed_date(part).filter(|_| part.len() == 8);
     let plausible = |date: &Date| (1990..2060).contains(&date.year());
     let date = parts.windows(3).filter_map(spread).chain(parts.iter().filter_map(joined)).find(plausible)?;
+    Published::new(date.into(), Offset::UTC)
+}
+
+/// Digits in an address that may be a date, or else an id: `/2020/1225/`, `/t20201225_1`, `/25-12-2020/`,
+/// `?id=20201225001`.
+pub(crate) fn hinted_in_address(url: &Url, order: Option<Order>) -> Option<Published> {
+    let address = &url[Position::BeforePath..Position::AfterQuery];
+    let runs: Vec<&str> = address.split(|letter: char| !letter.is_ascii_digit()).collect();
+    let date_at = |at: usize| match runs[at..] {
+        [packed, ..] if packed.len() >= 8 => packed_date(&packed[..8]),
+        [first, second, ..] if matches!((first.len(), second.len()), (4, 4) | (6, 2)) => {
+            packed_date(&format!("{first}{second}"))
+        }
+        [first, second, year, ..] if (first.len(), second.len(), year.len()) == (2, 2, 4) => {
+            Some(parse_in(&format!("{first}/{second}/{year}"), order)?.day())
+        }
+        _ => None,
+    };
+    let date = (0..runs.len()).filter_map(date_at).find(|date| (2000..2040).contains(&date.year()))?;
     Published::new(date.into(), Offset::UTC)
 }
 

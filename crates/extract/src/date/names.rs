@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-/// Mostly in the form that follows a day's number. `listopada` is Polish, so Croatian is left out.
+/// Mostly in the form that follows a day's number.
 const MONTHS: [&str; 12] = [
     "january januar januari jänner janvier enero gennaio janeiro gener ianuarie tammikuuta stycznia ledna ocak \
      января січня януари ιανουαρίου január sausio styczeń leden tammikuu январь يناير जनवरी",
@@ -30,6 +30,32 @@ const MONTHS: [&str; 12] = [
      grudnia prosince aralık декабря грудня декември δεκεμβρίου gruodžio grudzień prosinec joulukuu декабрь ديسمبر दिसंबर",
 ];
 
+/// Known only as they stand, since their first letters may be another month's in another language.
+const UNSHORTENED: [&str; 12] = [
+    "siječnja januára januarja januara jaanuar janvāris janar yanvar xaneiro ionawr јануар јануара јануари \
+     січень ינואר בינואר جانفي جنوری জানুয়ারি জানুয়ারী ஜனவரி มกราคม",
+    "veljače februára februarja februara veebruar februāris shkurt fevral febreiro chwefror pebrero peb фебруар \
+     фебруара лютий פברואר בפברואר فيفري فروری ফেব্রুয়ারি ফেব্রুয়ারী பிப்ரவரி กุมภาพันธ์",
+    "ožujka marta märts marec machi mawrth marso març березень מרץ במרץ مارچ মার্চ மார்ச் มีนาคม",
+    "travnja apríla aprila aprill aprīlis prill aprel aprili ebrill априла квітень אפריל באפריל إبريل ابريل أفريل \
+     اپریل এপ্রিল ஏப்ரல் เมษายน",
+    "svibnja mája máj maijs мај маја травень מאי במאי ماي مئی মে மே พฤษภาคม",
+    "lipnja júna junija juna juuni jūnijs qershor iyun xuño mehefin hunyo јун јуна јуни червень יוני ביוני جوان \
+     جون জুন ஜூன் มิถุนายน",
+    "srpnja júla julija jula juuli jūlijs korrik iyul julai xullo gorffennaf hulyo јул јула јули липень יולי ביולי \
+     جويلية يوليوز جولائی জুলাই ஜூலை กรกฎาคม",
+    "kolovoza augusta avgusta avgust avg augusts gusht avqust agosti ogos awst agost agt ags серпень אוגוסט באוגוסט \
+     اغسطس أوت غشت اگست আগস্ট ஆகஸ்ட் สิงหาคม",
+    "rujna septembra septembris shtator sentyabr septemba setiembre setyembre септембар септембра вересень ספטמבר \
+     בספטמבר شتنبر ستمبر सितम्बर সেপ্টেম্বর செப்டம்பர் กันยายน",
+    "októbra oktobra oktobar oktoober oktobris tetor oktyabr oktoba hydref oktubre октобар октобра жовтень אוקטובר \
+     באוקטובר اكتوبر اکتوبر अक्तूबर অক্টোবর அக்டோபர் ตุลาคม",
+    "studenoga studenog novembra novembar novembris nëntor noyabr novemba tachwedd nobyembre nop новембар новембра \
+     листопад נובמבר בנובמבר نونبر نومبر नवम्बर নভেম্বর நவம்பர் พฤศจิกายน",
+    "prosinca decembra decembar detsember decembris dhjetor dekabr desemba disember decembro rhagfyr disyembre \
+     децембар децембра грудень דצמבר בדצמבר دجنبر دسمبر दिसम्बर ডিসেম্বর டிசம்பர் ธันวาคม",
+];
+
 /// The month that a word names, in full or by its first three or four letters.
 pub(super) fn month(word: &str) -> Option<i8> {
     static BY_NAME: LazyLock<HashMap<&str, i8>> = LazyLock::new(|| {
@@ -42,9 +68,19 @@ pub(super) fn month(word: &str) -> Option<i8> {
                 }
             }
         }
+        for (month, names) in (1..).zip(UNSHORTENED) {
+            by_name.extend(names.split_whitespace().map(|name| (name, month)));
+        }
         by_name
     });
     BY_NAME.get(word.to_lowercase().as_str()).copied()
+}
+
+/// From 1 for Monday, if the text ends in an English weekday.
+pub(super) fn last_weekday(text: &str) -> Option<i8> {
+    let word = text.trim_end_matches([' ', ',', '.']).rsplit(' ').next()?;
+    let days = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+    (1..).zip(days).find(|(_, day)| word == *day || word == &day[..3]).map(|(number, _)| number)
 }
 
 /// Minutes east of UTC. A name that several zones share goes to the one that feeds most often mean.

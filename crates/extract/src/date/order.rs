@@ -12,14 +12,19 @@ pub(crate) enum Order {
 impl Order {
     /// The custom where the text comes from. English has both, and says which only by its country.
     pub(crate) fn customary(language: Option<&str>, declared_tag: &str, url: &Url) -> Option<Self> {
-        const DAY_FIRST: [&str; 8] = ["uk", "gb", "ie", "au", "nz", "in", "pk", "ng"];
+        /// Countries that use both, and those whose domains are sold for their letters.
+        const UNTELLING: [&str; 12] =
+            ["ca", "ph", "ai", "cc", "co", "fm", "io", "ly", "me", "to", "tv", "us"];
+        let is_day_first = |country: &str| country.len() == 2 && !UNTELLING.contains(&country);
         let domain = url.host_str().and_then(|host| host.rsplit('.').next()).unwrap_or_default();
         let region = declared_tag.strip_prefix("en-").unwrap_or_default();
         match language? {
             "zh" | "ja" | "ko" | "hu" | "tl" => None,
-            "en" if DAY_FIRST.contains(&domain) || DAY_FIRST.contains(&region) => Some(Self::DayFirst),
-            "en" if matches!(domain, "us" | "gov" | "edu" | "mil") => Some(Self::MonthFirst),
-            "en" => (region == "us" && matches!(domain, "com" | "org" | "net")).then_some(Self::MonthFirst),
+            "en" if is_day_first(domain) || is_day_first(region) => Some(Self::DayFirst),
+            "en" if matches!(domain, "us" | "gov" | "edu" | "mil" | "com" | "org" | "net") => {
+                Some(Self::MonthFirst)
+            }
+            "en" => None,
             _ => Some(Self::DayFirst),
         }
     }

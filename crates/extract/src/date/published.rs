@@ -34,6 +34,24 @@ impl Published {
         self.offset == Offset::UTC
     }
 
+    /// The same moment, with an offset in which it reads as `shown` does. Where only a day is shown, that is
+    /// the smallest such offset.
+    pub(crate) fn reading_as(self, shown: Self) -> Option<Self> {
+        let minutes_to = |local: DateTime| {
+            Some(Offset::UTC.to_timestamp(local).ok()?.as_second() / 60 - self.moment.as_second() / 60)
+        };
+        let to_clock = minutes_to(shown.offset.to_datetime(shown.moment))?;
+        let minutes = match minutes_to(shown.day().into())? {
+            _ if shown.has_time() && to_clock % 30 == 0 => to_clock,
+            // Another time on a later day is that of a change.
+            1.. if shown.has_time() => return None,
+            to_midnight @ 1.. => (to_midnight + 59) / 60 * 60,
+            to_midnight => (to_midnight + 24 * 60 - 1).min(0).div_euclid(60) * 60,
+        };
+        let offset = Offset::from_seconds(i32::try_from(minutes).ok()?.checked_mul(60)?).ok()?;
+        (-10 * 60..=13 * 60).contains(&minutes).then_some(Self { offset, ..self })
+    }
+
     /// The moment itself, without the offset.
     pub fn timestamp(&self) -> Timestamp {
         self.moment

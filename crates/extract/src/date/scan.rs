@@ -31,11 +31,12 @@ pub(super) fn dates(text: &str, style: Style) -> impl Iterator<Item = Found> {
         let start = Cursor(&text[at..]);
         let (date, rest) = if at < end {
             None
-        } else if letter.is_ascii_digit() && !before.is_ascii_digit() {
+        } else if digit(letter).is_some() && digit(before).is_none() {
             // The end of a version or an address is no date.
             let continues = before == '.' && text[..at - 1].ends_with(|it: char| it.is_ascii_digit());
             let style = Style { short_years: style.short_years && !continues, ..style };
-            start.year_first().or_else(|| start.day_first(style)).or_else(|| start.numeric(style))
+            let numeric = || start.by_weekday(&text[..at], style).or_else(|| start.numeric(style));
+            start.year_first().or_else(|| start.day_first(style)).or_else(numeric)
         } else if letter.is_alphabetic() && !before.is_alphabetic() {
             start.month_first(style)
         } else {
@@ -53,13 +54,17 @@ struct Cursor<'a>(&'a str);
 type Read<'a> = Option<(Published, Cursor<'a>)>;
 
 impl<'a> Cursor<'a> {
-    /// `2020-12-25`, `2020年12月25日`, `2020. december 25.`
+    /// `2020-12-25`, `2020年12月25日`, `2020. december 25.`, `2020. gada 25. decembris`
     fn year_first(mut self) -> Read<'a> {
         let year = self.number(4, 4)?;
         let marked = self.mark(&['-', '/', '.', '年', '년']).is_some();
         let month = match self.number(1, 2) {
             Some(month) if marked => self.mark(&['-', '/', '.', '月', '월']).map(|_| month)?,
             Some(_) => return None,
+            None if self.take("gada ") => {
+                let (day, month) = (self.number(1, 2)?, self.month_name()?);
+                return self.with_time(year, month, day);
+            }
             None => self.month_name()?,
         };
         let day = self.number(1, 2)?;
@@ -69,8 +74,14 @@ impl<'a> Cursor<'a> {
     /// `25 Dec 2020`, `25th of December, 2020`, `25 de diciembre de 2020`, `25-Dec-20 10:00`
     fn day_first(mut self, style: Style) -> Read<'a> {
         let day = self.number(1, 2)?;
-        let month = self.month_name()?;
+        let is_hyphenated = style.short_years && self.0.starts_with('-');
+        // Polish, in which this is November, puts no dot after the day.
+        let is_croatian_october = self.0.starts_with(". listopada");
+        let month = self.month_name()? - i32::from(is_croatian_october);
         let year = self.number(4, 4).or_else(|| self.elided_year(style)).or_else(|| {
+            if is_hyphenated {
+                return self.short_year();
+            }
             let year = self.number(2, 2)?;
             // Only a following time shows that two digits are a year.
             Cursor(self.0.strip_prefix(' ')?).clock().map(|_| year + if year < 70 { 2000 } else { 1900 })
@@ -116,6 +127,16 @@ impl<'a> Cursor<'a> {
             Order::DayFirst => self.with_time(year, second, first),
             Order::MonthFirst => self.with_time(year, first, second),
         }
+    }
+
+    /// `Fri, 03/04/2020`, where only one reading falls on the day that is named before it.
+    fn by_weekday(self, before: &str, style: Style) -> Read<'a> {
+        let reading = |order| self.numeric(Style { order: Some(order), ..style });
+        let readings = [reading(Order::DayFirst)?, reading(Order::MonthFirst)?];
+        let named = names::last_weekday(before)?;
+        let mut fitting =
+            readings.into_iter().filter(|(date, _)| date.day().weekday().to_monday_one_offset() == named);
+        fitting.next().filter(|_| fitting.next().is_none())
     }
 
     /// `'20`
@@ -195,21 +216,23 @@ impl<'a> Cursor<'a> {
 
     fn month_name(&mut self) -> Option<i32> {
         self.skip_filler();
-        let month = names::month(self.word())?;
+        // Vietnamese numbers its months.
+        let is_numbered = self.take("tháng ") || self.take("Tháng ");
+        let month = if is_numbered { self.number(1, 2)? } else { names::month(self.word())?.into() };
         self.skip_filler();
-        Some(month.into())
+        Some(month)
     }
 
     /// Skips the little words and marks that stand between the parts of a date.
     fn skip_filler(&mut self) {
         const FILLER: &str =
-            "st nd rd th er º of de del t at kl klo um à a às las alle ore om г года в m 日 일";
+            "st nd rd th er º of de del t at kl klo um à a às las alle ore om г года в m 日 일 năm";
         for _ in 0..3 {
             let marks = self
                 .0
                 .chars()
                 .take(40)
-                .take_while(|&mark| mark.is_whitespace() || ",.-–/|·•@".contains(mark));
+                .take_while(|&mark| mark.is_whitespace() || ",.-–/|·•@°،\u{200e}\u{200f}".contains(mark));
             self.0 = &self.0[marks.map(char::len_utf8).sum()..];
             let mut ahead = *self;
             let word = ahead.word();
@@ -224,14 +247,23 @@ impl<'a> Cursor<'a> {
     }
 
     fn number(&mut self, fewest: usize, most: usize) -> Option<i32> {
-        let digits = self.0.bytes().take(most + 1).take_while(u8::is_ascii_digit).count();
-        let number = self.0[..digits].parse().ok().filter(|_| (fewest..=most).contains(&digits))?;
-        self.0 = &self.0[digits..];
+        let (mut number, mut count, mut rest) = (0_i64, 0, self.0.chars());
+        while count <= most
+            && let Some(digit) = rest.clone().next().and_then(digit)
+        {
+            (number, count) = (10 * number + i64::from(digit), count + 1);
+            rest.next();
+        }
+        let number = number.try_into().ok().filter(|_| (fewest..=most).contains(&count))?;
+        self.0 = rest.as_str();
         Some(number)
     }
 
     fn word(&mut self) -> &'a str {
-        let in_word = |letter: char| letter.is_alphabetic() || ('\u{900}'..='\u{963}').contains(&letter);
+        // The scripts of India and Thailand have signs that are not counted as letters.
+        let in_word = |letter: char| {
+            letter.is_alphabetic() || (('\u{900}'..='\u{e4e}').contains(&letter) && !letter.is_numeric())
+        };
         let (word, rest) = self.0.split_at(
             self.0.chars().take(16).take_while(|&letter| in_word(letter)).map(char::len_utf8).sum(),
         );
@@ -251,7 +283,18 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// The value of a Latin, Arabic, Persian, Devanagari, Bengali, Thai or full-width digit.
+fn digit(letter: char) -> Option<u32> {
+    const ZEROS: [u32; 6] = [0x660, 0x6f0, 0x966, 0x9e6, 0xe50, 0xff10];
+    if letter.is_ascii() {
+        return letter.to_digit(10);
+    }
+    ZEROS.iter().find_map(|&zero| u32::from(letter).checked_sub(zero).filter(|&value| value < 10))
+}
+
 fn published(year: i32, month: i32, day: i32, time: Time, offset: Option<Offset>) -> Option<Published> {
+    // Thailand counts from the Buddha.
+    let year = if (2540..2600).contains(&year) { year - 543 } else { year };
     let date = Date::new(year as i16, month as i8, day as i8).ok()?;
     // Year 1 and the Unix epoch are what software prints for "no date".
     let real = (1800..2200).contains(&year) && date != Date::constant(1970, 1, 1);

@@ -1,3 +1,6 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
 use super::*;
 
 #[track_caller]
@@ -76,9 +79,25 @@ fn dates_in_many_languages() {
             "发布于2020年12月25日",
             "2020년 12월 25일",
             "the 25th of December, 2020",
+            "25. prosinca 2020.",
+            "2020. gada 25. decembris",
+            "25 בדצמבר 2020",
+            "٢٥ ديسمبر، ٢٠٢٠",
+            "২৫ ডিসেম্বর ২০২০",
+            "25 ธันวาคม 2563",
+            "ngày 25 tháng 12 năm 2020",
+            "２０２０年１２月２５日",
         ],
     );
     check("2020-04-03T09:15:00+00:00", &["03.04.2020 kl. 09.15"]);
+    check("2020-10-01T00:00:00+00:00", &["1. listopada 2020.", "1° ottobre 2020"]);
+    check("2020-11-01T00:00:00+00:00", &["1 listopada 2020"]);
+}
+
+#[test]
+fn a_weekday_tells_the_day_from_the_month() {
+    check("2020-04-03T00:00:00+00:00", &["Fri, 03/04/2020", "Friday 04/03/2020"]);
+    check("", &["Mon, 03/04/2020"]);
 }
 
 #[test]
@@ -105,6 +124,40 @@ fn dates_in_addresses() {
     }
     for path in ["/2020/12/story", "/story-12345678", "/2020/12/251"] {
         assert_eq!(found(path), None, "{path}");
+    }
+}
+
+#[test]
+fn digits_in_an_address_that_may_be_a_date() {
+    let found = |path: &str| hinted_in_address(&format!("https://a.example{path}").parse().unwrap(), None);
+    for path in ["/2020/1225/c1", "/202012/25/c1", "/t20201225_1.html", "/25-12-2020/a", "/a?id=20201225001"]
+    {
+        assert_eq!(found(path), "2020-12-25".parse().ok(), "{path}");
+    }
+    for path in ["/story-12345678", "/season-2019-2020", "/03-04-2020/a"] {
+        assert_eq!(found(path), None, "{path}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn dates_are_found_apart_and_on_whole_letters(text in "([0-9٢২]{1,4}|[ ./'’:،-]|Dec|Fri|tháng |gada |年|å){0,24}") {
+        let mut end = 0;
+        for found in all_in(&text, Some(Order::DayFirst)) {
+            prop_assert!(found.span.start >= end && text.get(found.span.clone()).is_some());
+            end = found.span.end;
+        }
+    }
+
+    #[test]
+    fn reading_as_another_day_keeps_the_moment(minute in 0..1440, day in 23..28) {
+        let declared = parse(&format!("2020-12-25T{:02}:{:02}:30Z", minute / 60, minute % 60)).unwrap();
+        let shown = parse(&format!("2020-12-{day}")).unwrap();
+        let local = declared.reading_as(shown).map(|it| (it.timestamp(), it.day()));
+        let is_possible = day == 25 || (day == 24 && minute < 600) || (day == 26 && minute >= 660);
+        prop_assert_eq!(local, is_possible.then_some((declared.timestamp(), shown.day())));
     }
 }
 

@@ -34,22 +34,34 @@ fn marked(page: &Page, is_near: fn(Place) -> bool) -> Option<Vec<String>> {
             || element
                 .attr("href")
                 .is_some_and(|href| mentions(href, "/author/|/authors/|/autor/|/autoren/|/auteur/"));
-        (is_profile || (mentions(&names, NAMES) && !mentions(&names, NOT_NAMES)))
-            && !page.is_foreign(part, line)
-            && !page.is_aside(part)
+        is_profile || (mentions(&names, NAMES) && !mentions(&names, NOT_NAMES))
     };
+    let is_own = |&part: &usize| !page.is_foreign(part, layout.parts[part].line) && !page.is_aside(part);
     let read = |part: usize| {
         let lines = layout.parts[part].paragraphs.clone();
         let texts = match lines.len() {
-            0 | 1 => vec![layout.spaced_text(part)],
+            0 | 1 => {
+                // Only a style sheet may keep whole names apart, or a given name from a surname.
+                let runs: Vec<&str> = layout.text_runs(part).collect();
+                let are_names = runs.iter().all(|run| run.contains(' '));
+                vec![runs.join(if are_names { ", " } else { " " })]
+            }
             _ => lines.map(|line| layout.paragraphs[line].text.clone()).collect(),
         };
+        let is_declared = layout.parts[part].element.attr("itemprop") == Some("author") && texts.len() == 1;
         let mut found =
-            texts.iter().filter(|text| text.len() <= MAX_LINE_LENGTH).map(|text| likely_names(text));
+            texts.iter().filter(|text| text.len() <= MAX_LINE_LENGTH).map(|text| match likely_names(text) {
+                names if names.is_empty() && is_declared => names::in_all(std::iter::once(text.as_str())),
+                names => names,
+            });
         Some((part, found.find(|names| !names.is_empty())?))
     };
-    let found: Vec<_> =
-        (1..layout.parts.len()).filter(is_marked).take(MAX_ELEMENTS).filter_map(read).collect();
+    let found: Vec<_> = (1..layout.parts.len())
+        .filter(is_marked)
+        .take(MAX_ELEMENTS)
+        .filter(is_own)
+        .filter_map(read)
+        .collect();
     let holds_another =
         |outer: usize| found.iter().any(|(inner, _)| layout.ancestors(*inner).skip(1).any(|it| it == outer));
     let mut innermost = found.iter().filter(|(part, _)| !holds_another(*part)).peekable();
@@ -80,12 +92,14 @@ fn worded(page: &Page, is_near: fn(Place) -> bool) -> Option<Vec<String>> {
         let rest = names::after_by(text).or_else(after_date)?;
         let found = likely_names(rest);
         // "By Monday, Ann Berg had left." is a sentence.
-        let is_sentence = paragraph.ends_sentence() && rest.split(' ').count() > 3 * found.len();
-        let is_byline =
-            found.first().is_some_and(|name| name.contains(' ') && rest.starts_with(name.as_str()))
-                && !is_sentence
-                && !page.is_foreign(paragraph.owner, line)
-                && !page.is_aside(paragraph.owner);
+        let is_sentence =
+            paragraph.ends_sentence() && rest.split(' ').count() > 3 * found.len() && !text.ends_with(".m.");
+        // One word will do if it is an agency's initials.
+        let is_whole = |name: &str| name.contains(' ') || name.chars().all(char::is_uppercase);
+        let is_byline = found.first().is_some_and(|name| is_whole(name) && rest.starts_with(name.as_str()))
+            && !is_sentence
+            && !page.is_foreign(paragraph.owner, line)
+            && !page.is_aside(paragraph.owner);
         is_byline.then_some(found)
     })
 }

@@ -35,11 +35,16 @@ pub(super) fn authors(page: &Page, declared: &Declared, site_names: &[String]) -
     let in_metas =
         METAS.iter().map(|&name| names::in_all(declared.tags(name).take(MAX_VALUES).map(|it| it.content)));
     let shown = std::iter::once_with(|| byline::names(page));
-    let mut signed_by_site = Vec::new();
+    let mut signed_by_site: Vec<String> = Vec::new();
     for mut found in std::iter::once(in_json_ld(declared)).chain(in_metas).chain(shown) {
         found.truncate(MAX_AUTHORS);
-        if !found.iter().all(|name| is_publisher(name, site_names)) {
-            found.retain(|name| !names::is_company(name) && !site_names.contains(&letters(name)));
+        // Initials and user names say less than the site's name does.
+        let is_person = |name: &String| {
+            !is_publisher(name, site_names)
+                && (signed_by_site.is_empty() || name.contains(' ') || !name.is_ascii())
+        };
+        if found.iter().any(is_person) {
+            found.retain(|name| !is_publisher(name, site_names));
             return found;
         }
         if signed_by_site.is_empty() {
@@ -49,10 +54,15 @@ pub(super) fn authors(page: &Page, declared: &Declared, site_names: &[String]) -
     signed_by_site
 }
 
+/// A company, the site, or a part of it such as "Ledger Business".
 fn is_publisher(name: &str, site_names: &[String]) -> bool {
-    let own = letters(name);
-    let is_site = |site: &String| *site == own || (site.len() > 4 && own.starts_with(site.as_str()));
-    names::is_company(name) || site_names.iter().any(is_site)
+    let (own, first_word) = (letters(name), letters(name.split(' ').next().unwrap_or_default()));
+    names::is_company(name)
+        || site_names.iter().any(|site| {
+            *site == own
+                || *site == first_word
+                || (site.contains(&first_word) && site.len() > 4 && own.starts_with(site.as_str()))
+        })
 }
 
 fn in_json_ld(declared: &Declared) -> Vec<String> {

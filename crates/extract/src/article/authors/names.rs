@@ -110,6 +110,9 @@ fn split_at_joins<'a>(words: &'a [&'a str]) -> Vec<&'a [&'a str]> {
 
 fn name(words: &str) -> Option<String> {
     let name = words.trim_matches(|letter: char| !letter.is_alphanumeric() && letter != '.');
+    // A stop after a whole word ends the sentence, and one after "Jr" or an initial belongs to the name.
+    let is_whole_word = |rest: &&str| rest.chars().rev().take_while(|it| it.is_alphabetic()).count() > 3;
+    let name = name.strip_suffix('.').filter(is_whole_word).unwrap_or(name);
     let is_name = name.chars().filter(|letter| letter.is_alphabetic()).count()
         > name.matches(char::is_numeric).count().max(1)
         && name.chars().count() <= MAX_NAME_CHARS

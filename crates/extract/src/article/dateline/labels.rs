@@ -7,13 +7,14 @@ const PUBLICATION: &str = "publi|posted|written|created|released|issued|submitte
     beitrag vom|artikel vom|beitrag wurde am|eintrag wurde am|artikel wurde am|posté|écrit|rédigé|mis en ligne|\
     paru le|escrito|postado|pubbli|scritto|inserito|geplaatst|geschreven|skrevet|udgivet|oprettet|postat|skriven|\
     julkaistu|dodano|napisan|vydáno|zveřejněno|objavljeno|közzétéve|yayın|опубликов|опубліков|δημοσι|公開|投稿|\
-    配信|发布|發布|发表|입력|등록";
+    配信|发布|發布|发表|입력|등록|نشر|פורסם|प्रकाशित|প্রকাশ";
 const CHANGE: &str = "update|modifi|edited|revised|reviewed|last change|aktualis|geändert|änderung|bearbeitet|\
-    stand:|stand |stand vom|oppdatert|endret|opdateret|uppdaterad|ändrad|päivitetty|mis à jour|mise à jour|\
-    actualiz|atualiz|aggiorna|bijgewerkt|gewijzigd|aktualiz|güncelle|обновл|оновл|更新|수정";
-const OTHER: &str = "retrieved|accessed|abgerufen|consulté|deadline|frist|expires|valid until|gültig|born|\
-    geboren|gestorben|joined|member since|registriert|dabei seit|termin|beginn|starts|ends|when:|wann:|\
-    today|heute ist|aujourd|photo|foto|bild:";
+    stand:|stand vom|oppdatert|endret|opdateret|uppdaterad|ändrad|päivitetty|mis à jour|mise à jour|\
+    actualiz|atualiz|aggiorna|bijgewerkt|gewijzigd|aktualiz|güncelle|обновл|оновл|更新|수정|تحديث|עודכן|अपडेट|আপডেট";
+/// These count only as whole words.
+const OTHER: &str = "retrieved|accessed|abgerufen|consulté|deadline|frist|expires|gültig|born|geboren|gestorben|\
+    joined|registriert|termin|termine|beginn|starts|ends|when:|wann:|today is|heute ist|hoy es|taken on|\
+    file photo|archivbild|archivfoto";
 /// Words that tie a date to an event or a period when they come just before it.
 const SPANS: [&str; 12] =
     ["bis", "until", "till", "to", "au", "ab", "seit", "since", "from", "zum", "und", "and"];
@@ -40,9 +41,12 @@ pub(super) fn in_words(before: &str, after: &str) -> Option<Label> {
         return Some(Label::Other);
     }
     let last = |phrases: &str| {
-        let starts = phrases.split('|').filter(|it| before.contains(it)).filter_map(|it| before.rfind(it));
-        // Only "opublikowano" and the like have a telling stem inside a word.
-        starts.filter(|&at| phrases != OTHER || !before[..at].ends_with(char::is_alphabetic)).max()
+        let starts = phrases.split('|').filter(|it| before.contains(it));
+        let starts = starts.filter_map(|it| before.rfind(it).map(|at| (at, at + it.len())));
+        let is_word = |&(at, end): &(usize, usize)| {
+            !before[..at].ends_with(char::is_alphabetic) && !before[end..].starts_with(char::is_alphabetic)
+        };
+        starts.filter(|span| phrases != OTHER || is_word(span)).map(|(at, _)| at).max()
     };
     let kinds = [(PUBLICATION, Label::Publication), (CHANGE, Label::Change), (OTHER, Label::Other)];
     let nearest = kinds.into_iter().filter_map(|(phrases, label)| Some((last(phrases)?, label)));
@@ -56,6 +60,8 @@ pub(super) fn in_words(before: &str, after: &str) -> Option<Label> {
 
 /// Blog themes call a post's only date both `published` and `updated`.
 pub(super) fn in_names(names: &str) -> Option<Label> {
+    // WordPress gives this to every post.
+    let names = &names.replace("status-publish", "");
     if mentions(names, "publish|pubdate|pub-date|pub_date|publication|created|dc:date") {
         Some(Label::Publication)
     } else if mentions(names, "update|modif|lastmod|edited") {
@@ -66,12 +72,14 @@ pub(super) fn in_names(names: &str) -> Option<Label> {
     ) {
         Some(Label::Publication)
     } else {
-        mentions(names, "event|startdate|enddate|dtstart|dtend|birth|expir").then_some(Label::Other)
+        mentions(names, "event-|event_|eventdate|startdate|enddate|dtstart|dtend|birth|expir")
+            .then_some(Label::Other)
     }
 }
 
 pub(super) fn is_date_name(names: &str) -> bool {
-    mentions(names, "date|datum|time|publish|posted|created|fecha|dato") && !names.contains("timeline")
+    mentions(names, "date|datum|time|publish|posted|created|fecha|dato|tarih|tanggal")
+        && !mentions(names, "timeline|status-publish")
 }
 
 pub(super) fn is_byline_name(names: &str) -> bool {

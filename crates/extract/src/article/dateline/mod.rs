@@ -36,6 +36,8 @@ enum Source {
     Markup,
     Address,
     Shown,
+    /// Shown as `03/04/2026`, and read by custom.
+    Ambiguous,
     Script,
     Change,
     Picture,
@@ -56,14 +58,17 @@ pub(super) struct Evidence<'a> {
 pub(super) fn published(evidence: &Evidence) -> Option<(Published, bool)> {
     let Evidence { page, declared, addresses, order, .. } = *evidence;
     if let Some(date) = stated::publication(declared, order) {
-        return Some((shown::in_local_time(page, date), true));
+        return Some((shown::in_local_time(page, date, order), true));
     }
     let month = addresses.iter().find_map(|url| date::month_in_address(url));
     let clue = |date: Option<Published>, weight, source| date.map(|date| Clue { date, weight, source });
     let mut clues = stated::clues(declared, order);
-    clues.extend(shown::clues(page, order, month));
+    let likely_month = month.or_else(|| date::month_in_address(evidence.picture?));
+    clues.extend(shown::clues(page, order, likely_month));
     clues.extend(scripts::clues(evidence.source));
-    clues.extend(clue(addresses.iter().find_map(|url| date::in_address(url)), ADDRESS, Source::Address));
+    let hinted = || addresses.iter().find_map(|url| date::hinted_in_address(url, order));
+    let in_address = clue(addresses.iter().find_map(|url| date::in_address(url)), ADDRESS, Source::Address);
+    clues.extend(in_address.or_else(|| clue(hinted(), 40, Source::Address)));
     clues.extend(clue(evidence.picture.and_then(date::in_address), 10, Source::Picture));
 
     let changed = stated::change(declared, order).map(|date| date.timestamp().as_second());
@@ -81,14 +86,10 @@ pub(super) fn published(evidence: &Evidence) -> Option<(Published, bool)> {
     // Of equals, the first.
     let (weight, best) =
         clues.iter().rev().map(|clue| (total(clue), clue)).max_by_key(|(weight, _)| *weight)?;
-    if std::env::var_os("DBG").is_some() {
-        for c in &clues {
-            eprintln!("  {} {:?} {} {}", c.date, c.source, c.weight, total(c));
-        }
-    } // DBG
     let same_day = clues.iter().filter(|clue| clue.date.day() == best.date.day() && clue.weight >= ENOUGH);
     let timed = std::iter::once(best)
         .chain(same_day)
         .find(|clue| clue.source != Source::Change && clue.date.has_time());
-    (weight >= ENOUGH).then(|| (timed.unwrap_or(best).date, weight >= SURE && best.source != Source::Change))
+    let is_sure = weight >= SURE && !matches!(best.source, Source::Change | Source::Ambiguous);
+    (weight >= ENOUGH).then(|| (timed.unwrap_or(best).date, is_sure))
 }

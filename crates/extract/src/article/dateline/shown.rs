@@ -1,9 +1,11 @@
 //! The dates that a page shows, weighed by their place, their label and their markup.
 
+use std::borrow::Cow;
+
 use jiff::civil::Date;
 
 use super::labels::{self, Label};
-use super::{CHANGE, Clue, Source};
+use super::{CHANGE, Clue, ENOUGH, Source};
 use crate::Published;
 use crate::article::place::{Page, Place};
 use crate::article::role::Role;
@@ -28,7 +30,7 @@ struct Sighting {
     form: i32,
 }
 
-/// `month` is the one in the page's address.
+/// `month` completes a date that has no year.
 pub(super) fn clues(page: &Page, order: Option<Order>, month: Option<Date>) -> Vec<Clue> {
     let layout = page.layout;
     let lines = || (0..layout.paragraphs.len()).filter(|&line| has_digits(&layout.paragraphs[line].text));
@@ -36,20 +38,29 @@ pub(super) fn clues(page: &Page, order: Option<Order>, month: Option<Date>) -> V
         lines().map(|line| layout.paragraphs[line].text.as_str()).filter(|text| text.len() < END_BYTES);
     let order = date::order_shown(short.filter(|text| text.contains('/')).take(MAX_SIGHTINGS)).or(order);
     let marked = (1..layout.parts.len()).filter_map(|part| in_element(page, part, order, month));
-    let written = lines().flat_map(|line| in_line(page, line, order));
+    let written = lines().flat_map(|line| in_line(page, line, order, month));
     let mut sightings: Vec<_> = marked.take(MAX_SIGHTINGS).chain(written.take(MAX_SIGHTINGS)).collect();
     sightings.retain(|it| it.label != Some(Label::Other) && !page.is_foreign(it.part, it.line));
     sightings.iter().map(|sighting| weigh(page, sighting, &sightings)).collect()
 }
 
-/// Blogs declare a moment in UTC, and show it with their own offset, in which it may be another day.
-pub(super) fn in_local_time(page: &Page, declared: Published) -> Published {
-    let times = page.layout.parts.iter().filter(|part| part.element.name() == "time").take(8);
-    let own =
-        times.filter(|part| part.element.attr("class").is_some_and(|class| class.contains("entry-date")));
-    own.filter_map(|part| date::parse(part.element.attr("datetime")?))
-        .find(|shown| declared.is_utc() && shown.timestamp() == declared.timestamp())
-        .unwrap_or(declared)
+/// Many sites declare a moment in UTC and show it in their own time, in which it may be another day.
+pub(super) fn in_local_time(page: &Page, declared: Published, order: Option<Order>) -> Published {
+    if !declared.is_utc() || !declared.has_time() {
+        return declared;
+    }
+    let is_byline = |&line: &usize| {
+        let text = &page.layout.paragraphs[line].text;
+        text.len() <= MAX_LINE_BYTES && has_digits(text)
+    };
+    let mut shown = page.head().filter(is_byline).flat_map(|line| in_line(page, line, order, None));
+    let is_own = |it: &Sighting| {
+        it.form > 0
+            && matches!(it.label, None | Some(Label::Publication))
+            && !page.is_foreign(it.part, it.line)
+    };
+    let other_day = shown.find(is_own).map(|it| it.date).filter(|date| date.day() != declared.day());
+    other_day.and_then(|shown| declared.reading_as(shown)).unwrap_or(declared)
 }
 
 fn weigh(page: &Page, sighting: &Sighting, all: &[Sighting]) -> Clue {
@@ -68,22 +79,26 @@ fn weigh(page: &Page, sighting: &Sighting, all: &[Sighting]) -> Clue {
     let alike = all
         .iter()
         .filter(|it| it.line != line && it.date.day() != date.day() && style(it.part) == style(part));
-    let weight = place + form + if label.is_some() { 25 } else { 0 }
-        - if page.is_aside(part) { 20 } else { 0 }
-        - if alike.count() > 1 { 15 } else { 0 }
+    let alike = alike.count();
+    // A page with one date outside its prose has little else to date, unless that is today's, far above.
+    let is_only_day = form > 0
+        && (place > 0 || line > page.head().start)
+        && all.iter().all(|it| it.form <= 0 || it.date.day() == date.day());
+    let is_by_headline = matches!(page.place(line), Place::Head(..=6) | Place::Above(..=2));
+    let weight = if is_only_day { (place + form).max(ENOUGH) } else { place + form }
+        + if label.is_some() { 25 } else { 0 }
+        - if page.is_aside(part) && !(is_only_day && place > 10) { 20 } else { 0 }
+        - if alike > usize::from(is_by_headline) { 15 } else { 0 }
         - if date.day().year() < 1995 { 40 } else { 0 };
-    if std::env::var_os("DBG").is_some() {
-        eprintln!(
-            "   {} w{weight} {:?} {label:?} f{form} <{} {}> {:.100}",
-            date.day(),
-            page.place(line),
-            page.layout.tag(part),
-            page.layout.names(part),
-            page.layout.paragraphs.get(line).map_or("", |p| &p.text)
-        );
-    } // DBG
+    let text = page
+        .layout
+        .paragraphs
+        .get(line)
+        .filter(|it| it.text.len() <= MAX_LINE_BYTES)
+        .map_or("", |it| &it.text);
     match label {
         Some(Label::Change) => Clue { date, weight: (weight + 10).min(CHANGE), source: Source::Change },
+        _ if date::depends_on_order(text) => Clue { date, weight, source: Source::Ambiguous },
         _ => Clue { date, weight, source: Source::Shown },
     }
 }
@@ -105,7 +120,14 @@ fn in_element(page: &Page, part: usize, order: Option<Order>, month: Option<Date
     let text = layout.spaced_text(part);
     let found = date::all_in(&text, order).next();
     let for_machines = ATTRIBUTES.iter().find_map(|name| date::parse_in(element.attr(name)?, order));
-    let date = for_machines.or(found.as_ref().map(|it| it.date)).or_else(|| date::in_month(&text, month?))?;
+    let date = match (for_machines, found.as_ref().map(|it| it.date)) {
+        (Some(stated), Some(shown))
+            if stated.is_utc() && stated.has_time() && stated.day() != shown.day() =>
+        {
+            stated.reading_as(shown).unwrap_or(stated)
+        }
+        (stated, shown) => stated.or(shown).or_else(|| date::in_month(&text, month?))?,
+    };
     let (before, after) = match &found {
         Some(found) => (&text[..found.span.start], &text[found.span.end..]),
         None => (text.as_str(), ""),
@@ -146,17 +168,41 @@ fn label_above<'a>(page: &Page<'a>, line: usize) -> &'a str {
     above.filter(|it| it.length < 26 && it.linked == 0 && !has_digits(&it.text)).map_or("", |it| &it.text)
 }
 
-fn in_line(page: &Page, line: usize, order: Option<Order>) -> Vec<Sighting> {
+/// The dates in a line, and the text that their spans are in.
+fn written<'a>(
+    page: &Page<'a>,
+    line: usize,
+    order: Option<Order>,
+    month: Option<Date>,
+) -> (Cow<'a, str>, Vec<Found>) {
+    let (layout, place) = (page.layout, page.place(line));
+    let (text, part) = (layout.paragraphs[line].text.as_str(), layout.paragraphs[line].owner);
+    let is_near = !matches!(place, Place::Within | Place::Elsewhere);
+    if text.len() > MAX_LINE_BYTES {
+        let is_at_end = |it: &Found| it.span.start < END_BYTES || it.span.end + END_BYTES > text.len();
+        let searched = if is_near { &text[..text.floor_char_boundary(2000)] } else { "" };
+        return (text.into(), date::all_in(searched, order).filter(is_at_end).collect());
+    }
+    let found: Vec<Found> = date::all_in(text, order).take(3).collect();
+    if !found.is_empty() || !is_near {
+        return (text.into(), found);
+    }
+    // Only a style sheet keeps a date apart from the name before it and the count of comments after it.
+    let spaced =
+        if layout.parts[part].paragraphs.len() == 1 { layout.spaced_text(part) } else { text.into() };
+    let mut found: Vec<Found> = date::all_in(&spaced, order).take(3).collect();
+    if found.is_empty() && spaced.len() < END_BYTES && Some(line) != page.headline {
+        let is_plain = !layout.paragraphs[line].ends_sentence() && !layout.is_heading(line);
+        let date = month.filter(|_| is_plain).and_then(|month| date::in_month(&spaced, month));
+        found.extend(date.map(|date| Found { date, span: spaced.len()..spaced.len() }));
+    }
+    (spaced.into(), found)
+}
+
+fn in_line(page: &Page, line: usize, order: Option<Order>, month: Option<Date>) -> Vec<Sighting> {
     let (layout, paragraph) = (page.layout, &page.layout.paragraphs[line]);
-    let (text, part) = (paragraph.text.as_str(), paragraph.owner);
-    let found: Vec<Found> = match page.place(line) {
-        _ if text.len() <= MAX_LINE_BYTES => date::all_in(text, order).take(3).collect(),
-        Place::Head(_) | Place::Foot(_) => {
-            let is_at_end = |it: &Found| it.span.start < END_BYTES || it.span.end + END_BYTES > text.len();
-            date::all_in(&text[..text.floor_char_boundary(2000)], order).filter(is_at_end).collect()
-        }
-        _ => Vec::new(),
-    };
+    let (text, found) = written(page, line, order, month);
+    let (text, part) = (&*text, paragraph.owner);
     let mut from = 0;
     let sight = |found: Found| {
         let (before, after) = (&text[from..found.span.start], &text[found.span.end..]);
@@ -207,5 +253,5 @@ fn is_about_itself(line: &str) -> bool {
 }
 
 fn has_digits(text: &str) -> bool {
-    text.bytes().any(|byte| byte.is_ascii_digit())
+    text.contains(char::is_numeric)
 }

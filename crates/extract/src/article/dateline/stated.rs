@@ -47,8 +47,14 @@ const VAGUE_METAS: &[&str] = &[
     "release_date",
     "pdate",
 ];
-const CHANGE_METAS: &[&str] =
-    &["article:modified_time", "og:updated_time", "dateModified", "dcterms.modified", "dc.date.modified"];
+const CHANGE_METAS: &[&str] = &[
+    "article:modified_time",
+    "og:updated_time",
+    "dateModified",
+    "dcterms.modified",
+    "dc.date.modified",
+    "lastmod",
+];
 
 pub(super) fn publication(declared: &Declared, order: Option<Order>) -> Option<Published> {
     in_json_ld(declared, "datePublished", order).or_else(|| {
@@ -76,6 +82,7 @@ pub(super) fn clues(declared: &Declared, order: Option<Order>) -> Vec<Clue> {
         (declared.metas(VAGUE_METAS).find_map(parse), 62, Source::Markup),
         (declared.metas(&["datePublished"]).find_map(parse), 55, Source::Markup),
         (of_anything, 50, Source::Markup),
+        (declared.metas_where(is_about_a_date).find_map(parse), 40, Source::Markup),
         (change(declared, order), CHANGE - 6, Source::Change),
     ];
     found
@@ -87,6 +94,13 @@ pub(super) fn clues(declared: &Declared, order: Option<Order>) -> Vec<Clue> {
 fn in_json_ld(declared: &Declared, key: &str, order: Option<Order>) -> Option<Published> {
     let mut stated = about::articles(declared).into_iter().flat_map(|article| values(article, key));
     stated.find_map(|value| date::parse_in(value.as_str()?, order))
+}
+
+/// Publishing systems name their own: `article-date`, `og:regDate`, `ptime`.
+fn is_about_a_date(meta_name: &str) -> bool {
+    let name = meta_name.to_ascii_lowercase();
+    mentions(&name, "date|time|created")
+        && !mentions(&name, "last|modif|updat|expir|valid|start|end|upload|birth|cache|render|server|current")
 }
 
 fn is_about_publishing(meta_name: &str) -> bool {
