@@ -135,10 +135,20 @@ fn the_name_that_brings_up_a_hover_card_stays() {
 }
 
 #[test]
+fn a_hover_card_that_is_a_block_does_not_break_its_sentence() {
+    let name =
+        "<span class=hovercard><a href=/a>Ann Berg</a><div class=hovercard-content>More on her</div></span>";
+    let text = text_around(&format!("<div>Mayor {name} did not agree with them.</div>"));
+    assert!(text.contains("Mayor Ann Berg did not agree"), "{text}");
+}
+
+#[test]
 fn story_split_over_wrappers_named_like_clutter() {
     let advert = "<div class=sidebar-row__rail><p>Our boats are the best that money can buy, and they are on sale.</p></div>";
     for names in [
         ["sidebar-row"; 3],
+        ["meta-row"; 3],
+        ["gallery-grid"; 3],
         ["ad-slot-1", "ad-slot-2", "ad-slot-3"],
         ["share-wrap", "promo-row", "rail-grid"],
     ] {

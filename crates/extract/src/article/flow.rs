@@ -22,7 +22,8 @@ pub(super) fn lay_out<'a>(html: &'a Html, host: &'a str) -> Layout<'a> {
             (Edge::Open(node), None) => match node.value() {
                 Node::Element(element) if is_unread(element.name()) => skipping = Some(node.id()),
                 Node::Element(element) => {
-                    let is_inline = break_before(element.name()).is_none();
+                    let in_inline = builder.open.last().is_some_and(|outer| outer.part != outer.block);
+                    let is_inline = in_inline || break_before(element.name()).is_none();
                     match is_inline.then(|| hover::of(node, element)).flatten() {
                         Some(Hover::Card) => skipping = Some(node.id()),
                         hover => builder.open(node, element, hover.is_some()),

@@ -56,15 +56,20 @@ impl Role {
         role
     }
 
-    /// The name that makes an element an aside, less any number, if nothing but a name does.
-    pub(super) fn aside_name(element: &Element) -> Option<&str> {
+    /// The name that gives an element this role, less any number, if nothing but a name does.
+    pub(super) fn name_in(self, element: &Element) -> Option<&str> {
         let is_plain = matches!(element.name(), "div" | "section" | "p")
             && element.attr("role").is_none_or(|role| !ASIDE_ROLES.contains(&role));
         let values =
             ["class", "id", "data-testid", "data-component"].into_iter().filter_map(|it| element.attr(it));
         let mut names = values.flat_map(|value| value.split_ascii_whitespace().take(MAX_CLASSES));
-        let name = names.find(|name| is_plain && Self::named(name) == Self::Aside)?;
+        let name = names.find(|name| is_plain && Self::named(name) == self)?;
         Some(name.trim_end_matches(|letter: char| letter.is_ascii_digit()))
+    }
+
+    /// Whether its names may be those of a wrapper, which only makes room for such a thing.
+    pub(super) fn may_wrap(self) -> bool {
+        matches!(self, Self::Aside | Self::Byline | Self::Caption)
     }
 
     fn named(name: &str) -> Self {

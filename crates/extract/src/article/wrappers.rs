@@ -34,8 +34,8 @@ pub(super) fn clear_names(layout: &mut Layout, cards: &[bool], headline: Option<
         let place = places[part.parent].and_then(|(chain, outermost)| match part.role {
             _ if holds_headline || part.paragraphs.is_empty() => Some((chain, outermost)),
             _ if cards[index] => None,
-            Role::Aside => {
-                let name = Role::aside_name(part.element).filter(|_| !is_teaser(layout, index))?;
+            role if role.may_wrap() => {
+                let name = role.name_in(part.element).filter(|_| !is_teaser(layout, index))?;
                 let next = chains.len() + 1;
                 Some((
                     *chains.entry((chain, name)).or_insert(next),
@@ -76,7 +76,7 @@ pub(super) fn clear_names(layout: &mut Layout, cards: &[bool], headline: Option<
         }
     }
     for (part, place) in layout.parts.iter_mut().zip(places) {
-        if part.role == Role::Aside && place.is_some_and(|(chain, _)| is_story[chain]) {
+        if part.role.may_wrap() && place.is_some_and(|(chain, _)| is_story[chain]) {
             part.role = Role::Unknown;
         }
     }

@@ -85,7 +85,10 @@ pub(crate) fn declared(declared: &Declared, agent: Option<&str>) -> Option<Refus
 
 /// Whether `lowercase` holds one of the `|`-separated phrases.
 pub(crate) fn mentions(lowercase: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| lowercase.contains(phrase))
+    // This is asked of many short names, which lack some letter of most phrases.
+    let letters = |text: &str| text.bytes().fold(0_u64, |set, byte| set | (1 << (byte % 64)));
+    let missing = if lowercase.len() < 200 { !letters(lowercase) } else { 0 };
+    phrases.split(['|']).any(|phrase| letters(phrase) & missing == 0 && lowercase.contains(phrase))
 }
 
 /// What follows the first of the `|`-separated phrases that `lowercase` opens with, in whole words.

@@ -76,10 +76,8 @@ fn weigh(page: &Page, sighting: &Sighting, all: &[Sighting]) -> Clue {
     let style = |part: usize| {
         [part, page.layout.parts[part].parent].map(|it| (page.layout.tag(it), page.layout.parts[it].class))
     };
-    let alike = all
-        .iter()
-        .filter(|it| it.line != line && it.date.day() != date.day() && style(it.part) == style(part));
-    let alike = alike.count();
+    let others = all.iter().filter(|it| it.line != line && it.date.day() != date.day());
+    let alike = others.filter(|it| style(it.part) == style(part)).count();
     // A page with one date outside its prose has little else to date, unless that is today's, far above.
     let is_only_day = form > 0
         && (place > 0 || line > page.head().start)
