@@ -78,7 +78,11 @@ impl WantedArticle {
         let article = Article {
             url: page.url().clone(),
             title: found.title,
-            published: found.published.or(self.published),
+            published: if found.is_surely_dated {
+                found.published
+            } else {
+                self.published.or(found.published)
+            },
             text: Some(cut(&text, self.text_chars)),
             image_url: found
                 .image_url

@@ -7,6 +7,7 @@ use futures_util::TryStreamExt;
 use mannerly_crawl::audit::audit;
 use mannerly_crawl::items::FORMAT;
 use mannerly_crawl::{ArticleId, ChangeKind, Draft, Review, ReviewStanding, StoryQuery};
+use mannerly_news::{Action, Articles, Editions, Effect, Occasion, StoryChanges, StoryFilter};
 use mannerly_testkit::documents::product;
 use mannerly_testkit::roles::Role;
 use mannerly_testkit::sites::url;
@@ -52,6 +53,21 @@ async fn every_format_of_a_news_store_opens_whole() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn editions_and_an_editors_work_open_from_format_3_on() {
+    for format in 3..=FORMAT {
+        let world = open(format, "news").await;
+        let store = &world.store;
+        let (editions, all) = (Editions::new(store), StoryFilter::default());
+        let edition = editions.get(None).await.unwrap().unwrap();
+        let story = editions.first_page(edition, 9, &all, None).await.unwrap().1.events.remove(0).story;
+        assert_eq!(story.article.url.path(), "/shown");
+        assert_eq!(StoryChanges::new(store).after(0, 9).await.unwrap()[0].id, story.id);
+        let hidden = Articles::new(store).record(&ArticleId::of(&url("a.test/unshown")), None).await.unwrap();
+        assert_eq!(hidden.unwrap().review.unwrap().why_not_a_story().unwrap(), "Ann hid it");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn every_format_of_a_prices_store_opens_whole_and_its_run_goes_on() {
     for format in 1..=FORMAT {
         let world = open(format, "prices").await;
@@ -90,7 +106,14 @@ async fn write_the_fixtures_of_this_format() {
     review.drafts.push(Draft::new("Fewer choices".into(), "Prices changed.".into(), None, store.now()));
     store.save_review(&ArticleId::of(&url("a.test/shown")), &review).await.unwrap();
     store.mark_shown(&url("a.test/shown"), None).await.unwrap();
+    let hide = |_: &_, review: &mut Review| {
+        review.standing = ReviewStanding::Hidden;
+        Ok::<_, ()>(Effect::Changed)
+    };
+    let (unshown, hiding) = (ArticleId::of(&url("a.test/unshown")), (Action::Hidden, Some("Ann")));
+    Articles::new(store).amend(&unshown, None, hiding, hide).await.unwrap().unwrap();
     store.take_down(&url("a.test/taken-down")).await.unwrap();
+    Editions::new(store).update(Occasion::Pass, 90 * DAY).await.unwrap();
     store.add_opt_out(&"gone.test".parse().unwrap()).await.unwrap();
     news.copy_store_to(&fixture(FORMAT, "news")).await;
 
