@@ -8,7 +8,7 @@ use mannerly_news::{CopyMarks, CopyTest};
 use mannerly_rules::Site;
 
 use crate::check::numbers;
-use crate::text::Words;
+use crate::text::{Word, Words, negations};
 
 const PHRASE_WORDS: usize = 4;
 const PHRASE_MARKS: usize = 4;
@@ -69,6 +69,18 @@ impl<'a> Likeness<'a> {
             && phrases > 0
             && phrases as f64 >= needed * short.phrases.len() as f64
             && share_figures()
+            && !self.negates(other)
+            && !other.negates(self)
+    }
+
+    /// Whether it has a "not" in the middle of a phrase that the other has without one.
+    fn negates(&self, other: &Self) -> bool {
+        let is_negated = |row: &[Word<'_>]| {
+            let (before, rest) = row.split_at(PHRASE_WORDS / 2);
+            let plain = || hash(before.iter().chain(&rest[1..]).map(|word| &word.folded));
+            negations(&rest[..1]) > 0 && other.phrases.contains(&plain()) && !self.phrases.contains(&plain())
+        };
+        self.text.all.windows(PHRASE_WORDS + 1).any(is_negated)
     }
 }
 

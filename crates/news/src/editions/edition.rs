@@ -64,7 +64,7 @@ pub struct Rank {
     pub outlets: usize,
     /// How old its newest story was when the run started.
     pub hours_old: f64,
-    /// That of its story's source.
+    /// The highest among the sources of its stories and their copies.
     pub weight: f64,
 }
 

@@ -30,6 +30,7 @@ struct Account {
     outlet: String,
     time: Timestamp,
     is_story: bool,
+    is_copy: bool,
     may_be_named: bool,
 }
 
@@ -53,8 +54,7 @@ impl Editions<'_> {
         let (mut weights, mut events) = (HashMap::new(), BTreeMap::<String, Vec<(f64, Account)>>::new());
         for story in self.accounts(ids, keep).await? {
             if let Some(source) = story.source.as_ref().filter(|source| !weights.contains_key(*source)) {
-                let weight = Sources::new(self.db).get(source).await?.map_or(1.0, |source| source.weight());
-                weights.insert(source.clone(), weight);
+                weights.insert(source.clone(), self.weight_of(source).await?);
             }
             let weight = story.source.as_ref().and_then(|source| weights.get(source)).copied().unwrap_or(1.0);
             let name = story.event.as_ref().map_or_else(|| story.id.to_string(), EventId::to_string);
@@ -77,7 +77,7 @@ impl Editions<'_> {
         stories.sort_by(|(a, one), (b, other)| {
             other.is_story.cmp(&one.is_story).then(b.total_cmp(a)).then(other.time.cmp(&one.time))
         });
-        let (weight, event) = (stories[0].0, stories[0].1.event.clone());
+        let (mut weight, event) = (stories[0].0, stories[0].1.event.clone());
         let stories: Vec<Account> = stories.into_iter().map(|(_, story)| story).collect();
         let mut others = match &event {
             Some(event) => Events::new(self.db).members(event).await?,
@@ -87,6 +87,12 @@ impl Editions<'_> {
         let mut others = self.accounts(others, keep).await?;
         others.retain(|other| other.may_be_named && other.event == event);
 
+        // Which of several copies is the story depends on chance.
+        for source in
+            others.iter().filter(|it| it.is_copy).filter_map(|it| it.source.as_ref()).take(MAX_ACCOUNTS)
+        {
+            weight = weight.max(self.weight_of(source).await?);
+        }
         let is_served = stories[0].is_story;
         let counted = || stories.iter().filter(|story| story.is_story == is_served);
         let mut outlets = HashSet::new();
@@ -102,6 +108,10 @@ impl Editions<'_> {
         })
     }
 
+    async fn weight_of(self, source: &SourceId) -> Result<f64> {
+        Ok(Sources::new(self.db).get(source).await?.map_or(1.0, |source| source.weight()))
+    }
+
     async fn accounts(self, ids: Vec<ArticleId>, keep: Duration) -> Result<Vec<Account>> {
         let read = |id: ArticleId| async move {
             let record = Articles::new(self.db).record(&id, Some(keep)).await?;
@@ -109,6 +119,7 @@ impl Editions<'_> {
                 let (outlet, time, is_story) =
                     (outlet(&record), record.article.time(), record.summary().is_some());
                 let (may_be_named, review) = (may_be_named(&record), record.review?);
+                let is_copy = matches!(review.standing, ReviewStanding::DuplicateOf(_));
                 Some(Account {
                     id,
                     event: review.event,
@@ -116,6 +127,7 @@ impl Editions<'_> {
                     outlet,
                     time,
                     is_story,
+                    is_copy,
                     may_be_named,
                 })
             }))

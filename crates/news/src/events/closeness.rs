@@ -150,7 +150,18 @@ impl Window {
         }
         // Sister sites share boilerplate too, but it is in no title.
         let has_subject = shared.iter().any(|(a, b)| a.is_in_title() || b.is_in_title());
-        if is_filled_in_anew || !has_subject || shared.len() < FEWEST_SHARED {
+        // Two matches or two fires are told in the same words, and differ in their names.
+        let is_about_others = |own: &Signature, other: &Signature| {
+            let names = own.terms.iter().filter(|term| term.is_titles_name());
+            let (known, unknown): (Vec<&Term>, Vec<_>) = names
+                .partition(|name| other.terms.binary_search_by_key(&name.stem(), |term| term.stem()).is_ok());
+            !unknown.is_empty() && unknown.len() >= known.len()
+        };
+        if is_filled_in_anew
+            || !has_subject
+            || shared.len() < FEWEST_SHARED
+            || (is_about_others(a, b) && is_about_others(b, a))
+        {
             return Pair::Close(0.0);
         }
         let product: f32 =

@@ -86,7 +86,10 @@ impl Grouper<'_> {
 
 /// A stub that gave no story says nothing of the full report that it grew into.
 pub(super) fn can_stand_for(earlier: &ArticleRecord, later: &ArticleRecord) -> bool {
+    // Other outlets may still carry the text that it corrects.
+    let is_correction = later.review.as_ref().is_some_and(|review| review.replaces.is_some());
     match earlier.standing() {
+        _ if is_correction && earlier.article.text != later.article.text => false,
         Some(ReviewStanding::DuplicateOf(_) | ReviewStanding::ReplacedBy(_)) => false,
         Some(ReviewStanding::Held | ReviewStanding::OffTopic) => !has_grown(earlier, later),
         _ => true,

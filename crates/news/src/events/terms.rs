@@ -32,6 +32,8 @@ impl Term {
     const USES: u32 = 0b11;
     const IN_TITLE: u32 = 0b100;
     const FIGURE: u32 = 0b1000;
+    const CAPITALISED: u32 = 0b1_0000;
+    const IN_LOWER_CASE: u32 = 0b10_0000;
 
     pub(super) fn stem(self) -> u32 {
         self.0 >> 8
@@ -45,6 +47,11 @@ impl Term {
         self.0 & Self::IN_TITLE != 0
     }
 
+    /// Whether it is in the title, and the text always gives it a capital.
+    pub(super) fn is_titles_name(self) -> bool {
+        self.is_in_title() && self.0 & (Self::CAPITALISED | Self::IN_LOWER_CASE) == Self::CAPITALISED
+    }
+
     pub(super) fn is_figure(self) -> bool {
         self.0 & Self::FIGURE != 0
     }
@@ -55,14 +62,20 @@ pub(super) fn terms(article: &Article) -> Box<[Term]> {
     let language = article.details.language.as_deref();
     let mut found: Vec<(u32, u32)> = Vec::new();
     for (text, uses, place) in [(&article.title, TITLE_USES, Term::IN_TITLE), (&article.text, 1, 0)] {
-        for word in telling_words(text.as_deref().unwrap_or_default(), language) {
+        for (word, is_capitalised) in telling_words(text.as_deref().unwrap_or_default(), language) {
             let stem: String = word.strip_suffix('s').unwrap_or(&word).chars().take(STEM_LETTERS).collect();
             let hash = Fingerprint::of(&stem).first_half() as u32 >> 8;
             let figure =
                 if word.starts_with(char::is_numeric) && is_spaced(&word) { Term::FIGURE } else { 0 };
+            // A title may have capitals throughout, and German gives one to every noun.
+            let case = match is_capitalised && language != Some("de") {
+                _ if place == Term::IN_TITLE => 0,
+                true => Term::CAPITALISED,
+                false => Term::IN_LOWER_CASE,
+            };
             match found.iter_mut().find(|(term, _)| Term(*term).stem() == hash) {
-                Some((_, so_far)) => *so_far += uses,
-                None => found.push((hash << 8 | place | figure, uses)),
+                Some((term, so_far)) => (*term, *so_far) = (*term | case, *so_far + uses),
+                None => found.push((hash << 8 | place | figure | case, uses)),
             }
         }
     }
@@ -72,8 +85,9 @@ pub(super) fn terms(article: &Article) -> Box<[Term]> {
     found.into_iter().map(|(term, uses)| Term(term | (uses - 1).min(Term::USES))).collect()
 }
 
-/// In lower case, and without function words: a new store has no counts that would tell those from the rest.
-fn telling_words(text: &str, language: Option<&str>) -> Vec<String> {
+/// Each in lower case, with whether it had a capital. Function words are left out, since a new store has no
+/// counts that would tell those from the rest.
+fn telling_words(text: &str, language: Option<&str>) -> Vec<(String, bool)> {
     let listed = language.and_then(function_words);
     let is_function_word =
         |word: &str| listed.or_else(|| function_words("en")).is_some_and(|all| all.contains(word));
@@ -91,7 +105,7 @@ fn telling_words(text: &str, language: Option<&str>) -> Vec<String> {
             let is_plain = part.starts_with(char::is_lowercase);
             let shortest = if listed.is_none() && is_plain { SHORTEST_UNLISTED } else { 2 };
             if word.chars().count() >= shortest && !is_function_word(&word) {
-                words.push(word);
+                words.push((word, part.starts_with(char::is_uppercase)));
             }
             continue;
         }
@@ -104,7 +118,7 @@ fn telling_words(text: &str, language: Option<&str>) -> Vec<String> {
         }
         row.push(written);
         let length = if written.starts_with(is_han) { 2 } else { 4 };
-        words.extend(row.len().checked_sub(length).map(|start| row[start..].concat()));
+        words.extend(row.len().checked_sub(length).map(|start| (row[start..].concat(), false)));
     }
     words
 }

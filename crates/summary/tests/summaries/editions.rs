@@ -2,7 +2,9 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
+use mannerly_engine::Sources;
 use mannerly_news::{Editions, StoryChanges};
+use mannerly_rules::Site;
 use mannerly_testkit::models::{FAITHFUL, FIRST, TEXT, TITLE, checks, writes};
 use mannerly_testkit::newsroom::{NOON, Newsroom};
 
@@ -42,4 +44,22 @@ async fn whatever_write_the_summarizer_dies_at_the_story_is_announced_and_in_the
             return assert!(writes > 6);
         }
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_source_of_a_copy_gives_its_weight_to_the_event() {
+    let room = Newsroom::new("");
+    for (url, published) in [(URL, NOON), ("https://wire.example/brindle", "2026-03-10T11:00:00Z")] {
+        room.publish(url, published, TITLE, TEXT, "");
+    }
+    room.crawl().await;
+    let sources = Sources::new(&room.store);
+    let wire = sources.of(&Site::of(&"https://wire.example/".parse().unwrap())).await.unwrap().remove(0);
+    sources.set_settings(&wire, wire.settings.clone().with_weight("4").unwrap()).await.unwrap();
+    room.summarize().await;
+
+    let editions = Editions::new(&room.store);
+    let edition = editions.get(None).await.unwrap().unwrap();
+    let event = editions.first_page(edition, 1, &Default::default(), None).await.unwrap().1.events.remove(0);
+    assert_eq!((event.story.article.url.as_str(), event.rank.weight), (URL, 4.0));
 }

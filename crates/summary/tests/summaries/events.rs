@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use mannerly_crawl::items::{Condition, Item, Items, Range, Table};
 use mannerly_crawl::{ArticleId, ArticleRecord, ReviewStanding};
-use mannerly_news::{Articles, EventId, Events};
+use mannerly_news::{Action, Articles, Effect, EventId, Events};
 use mannerly_summary::{Edit, EditorsDesk, Halt};
 use mannerly_testkit::models::{Answer, Models};
 use mannerly_testkit::newsroom::{NOON, Newsroom, policy};
@@ -359,4 +359,54 @@ async fn an_article_takes_no_more_reads_among_many_than_among_few() {
         assert_eq!(event(&room, "mill1").await, event(&room, "mill2").await);
     }
     assert!(reads[1] <= reads[0] + 5, "{reads:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn like_happenings_to_others_are_other_events() {
+    let room = Newsroom::new("");
+    let accounts = [
+        (
+            "derby",
+            "Tollvik beat Skarholm in the county league",
+            "A late goal let Tollvik beat Skarholm in the county league on Sunday, and lifts them to second in the table.\n\
+             Their coach praised the spirit of his side, and the crowd sang until dark.",
+        ),
+        (
+            "other",
+            "Nordnes beat Havsula in the county league",
+            "Two early goals let Nordnes beat Havsula in the county league on Sunday. They stay top of the table.\n\
+             The coach called it the best display that his side had given this season.",
+        ),
+    ];
+    arrive(&room, &accounts).await;
+    assert_eq!(groups(&room).await, "derby, other");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_text_that_says_the_opposite_is_no_copy() {
+    let (room, (_, title, text)) = (Newsroom::new(""), MILL_1);
+    arrive(&room, &[MILL_1]).await;
+    room.publish(&url("denial"), NOON, title, &text.replace("will close", "will not close"), "");
+    arrive(&room, &[]).await;
+    assert_eq!(record(&room, "denial").await.standing(), Some(&ReviewStanding::Story));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_correction_is_no_copy_of_another_outlets_uncorrected_text() {
+    let (room, (_, title, text)) = (Newsroom::new(""), MILL_1);
+    arrive(&room, &[MILL_1]).await;
+    arrive(&room, &[copy(MILL_1, "wire")]).await;
+    room.publish(&url("corrected"), NOON, title, &text.replace("March", "May"), "");
+    room.crawl().await;
+    let follow = |_: &ArticleRecord, review: &mut mannerly_crawl::Review| {
+        review.replaces = Some(id("wire"));
+        Ok::<_, ()>(Effect::Changed)
+    };
+    Articles::new(&room.store)
+        .amend(&id("corrected"), None, (Action::Retried, None), follow)
+        .await
+        .unwrap()
+        .unwrap();
+    room.summarize().await;
+    assert_eq!(record(&room, "corrected").await.standing(), Some(&ReviewStanding::Story));
 }
