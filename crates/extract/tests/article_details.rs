@@ -214,6 +214,14 @@ fn bylines_are_split_into_names() {
         ("Di Wang", "Di Wang"),
         ("Ann Berg, Ledger Business", "Ann Berg"),
         ("By Ann Berg.", "Ann Berg"),
+        ("By Ann Berg and Ola Døme, Staff Writers", "Ann Berg; Ola Døme"),
+        ("By ANN BERG, Associated Press", "ANN BERG"),
+        ("By ANN BERG Associated Press", "ANN BERG"),
+        ("By ANN BERG AP Sports Writer", "ANN BERG"),
+        ("Ann Berg, The Harbour Post and Ola Døme", "Ann Berg; Ola Døme"),
+        ("The Associated Press", "The Associated Press"),
+        ("Ann Berg, Photos by Ola Døme", "Ann Berg"),
+        ("Tekst og foto: Ann Berg", "Ann Berg"),
         ("https://social.example/ann", ""),
         ("admin", ""),
         ("105092", ""),
@@ -235,6 +243,8 @@ fn authors_by_reference_in_a_graph() {
 fn authors_that_are_only_shown() {
     for byline in [
         "<p>By Ann Berg</p>",
+        "<div class=byline>Tekst: Ann Berg Foto: Ola Døme 03.09.2020</div>",
+        "<p>Tekst: Ann Berg / Foto: Ola Døme</p>",
         "<p>By Ann Berg on Friday, December 25th, 2020 at 11:04 a.m.</p>",
         "<p>25 December 2020 by Ann Berg in Harbours</p>",
         "<p class=byline>Words <a rel=author href=/ann>Ann Berg</a> <a href=/x>Follow her</a></p>",
@@ -250,6 +260,34 @@ fn authors_that_are_only_shown() {
         Post { byline: "<p>By Monday Morning the quay was empty.</p>", after: comment, ..post() }.authors(),
         ""
     );
+}
+
+#[test]
+fn a_blogs_footer_names_the_author() {
+    for line in [
+        "This entry was posted in Harbours on December 25, 2020 by Ann Berg.",
+        "This entry was posted in Harbours and tagged fees by Ann Berg. Bookmark the permalink.",
+        "Posted in Harbours by Ann Berg on December 25, 2020",
+        "Dieser Beitrag wurde am 25. Dezember 2020 von Ann Berg unter Hafen veröffentlicht.",
+    ] {
+        assert_eq!(
+            Post { foot: &format!("<footer>{line}</footer>"), ..post() }.authors(),
+            "Ann Berg",
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn someone_named_in_a_sentence_is_not_the_author() {
+    for link in ["<a class=author-popover href=/u>Jo Hale</a>", "<a href=/author/jo>Jo Hale</a>"] {
+        for start in ["", "Senator ", "A plan backed by "] {
+            let sentence = format!("{start}{link} would have the harbour close in the spring. {ENGLISH}");
+            let story = Post { sentence: Some(&sentence), ..post() };
+            assert_eq!(story.authors(), "", "{sentence}");
+            assert_eq!(Post { byline: "<p>By Ann Berg</p>", ..story }.authors(), "Ann Berg", "{sentence}");
+        }
+    }
 }
 
 #[test]

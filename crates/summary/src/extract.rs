@@ -10,7 +10,7 @@ mod tests;
 
 use std::cell::LazyCell;
 
-use self::refuted::{MAX_SENTENCES, Refuted};
+use self::refuted::{MAX_SENTENCES, Refuted, is_hearsay_by_the_next};
 use self::sentence::Sentence;
 use crate::check::{MAX_HEADLINE_WORDS, length};
 use crate::source::Source;
@@ -123,7 +123,10 @@ impl Article<'_> {
             if length(&text) > self.max_words || !self.source.allows(&text) {
                 break;
             }
-            if !sentence.ends_in_a_quotation && quotes(&text).iter().all(|quote| quote.is_closed) {
+            if !sentence.ends_in_a_quotation
+                && !is_hearsay_by_the_next(&self.all, at)
+                && quotes(&text).iter().all(|quote| quote.is_closed)
+            {
                 longest = Some(text);
             }
         }
@@ -159,9 +162,13 @@ pub(crate) fn has_keyword(source: &Source, keywords: &[String]) -> bool {
     let has = |keyword: &String| match keyword.ends_with(['+', '#']) {
         // As in C++, where the signs are the word.
         true => source.citable().to_lowercase().contains(&keyword.to_lowercase()),
-        false => {
-            ["", "s", "es"].iter().any(|end| article.find(&Words::of(&format!("{keyword}{end}"))).is_some())
-        }
+        false => forms(&keyword.to_lowercase()).any(|form| article.find(&Words::of(&form)).is_some()),
     };
     keywords.is_empty() || keywords.iter().any(has)
+}
+
+/// The word and what its English plural may be.
+fn forms(word: &str) -> impl Iterator<Item = String> {
+    let endings = [("", ""), ("", "s"), ("", "es"), ("y", "ies"), ("sis", "ses")];
+    endings.into_iter().filter_map(move |(one, many)| Some(format!("{}{many}", word.strip_suffix(one)?)))
 }

@@ -71,6 +71,10 @@ impl<'a> Page<'a> {
         }
     }
 
+    pub(super) fn is_in_text(&self, line: usize) -> bool {
+        self.kept.binary_search(&line).is_ok()
+    }
+
     /// The lines around the headline, where a byline is.
     pub(super) fn head(&self) -> Range<usize> {
         self.top.saturating_sub(3)..(self.opening + 1).min(self.layout.paragraphs.len())

@@ -115,6 +115,57 @@ fn another_value_scale_or_currency_fails() {
 }
 
 #[test]
+fn a_converted_unit_is_a_doubt_and_a_wrong_conversion_fails() {
+    expect(
+        Doubted,
+        &[
+            ("6.2 miles", "it is 10 km"),
+            ("about six miles", "it is 10km"),
+            ("176 pounds", "it is 80 kg"),
+            ("62 mph", "it is 100 km/h"),
+            ("247 acres", "it is 100 hectares"),
+            ("86°F", "it is 30 degrees"),
+            ("14 degrees Fahrenheit", "it is -10C"),
+            ("10 miles", "it is 10 km"),
+        ],
+    );
+    expect(
+        Fails,
+        &[("8.2 miles", "it is 10 km"), ("6.2 kg", "it is 10 km"), ("6.2 miles", "it is 10 boats")],
+    );
+    expect(Passes, &[("ten kilometres", "it is 10km"), ("86 degrees", "it is 86°F")]);
+}
+
+#[test]
+fn a_sign_that_is_lost_or_added_is_a_doubt() {
+    expect(Doubted, &[("5 degrees", "it is -5 degrees"), ("−7%", "it is 7%"), ("$8m", "it is (-$8m)")]);
+    expect_of("it is -5 degrees", Passes, &["minus five degrees", "5 degrees below zero", "−5°C"]);
+    expect(
+        Passes,
+        &[("19", "it is covid-19"), ("9", "it is 5-9"), ("9", "it is 5 -9"), ("9", "it is - 9 of them")],
+    );
+}
+
+#[test]
+fn the_search_for_a_numbers_origin_is_bounded() {
+    let sum = "it hurt 120 sailors and 53 guests.";
+    expect_of(&format!("{} {sum}", "It is 7. ".repeat(998)), Doubted, &["173"]);
+    expect_of(&format!("{} {sum}", "It is 7. ".repeat(1000)), Fails, &["173"]);
+    expect_of(sum, Doubted, &[&"173 hurt, ".repeat(20)]);
+    expect_of(sum, Fails, &[&"173 hurt, ".repeat(21)]);
+}
+
+#[test]
+fn the_search_for_a_quotation_is_bounded() {
+    let text = format!("{} and stop", "row on ".repeat(3000));
+    let quotation = |parts: usize| format!("“{}stop”", "row … ".repeat(parts - 1));
+    expect_of(&text, Passes, &[&quotation(20)]);
+    expect_of(&text, Doubted, &[&quotation(21), "“row to the far shore”"]);
+    expect_of("we do not sail, and we can't row, but we do often sail", Passes, &["“we do … sail”"]);
+    expect_of("we do not sail, and we can't row", Fails, &["“we do … sail”"]);
+}
+
+#[test]
 fn english_names() {
     let text = "Owners in China, Australia and the United Kingdom pay a higher price from 30 June, said chief \
         executive Mara Johnston. The WHO and the French government object, as does Raúl Okafor of the Harbour Board.";

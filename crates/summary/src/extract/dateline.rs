@@ -27,6 +27,23 @@ static AGENCIES: List = List::new(
      lusa taz pap aap business_wire globe_newswire prnewswire тасс риа интерфакс",
 );
 
+/// Where papers end a dateline with a colon. Elsewhere a capital or a country before one is as often the speaker.
+static COLON_TOWNS: List = List::new(
+    "new_delhi delhi mumbai navi_mumbai kolkata chennai bengaluru bangalore hyderabad ahmedabad pune jaipur lucknow \
+     kanpur nagpur indore bhopal patna ranchi raipur bhubaneswar guwahati shillong imphal agartala chandigarh amritsar \
+     ludhiana shimla dehradun srinagar jammu noida gurugram gurgaon ghaziabad agra varanasi prayagraj surat vadodara \
+     thane nashik panaji kochi kozhikode thrissur thiruvananthapuram coimbatore madurai puducherry mysuru mangaluru \
+     visakhapatnam vijayawada amaravati islamabad karachi lahore peshawar quetta rawalpindi dhaka chattogram colombo \
+     kathmandu dubai abu_dhabi sharjah doha muscat manama jeddah kuala_lumpur petaling_jaya",
+);
+/// Who speaks, or what kind of piece follows. Without it, what follows would read as fact.
+static NOT_PLACES: List = List::new(
+    "opinion comment commentary editorial column analysis review letter letters satire sponsored advertisement \
+     advertorial press_release report study poll survey sources police officials experts critics minister mayor \
+     president senator governor ceo chief spokesman spokeswoman professor nato nasa hamas hezbollah kremlin pentagon \
+     kommentar meinung leder debatt kronikk analyse annonse anzeige politiet polisen polizei opinión",
+);
+
 pub(super) fn without_dateline(paragraph: &str, language: Language) -> &str {
     let mut rest = paragraph;
     for piece in 0..MAX_PIECES {
@@ -55,7 +72,8 @@ fn after_brackets(text: &str) -> Option<&str> {
         .find(|(open, _)| text.starts_with(*open))?;
     let (inside, rest) = text[open.len_utf8()..].split_once(close)?;
     let rest = rest.trim_start_matches(is_mark);
-    (inside.len() <= MAX_BYTES && !is_label(inside) && opens_a_sentence(rest)).then_some(rest)
+    let is_a_label = || is_label(inside) || NOT_PLACES.is_in(&Words::of(inside));
+    (inside.len() <= MAX_BYTES && !is_a_label() && opens_a_sentence(rest)).then_some(rest)
 }
 
 /// "OSLO (Reuters) - ", "Berlin – " and "NEW DELHI: ".
@@ -71,8 +89,13 @@ fn after_mark(text: &str, may_be_plain: bool) -> Option<&str> {
     let is_sure = (is_in_capitals(&words) && !is_speech) || AGENCIES.is_in(&words);
     let is_short = words.all.len() <= MAX_PLAIN_WORDS || start.contains([',', '(', '/']);
     let is_something_else = match mark {
-        // A speaker, as in: Moe: "We must."
-        ": " => !rest.starts_with(char::is_alphanumeric) || is_speech,
+        // A speaker, as in: Moe: "We must." Only a known town, a comma or a date shows that it is not one.
+        ": " => {
+            let is_place = COLON_TOWNS.length_at(&words, 0) == Some(words.all.len())
+                || start.contains(',')
+                || (start.contains(char::is_numeric) && words.all.iter().any(is_month));
+            !is_place || !rest.starts_with(char::is_alphanumeric) || is_speech
+        }
         // An aside, as in: Ana Moe — Oslo's mayor — said so.
         _ => {
             !start.contains(['(', ','])
@@ -133,7 +156,6 @@ fn after_capitals(text: &str, language: Language) -> Option<&str> {
 
 /// Whether it has only names, numbers, a month after its day, and what is in brackets.
 fn is_place_and_date(words: &Words<'_>) -> bool {
-    let is_month = |word: &Word<'_>| MONTHS.has(&word.folded.chars().take(3).collect::<String>());
     let belongs = |(index, word): (usize, &Word<'_>)| {
         let before = &words.text[..word.at.start];
         word.is_capitalised()
@@ -151,6 +173,11 @@ fn is_place_and_date(words: &Words<'_>) -> bool {
         && words.text.matches('(').count()
             <= words.text.matches(')').count() + usize::from(!words.text.ends_with(' '))
         && !is_label(words.text)
+        && (!NOT_PLACES.is_in(words) || AGENCIES.is_in(words))
+}
+
+fn is_month(word: &Word<'_>) -> bool {
+    MONTHS.has(&word.folded.chars().take(3).collect::<String>())
 }
 
 fn is_in_capitals(words: &Words<'_>) -> bool {
@@ -189,6 +216,9 @@ mod tests {
             "Washington, DC, United States: ",
             "NEW DELHI: ",
             "New Delhi: ",
+            "Kochi: ",
+            "Tollvik, March 3: ",
+            "By Ana Moe TOLLVIK, Norway — ",
             "Oslo (NTB): ",
             "TROMSØ (Avisa) ",
             "Hong Kong (CNN Business) ",
@@ -235,6 +265,17 @@ mod tests {
             "Brindle (BRND) Chief Executive Ana Moe has resigned.",
             "Moe: “Fares must rise.”",
             "ANA MOE: We must raise the fares.",
+            "Brindle: Talks have failed, and the union is to blame.",
+            "Ana Moe: The ferry is unsafe.",
+            "Moscow: The other side fired first.",
+            "Delhi Police: Stay at home.",
+            "Channel 9: The ferry is unsafe.",
+            "Ana Moe, Mayor: The ferry is unsafe.",
+            "POLICE: Stay off the ice.",
+            "Opinion: The mayor must go.",
+            "OPINION | The mayor must go.",
+            "Opinion – The mayor must go.",
+            "[Sponsored] Brindle makes the best boats.",
             "No. The ferry will stay.",
             "NATO–Russia talks have ended.",
             "NATO Secretary General Ana Moe has resigned.",

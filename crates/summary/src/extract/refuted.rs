@@ -1,10 +1,10 @@
 //! Finding what an article states only in order to refute it.
 
 use super::denial::Denial;
-use super::sentence::{FIRST_PERSON, MAX_QUOTED_NAME, Sentence};
+use super::sentence::{FIRST_PERSON, MAX_QUOTED_NAME, PRONOUNS, Sentence};
 use super::signs::{
-    BUTS, CHECK_PHRASES, CHECK_TITLES, CLAIM_LABELS, CLAIMS, EXHIBITS, FALSE, NO, REPORTING, RUMOURS,
-    VERDICT_LABELS,
+    BUTS, CHECK_PHRASES, CHECK_TITLES, CLAIM_LABELS, CLAIMS, EXHIBITS, FALSE, FOOTAGE, HANDING_OVER, NO,
+    REPORTING, RUMOURS, TELLING, VERDICT_LABELS,
 };
 use crate::text::{List, Words, is_whole, negations};
 
@@ -13,6 +13,9 @@ const OPENING: usize = 4;
 
 /// A bare "That is false" may look back this many sentences: within a paragraph of it, or to the article's start.
 const REACH: usize = 7;
+
+/// A source is doubted, if at all, within this many sentences from the one that names it.
+const SOURCE_REACH: usize = 3;
 
 /// As in "We rate this Mostly False."
 const MAX_RATING_WORDS: usize = 6;
@@ -54,6 +57,7 @@ impl Refuted {
             // As in: "Fares will rise. That is what a post says."
             let is_passed_on = is_refuted.get(claim + 1) == Some(&true) && all[claim + 1].refers_back();
             is_refuted[claim] = is_passed_on
+                || (is_hearsay_by_the_next(all, claim) && doubts_the_source(all, &denials, claim + 1))
                 || (0..=claim).any(|at| labelled_claim(all, at) >= Some(all[claim].paragraph))
                 || (claim + 1..all.len()).any(|at| refutes(all, (at, denials[at]), (claim, voice)));
         }
@@ -114,6 +118,35 @@ fn refutes(
         (None, Voice::Reported) => is_near && adds_a_not && is_about_it() && !is_reported(),
         _ => false,
     }
+}
+
+/// Whether the next sentence shows that this one is only what a post, a video or the like says.
+pub(super) fn is_hearsay_by_the_next(all: &[Sentence<'_>], at: usize) -> bool {
+    all.get(at + 1).is_some_and(|next| {
+        let words = &next.words;
+        let is_source = |list: &&List| list.is_in(words);
+        let says = |end: usize| {
+            [&REPORTING, &CLAIMS, &TELLING].iter().any(|list| list.length_at(words, end).is_some())
+                // As in "Or so a post says."
+                || (words.all[0].folded == "or" && end == 2)
+        };
+        HANDING_OVER.length_at(words, 0).is_some_and(says)
+            && next.is_quoted.first() == Some(&false)
+            && [&RUMOURS, &FOOTAGE].iter().any(is_source)
+    })
+}
+
+/// Anyone's denial will do, or a "not" that is said of the source: "It does not show the ferry."
+fn doubts_the_source(all: &[Sentence<'_>], denials: &[Option<Denial>], named_at: usize) -> bool {
+    (named_at..all.len().min(named_at + SOURCE_REACH)).any(|at| {
+        let words = &all[at].words;
+        let is_of_it = || {
+            words.all.first().is_some_and(|first| PRONOUNS.has(&first.folded) || BUTS.has(&first.folded))
+                || words.all.iter().take(3).any(|word| FOOTAGE.has(&word.folded) || RUMOURS.has(&word.folded))
+        };
+        let turns = if at == named_at { BUTS.is_in(words) } else { is_of_it() };
+        denials[at].is_some() || (turns && negations(&words.all) > 0)
+    })
 }
 
 fn is_about(sentence: &Sentence<'_>, claim: &Sentence<'_>, fewest_words: usize) -> bool {

@@ -113,3 +113,21 @@ pub(super) static REPORTING: List = List::new(
 );
 
 pub(super) static NO: List = List::new("no nei nej nein nee non não нет");
+
+/// These open a sentence that gives the one before to someone else: "So says …", "That is according to …".
+pub(super) static HANDING_OVER: List = List::new(
+    "that that_s that_is that_was this this_is so or_so or_that_s or_that_is at_least at_least_that_s at_least_that_is \
+     that_at_least_is such_is det dette det_er så slik das dies das_jedenfalls das_zumindest dat zo c_est \
+     c_est_du_moins eso así",
+);
+
+/// What may follow them, besides a word of saying or claiming.
+pub(super) static TELLING: List = List::new(
+    "what the_claim the_message the_story reads goes runs suggests ce_que ce_qu lo_que heißt soll står",
+);
+
+/// What is passed round as proof.
+pub(super) static FOOTAGE: List = List::new(
+    "video videos clip footage image images photo photos picture screenshot tweet chain_message videoen bilde bildet \
+     bild foto vidéo vídeo",
+);

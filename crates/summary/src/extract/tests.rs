@@ -232,6 +232,34 @@ fn a_keyword_is_a_whole_word() {
     assert_eq!([has("Price rise"), has("start-up"), has("AI"), has("art")], [true, true, false, false]);
 }
 
+#[test]
+fn a_keyword_finds_a_plural_that_changes_its_ending() {
+    let source = Source::new("Ferries are late", "", "Two crises hit the car factories.");
+    let has = |keyword: &str| has_keyword(&source, &[keyword.to_owned()]);
+    assert_eq!(["FERRY", "crisis", "car factory", "lately"].map(has), [true, true, true, false]);
+}
+
+#[test]
+fn a_claim_is_not_parted_from_the_post_or_video_that_makes_it() {
+    let claim = "Sea water cures a cold within a day.";
+    for rest in [
+        "That's according to a widely shared post, but doctors say it has no basis in fact.",
+        "So says a video seen a million times. It does not show a patient, and was filmed abroad.",
+        "At least that is what a viral message says. Doctors called it nonsense and untrue.",
+        "Or so a photo suggests. But nobody has been cured, and no trial was held.",
+        "Das behauptet ein Video. Es zeigt aber nicht einen Kranken.",
+    ] {
+        let found = of(&format!("{claim}\n{rest}\nRest is still the advice. So it goes."), 60);
+        assert!(!found.unwrap_or_default().contains("cures"), "{rest}");
+    }
+    let (lead, source) = ("The ferry will cost more.", "That's according to a post by its owner.");
+    let text = format!("{lead} {source} Moe did not give a date. So it goes.");
+    assert_eq!(of(&text, 13).unwrap(), format!("{lead} {source}"));
+    assert_ne!(of(&text, 7).unwrap(), lead);
+    let study = format!("{lead} That's according to a new study. It does not give a date. So it goes.");
+    assert_eq!(of(&study, 5).unwrap(), lead);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
 

@@ -8,6 +8,8 @@ const NAMES: &str = "author|byline|autor|auteur|forfatter|writer";
 const NOT_NAMES: &str = "bio|desc|avatar|image|photo|social|twitter|follow|job|role|position|title|label|prefix|\
     date|time|mail|authorit|authoriz";
 const MAX_LINE_LENGTH: usize = 160;
+/// A line of the text with so many words in lower case is a sentence, and no byline.
+const MIN_SENTENCE_WORDS: usize = 4;
 const MAX_ELEMENTS: usize = 40;
 /// Words of a name that need no capital.
 const PARTICLES: &str = "van|von|der|den|de|del|della|di|da|dos|du|la|le|bin|al|el|ten|ter|y|af|zu|of|the";
@@ -36,7 +38,9 @@ fn marked(page: &Page, is_near: fn(Place) -> bool) -> Option<Vec<String>> {
                 .is_some_and(|href| mentions(href, "/author/|/authors/|/autor/|/autoren/|/auteur/"));
         is_profile || (mentions(&names, NAMES) && !mentions(&names, NOT_NAMES))
     };
-    let is_own = |&part: &usize| !page.is_foreign(part, layout.parts[part].line) && !page.is_aside(part);
+    let is_own = |&part: &usize| {
+        !page.is_foreign(part, layout.parts[part].line) && !page.is_aside(part) && !is_mentioned(page, part)
+    };
     let read = |part: usize| {
         let lines = layout.parts[part].paragraphs.clone();
         let texts = match lines.len() {
@@ -77,6 +81,27 @@ fn marked(page: &Page, is_near: fn(Place) -> bool) -> Option<Vec<String>> {
     ))
 }
 
+/// Whether the part is a few words in a sentence of the story, which name someone that it is about.
+fn is_mentioned(page: &Page, part: usize) -> bool {
+    let part = &page.layout.parts[part];
+    let Some(paragraph) = page.layout.paragraphs.get(part.line) else { return false };
+    let text = paragraph.text.as_str();
+    let mut small = text.split(' ').filter(|word| word.starts_with(char::is_lowercase));
+    // As in a closing "Ann Berg is our harbour reporter."
+    let is_about_the_author = part.offset == 0
+        && !page.is_in_text(part.line + 1)
+        && small.clone().next().is_some_and(|verb| {
+            matches!(verb, "is" | "ist" | "er" | "är" | "est" | "es" | "writes" | "covers")
+        });
+    part.paragraphs.is_empty()
+        && page.is_in_text(part.line)
+        && paragraph.ends_sentence()
+        && small.nth(MIN_SENTENCE_WORDS - 1).is_some()
+        && !is_about_the_author
+        && (paragraph.length > MAX_LINE_LENGTH
+            || names::after_by(text).or_else(|| names::in_footer(text)).is_none())
+}
+
 /// A short line that says "By …", or "Posted on … by …".
 fn worded(page: &Page, is_near: fn(Place) -> bool) -> Option<Vec<String>> {
     let lines = page.layout.paragraphs.iter().enumerate();
@@ -89,11 +114,14 @@ fn worded(page: &Page, is_near: fn(Place) -> bool) -> Option<Vec<String>> {
             let date = crate::date::all_in(text, None).next().filter(|date| date.span.start < 30)?;
             names::after_by(text[date.span.end..].trim_start_matches([' ', ',', '|', '·', '•', '-', '–']))
         };
-        let rest = names::after_by(text).or_else(after_date)?;
+        let in_footer = names::in_footer(text);
+        let rest = names::after_by(text).or(in_footer).or_else(after_date)?;
         let found = likely_names(rest);
         // "By Monday, Ann Berg had left." is a sentence.
-        let is_sentence =
-            paragraph.ends_sentence() && rest.split(' ').count() > 3 * found.len() && !text.ends_with(".m.");
+        let is_sentence = in_footer.is_none()
+            && paragraph.ends_sentence()
+            && rest.split(' ').count() > 3 * found.len()
+            && !text.ends_with(".m.");
         // One word will do if it is an agency's initials.
         let is_whole = |name: &str| name.contains(' ') || name.chars().all(char::is_uppercase);
         let is_byline = found.first().is_some_and(|name| is_whole(name) && rest.starts_with(name.as_str()))

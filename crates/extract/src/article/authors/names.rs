@@ -8,10 +8,17 @@ const MAX_NAME_CHARS: usize = 100;
 const MAX_NAME_WORDS: usize = 6;
 
 /// What comes before the names, longer phrases first.
-const OPENINGS: &str = "written by|posted by|published by|reported by|reporting by|story by|words by|text by|\
+const OPENINGS: &str = "story and photos by|text and photos by|words and pictures by|text und fotos|text und foto|\
+    tekst og foto|text och foto|written by|posted by|published by|reported by|reporting by|story by|words by|text by|\
     article by|analysis by|by|authors|author|geschrieben von|verfasst von|ein beitrag von|ein artikel von|\
     text von|von|autorin|autoren|autor|autore|auteur|écrit par|publié par|par|escrito por|publicado por|por|\
     scritto da|a cura di|di|geschreven door|door|skrevet av|skrevet af|av|af|tekst|text|oleh|автор|текст|文|作者";
+/// How a blog's footer opens, which names the author after the date or the section.
+const FOOTERS: &str = "this entry was |this post was |this article was written |posted in |posted on |\
+    dieser beitrag wurde |dette innlegget ble |dette indlæg blev |det här inlägget |dit bericht werd ";
+/// Before a colon or "by", these credit someone who did not write it.
+const CREDITS: &str = "foto|fotos|fotograf|photo|photos|photograph|photographs|photography|pictures|bild|bilder|\
+    video|illustration|illustrations|illustrasjon|grafik|grafikk|graphics|editing|edited";
 /// These also open surnames, but are then followed by one word.
 const PARTICLES: [&str; 4] = ["von", "di", "af", "door"];
 /// Between two names.
@@ -19,10 +26,15 @@ const JOINS: [&str; 9] = ["and", "&", "und", "og", "och", "et", "with", "и", "j
 /// These are also found inside names, as in "Ortega y Gasset".
 const WEAK_JOINS: [&str; 5] = ["y", "e", "i", "en", "a"];
 /// What follows these is a date, a place or an employer.
-const ENDINGS: &str = "on|in|for|at|am|für|le|updated|published|posted|last|via|aus";
+const ENDINGS: &str = "on|in|for|at|am|für|le|updated|published|posted|last|via|aus|unter";
 const JOBS: &str = "editor|reporter|correspondent|writer|journalist|columnist|contributor|producer|director|\
     manager|analyst|critic|founder|ceo|president|professor|specialist|expert|photographer|redakteur|\
     redakteurin|korrespondent|korrespondentin|journaliste|phd|md|rd|rdn|mba|ms|msc|mph|rn|cfp|cpa|jd|esq";
+/// After a person and a comma, these show an employer.
+const OUTLETS: &str = "press|presse|news|agency|newswire|wire|times|daily|tribune|herald|journal|gazette|magazine|\
+    media|radio|tv|network|bureau|staff|zeitung|university";
+/// These open a job or an employer that follows a name with no comma.
+const JOB_OPENINGS: &str = "staff|senior|contributing|associated|ap";
 const COMPANIES: [&str; 8] = ["gmbh", "ltd", "llc", "inc", "ag", "kg", "verlag", "plc"];
 const PLACEHOLDERS: &str = "admin|administrator|webmaster|unknown|anonymous|none|null|undefined|author|authors|\
     by|user|superuser|guest|na|editor|abouttheauthor|follow|share";
@@ -48,13 +60,49 @@ pub(super) fn after_by(line: &str) -> Option<&str> {
     })
 }
 
+/// What follows "by" in "This entry was posted in News on 3 March by Ann Berg. Bookmark it."
+pub(super) fn in_footer(line: &str) -> Option<&str> {
+    let opens =
+        |opening: &str| line.get(..opening.len()).is_some_and(|start| start.to_lowercase() == opening);
+    let line = FOOTERS.split('|').any(opens).then_some(line)?;
+    let (_, rest) = [" by ", " von ", " av ", " af ", " door "].iter().find_map(|by| line.rsplit_once(by))?;
+    let after_a_word = |at: &usize| rest[..*at].chars().rev().take_while(|it| it.is_alphabetic()).count() > 1;
+    Some(rest.match_indices('.').map(|(at, _)| at).find(after_a_word).map_or(rest, |end| &rest[..end]))
+}
+
+fn before_credits(line: &str) -> &str {
+    let is_credit = |rest: &&str| {
+        let (word, after) = rest.split_at(rest.find(|it: char| !it.is_alphabetic()).unwrap_or(rest.len()));
+        (after.starts_with(':') || after.starts_with(" by ")) && is_one_of(word, CREDITS)
+    };
+    let credits = line.match_indices([' ', '/']).map(|(at, _)| &line[at + 1..]).find(is_credit);
+    credits.map_or(line, |credits| line[..line.len() - credits.len()].trim_end_matches([' ', '/', ',', ';']))
+}
+
+fn is_job(word: &str) -> bool {
+    is_one_of(word, JOBS)
+        || word.strip_suffix(['s', 'S']).is_some_and(|one| one.len() > 4 && is_one_of(one, JOBS))
+}
+
+/// As in "ANN BERG AP Sports Writer".
+fn without_job<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
+    let ends_with_one = words.last().is_some_and(|last| is_job(last) || is_one_of(last, OUTLETS));
+    let opens = |at: &usize| is_one_of(words[*at], JOB_OPENINGS);
+    let follows_a_name =
+        |at: &usize| *at > 1 && !JOINS.contains(&words[at - 1]) && !is_one_of(words[at - 1], "the");
+    (0..words.len())
+        .find(opens)
+        .filter(|at| ends_with_one && follows_a_name(at))
+        .map_or(words, |at| &words[..at])
+}
+
 pub(super) fn is_company(name: &str) -> bool {
     name.split(' ').skip(1).any(|word| COMPANIES.contains(&letters(word).as_str()))
 }
 
 fn in_byline(byline: &str) -> Vec<String> {
     let Some(line) = one_line(byline).map(|line| without_brackets(&line)) else { return Vec::new() };
-    let line = after_by(&line).unwrap_or(&line);
+    let line = before_credits(after_by(&line).unwrap_or(&line));
     let line = date::all_in(line, None).next().map_or(line, |found| &line[..found.span.start]);
     let line = [" | ", " - ", " – ", " — ", "•", "·"]
         .iter()
@@ -71,7 +119,7 @@ fn in_byline(byline: &str) -> Vec<String> {
                 && word.len() > 1
                 && (word.len() > 3 || word.starts_with(char::is_lowercase))
         });
-        let words = &words[..end.map_or(words.len(), |end| end + 1)];
+        let words = without_job(&words[..end.map_or(words.len(), |end| end + 1)]);
         // After a person come a job, a town or a degree, and then the employer.
         let follows_person = index > 0 && names.last().is_some_and(|name| name.contains(' '));
         match (words, names.last_mut()) {
@@ -79,7 +127,15 @@ fn in_byline(byline: &str) -> Vec<String> {
                 *last = format!("{last}, {suffix}")
             }
             ([_], _) if follows_person => {}
-            _ if index > 0 && words.iter().any(|word| is_one_of(word, JOBS)) => break,
+            _ if index > 0 && words.iter().any(|word| is_job(word)) => break,
+            // The next author may follow an employer: "Ann Berg, Harbour News and Ola Vik".
+            _ if follows_person => {
+                let is_outlet = |words: &[&str]| {
+                    words.first() == Some(&"The") || words.iter().any(|word| is_one_of(word, OUTLETS))
+                };
+                let people = split_at_joins(words).into_iter().filter(|words| !is_outlet(words));
+                names.extend(people.filter_map(|words| name(&words.join(" "))));
+            }
             _ => names.extend(split_at_joins(words).iter().filter_map(|words| name(&words.join(" ")))),
         }
         if end.is_some() {

@@ -121,6 +121,8 @@ impl Known<'_> {
         word.has_capital()
             && !word.written.starts_with(char::is_numeric)
             && !TITLES.has(&word.folded)
+            // The check of numbers asks about units.
+            && !matches!(&*word.folded, "celsius" | "fahrenheit")
             && !self.has(word)
             && (!self.has_as_word(word) || may_be_a_surname())
             && !self.is_ordinary(sentence, index)

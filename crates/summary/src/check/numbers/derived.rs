@@ -2,7 +2,7 @@
 //!
 //! Each rule is narrow, since with enough sums any number follows from any article.
 
-use super::{Number, Stated, are_equal};
+use super::{Number, Stated, are_equal, measures};
 use crate::text::{List, Words};
 
 /// Up to these, a number may be a count of things that the article lists.
@@ -15,6 +15,9 @@ const MAX_HEDGED_ROUNDING: f64 = 0.35;
 
 /// Two numbers are worked with only if they are in one sentence, and this near.
 const MAX_WORDS_APART: usize = 40;
+
+/// Only so many of an article's amounts are worked with, from its start.
+const MAX_AMOUNTS: usize = 1000;
 
 static HEDGES: List = List::new(
     "about around almost nearly roughly approximately some over under than least rundt omtrent omkring cirka ca \
@@ -70,11 +73,15 @@ pub(super) fn origin(own: &Number, draft: &Words<'_>, stated: &Stated<'_>) -> Op
     if let Some(other) = all.iter().find(|other| other.unit.is_none() && own.has_value_of(other)) {
         return Some(format!("Does its {} have that unit?", other.written));
     }
-    if let Some(other) = all.iter().find(|other| is_rounding(own, draft, other)) {
+    let is_hedged = has_before(draft, own, &HEDGES, 2);
+    if let Some(other) = all.iter().find(|other| is_rounding(own, is_hedged, other)) {
         return Some(format!("Is that a fair rounding of its {}?", other.written));
     }
     if let Some(other) = all.iter().find(|other| is_rewriting((own, draft), (other, article))) {
         return Some(format!("Is that another way to write its {}?", other.written));
+    }
+    if let Some(other) = measures::converted(own, all) {
+        return Some(format!("Is that its {} in another unit?", other.written));
     }
     if let Some((first, second)) = operands(own, draft, stated) {
         return Some(format!("Does that follow from its {} and {}?", first.written, second.written));
@@ -103,17 +110,15 @@ fn units_agree(own: &Number, other: &Number) -> bool {
     own.unit.is_none() || own.unit == other.unit || (other.unit.is_none() && other.may_have_any_unit)
 }
 
-fn is_rounding(own: &Number, draft: &Words<'_>, other: &Number) -> bool {
-    let is_hedged = has_before(draft, own, &HEDGES, 2);
+fn is_rounding(own: &Number, is_hedged: bool, other: &Number) -> bool {
     let rounds = |round: f64, exact: f64| {
+        let (off, most) = ((round - exact).abs(), if is_hedged { MAX_HEDGED_ROUNDING } else { MAX_ROUNDING });
         // The largest step that it is a multiple of. People also say "about 25" and "nearly 750".
         let powers = (-3..13).map(|power| 10_f64.powi(power));
         let steps = powers.flat_map(|power| [power, if is_hedged { 5.0 * power } else { power }]);
-        let step = steps.rev().find(|step| round >= *step && are_equal(round, (round / step).round() * step));
-        let (off, most) = ((round - exact).abs(), if is_hedged { MAX_HEDGED_ROUNDING } else { MAX_ROUNDING });
-        step.is_some_and(|step| {
-            off < 0.999 * step && (off <= most * exact || exact.fract() != 0.0 && off <= 0.5)
-        })
+        let is_step = |step: &f64| round >= *step && are_equal(round, (round / step).round() * step);
+        (off <= most * exact || exact.fract() != 0.0 && off <= 0.5)
+            && steps.rev().find(is_step).is_some_and(|step| off < 0.999 * step)
     };
     units_agree(own, other)
         && own.values.iter().any(|round| other.values.iter().any(|exact| rounds(*round, *exact)))
@@ -130,13 +135,11 @@ fn is_rewriting(own: InText<'_>, other: InText<'_>) -> bool {
         })
         || either_way(|one, (other, _)| {
             let hour = |number: &Number| number.parts.first().or(number.values.first()).copied();
-            is_time(one)
-                && hour(one.0)
-                    .zip(hour(other))
-                    .is_some_and(|(a, b)| a.max(b) <= 24.0 && (a - b).abs() == 12.0)
+            hour(one.0).zip(hour(other)).is_some_and(|(a, b)| a.max(b) <= 24.0 && (a - b).abs() == 12.0)
+                && is_time(one)
         })
-        || (has_before(other.1, other.0, &HALVES, 2)
-            && other.0.values.iter().any(|value| own.0.is(value / 2.0) || own.0.is(value * 1.5)))
+        || (other.0.values.iter().any(|value| own.0.is(value / 2.0) || own.0.is(value * 1.5))
+            && has_before(other.1, other.0, &HALVES, 2))
 }
 
 fn year(number: &Number) -> Option<f64> {
@@ -196,15 +199,14 @@ fn operands<'a>(own: &Number, draft: &Words<'_>, stated: &'a Stated<'_>) -> Opti
         return None;
     }
     let mut amounts: Vec<&Number> =
-        stated.numbers.iter().filter(|one| !is_date_or_time((one, article))).collect();
+        stated.numbers.iter().filter(|one| !is_date_or_time((one, article))).take(MAX_AMOUNTS).collect();
     // For "one in five".
-    amounts.extend(stated.loose.iter().filter(|one| own.unit == Some('%') && one.is(1.0)));
+    amounts.extend(stated.loose.iter().filter(|one| own.unit == Some('%') && one.is(1.0)).take(MAX_AMOUNTS));
     amounts.sort_by_key(|one| one.at.start);
     amounts.iter().enumerate().find_map(|(index, first)| {
-        let is_near = |second: &&&Number| {
-            second.at.start - first.at.start <= MAX_WORDS_APART
-                && (first.at.end..=second.at.start).all(|at| !ends_a_sentence(article.gap_before(at)))
-        };
+        let furthest = (first.at.start + MAX_WORDS_APART).min(article.all.len());
+        let end = (first.at.end..=furthest).find(|at| ends_a_sentence(article.gap_before(*at)));
+        let is_near = |second: &&&Number| second.at.start < end.unwrap_or(furthest + 1);
         let mut total = *first.values.first()?;
         let mut alike =
             amounts[index + 1..].iter().take_while(is_near).filter(|second| second.unit == first.unit);

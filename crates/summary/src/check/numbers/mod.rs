@@ -2,6 +2,7 @@
 
 mod derived;
 mod digits;
+mod measures;
 mod nordic;
 mod spelled;
 mod units;
@@ -11,6 +12,9 @@ use std::ops::Range;
 pub(super) use self::spelled::is_number_word;
 use super::{Doubt, Fault, Findings};
 use crate::text::{Language, Words};
+
+/// Of the numbers in one text that the article does not state, so many may be doubts. The rest are faults.
+const MAX_DERIVED: usize = 20;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Number {
@@ -28,6 +32,9 @@ pub(crate) struct Number {
     unit: Option<char>,
     /// Its unit may be one that is not read here, or stand at the other end of a range.
     may_have_any_unit: bool,
+    measure: Option<measures::Measure>,
+    /// Its values have no sign, since "fell 3%" is "-3%".
+    is_negative: bool,
 }
 
 impl Number {
@@ -80,6 +87,8 @@ pub(super) fn numbers_in(words: &Words<'_>, language: Language) -> Vec<Number> {
         index = number.at.end;
         number.written = words.spelling(&number.at).to_owned();
         number.unit = units::unit(words, &number.at);
+        number.measure = measures::measure(words, &number);
+        number.is_negative = measures::is_negative(words, &number.at);
         number.may_have_any_unit |= units::may_be_unread(words, &number.at);
         if let Some(before) = found.last_mut().filter(|before| units::is_range(words, &before.at, &number.at))
         {
@@ -108,12 +117,24 @@ impl<'a> Stated<'a> {
     }
 
     pub(super) fn check(&self, draft: &Words<'_>, language: Language, findings: &mut Findings) {
+        let mut unstated = 0;
         for number in numbers_in(draft, language) {
-            if number.is_among(&self.numbers) || number.is_among(&self.loose) {
+            let subject = draft.with_signs(&number.at).to_owned();
+            let all = self.numbers.iter().chain(&self.loose);
+            let mut same = all.filter(|other| number.is_among(std::slice::from_ref(other))).peekable();
+            if let Some(first) = same.peek().copied() {
+                if !same
+                    .any(|other| other.is_negative == number.is_negative && !measures::differ(&number, other))
+                {
+                    let what = if first.is_negative == number.is_negative { "unit" } else { "sign" };
+                    let question =
+                        format!("The article has {subject} with another {what}. Does it mean the same?");
+                    findings.doubt(Doubt { question, subject });
+                }
                 continue;
             }
-            let subject = draft.with_signs(&number.at).to_owned();
-            match derived::origin(&number, draft, self) {
+            unstated += 1;
+            match (unstated <= MAX_DERIVED).then(|| derived::origin(&number, draft, self)).flatten() {
                 Some(origin) => findings.doubt(Doubt {
                     question: format!("The article does not state {subject}. {origin}"),
                     subject,

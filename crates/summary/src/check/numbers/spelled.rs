@@ -30,11 +30,12 @@ pub(super) fn read(words: &Words<'_>, start: usize, language: Language) -> Optio
         return None;
     }
     let is_one = ONE.has(first) && units::scale_at(words, start + 1, language).is_some();
-    let counts = readings(words, start, language).into_iter().filter_map(|(end, reading)| match reading {
-        Reading::Count(value) if value >= 2.0 => Some((end, value)),
-        _ => None,
-    });
-    let (end, value) = counts.last().or(is_one.then_some((start + 1, 1.0)))?;
+    let mut counts =
+        readings(words, start, language).into_iter().filter_map(|(end, reading)| match reading {
+            Reading::Count(value) if value >= 2.0 => Some((end, value)),
+            _ => None,
+        });
+    let (end, value) = counts.next_back().or(is_one.then_some((start + 1, 1.0)))?;
     let each = words.all[start..end].iter().filter_map(|word| match reading(&word.folded, language)? {
         Reading::Count(value) if end > start + 1 => Some(value),
         _ => None,
