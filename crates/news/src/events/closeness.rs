@@ -31,6 +31,11 @@ const TO_MERGE: f32 = 1.5;
 /// Added to the count of articles, or in a new store all that two accounts share would seem common.
 const ASSUMED_ARTICLES: f32 = 50.0;
 
+/// Two matches or two fires are told in the same words, and differ in their names.
+/// These shares of their closeness count.
+const WITH_OTHER_NAMES: f32 = 0.12;
+const WITH_HALF_THE_NAMES: f32 = 0.25;
+
 const FEWEST_SHARED: usize = 3;
 
 /// Two articles that share this much of their terms were written from one template.
@@ -150,23 +155,17 @@ impl Window {
         }
         // Sister sites share boilerplate too, but it is in no title.
         let has_subject = shared.iter().any(|(a, b)| a.is_in_title() || b.is_in_title());
-        // Two matches or two fires are told in the same words, and differ in their names.
-        let is_about_others = |own: &Signature, other: &Signature| {
-            let names = own.terms.iter().filter(|term| term.is_titles_name());
-            let (known, unknown): (Vec<&Term>, Vec<_>) = names
-                .partition(|name| other.terms.binary_search_by_key(&name.stem(), |term| term.stem()).is_ok());
-            !unknown.is_empty() && unknown.len() >= known.len()
-        };
-        if is_filled_in_anew
-            || !has_subject
-            || shared.len() < FEWEST_SHARED
-            || (is_about_others(a, b) && is_about_others(b, a))
-        {
+        if is_filled_in_anew || !has_subject || shared.len() < FEWEST_SHARED {
             return Pair::Close(0.0);
         }
+        let share = match unknown_names(a, b).min(unknown_names(b, a)) {
+            1.0.. => WITH_OTHER_NAMES,
+            0.5.. => WITH_HALF_THE_NAMES,
+            _ => 1.0,
+        };
         let product: f32 =
             shared.iter().map(|(a, b)| a.weight() * b.weight() * self.rarity(*a).powi(2)).sum();
-        Pair::Close(fading(a, b) * product / (self.length(a) * self.length(b)))
+        Pair::Close(share * fading(a, b) * product / (self.length(a) * self.length(b)))
     }
 
     fn length(&self, signature: &Signature) -> f32 {
@@ -176,6 +175,14 @@ impl Window {
     fn rarity(&self, term: Term) -> f32 {
         ((self.len() as f32 + ASSUMED_ARTICLES) / self.with_stem(term.stem()).len().max(1) as f32).ln()
     }
+}
+
+/// The share of the names in the title of `own` that `other` lacks.
+fn unknown_names(own: &Signature, other: &Signature) -> f32 {
+    let names = || own.terms.iter().filter(|term| term.is_titles_name());
+    let is_unknown =
+        |name: &&Term| other.terms.binary_search_by_key(&name.stem(), |term| term.stem()).is_err();
+    names().filter(is_unknown).count() as f32 / names().count().max(1) as f32
 }
 
 fn mean(pairs: &[(f32, Place)]) -> f32 {
