@@ -26,8 +26,8 @@ impl Rates {
             Preset::News => Self {
                 idle_day: Usage {
                     write_units: 6.0,
-                    read_units: 52_600.0,
-                    gb_seconds: 88.3,
+                    read_units: 44_000.0,
+                    gb_seconds: 77.5,
                     function_calls: 2880.0,
                     queue_calls: 1440.0,
                     byte_days: 530.0,
@@ -35,25 +35,25 @@ impl Rates {
                     ..none
                 },
                 site: Usage {
-                    write_units: 24.2,
-                    read_units: 93.4,
-                    gb_seconds: 0.0443,
-                    function_calls: 0.0729,
+                    write_units: 23.9,
+                    read_units: 116.0,
+                    gb_seconds: 0.0845,
+                    function_calls: 0.0755,
                     queue_calls: 0.135,
-                    text_bytes: 216.0,
+                    text_bytes: 485.0,
                     log_bytes: 791.0,
-                    byte_days: 18_600.0,
+                    byte_days: 21_600.0,
                     ..none
                 },
                 page: Usage {
-                    write_units: 27.3,
-                    read_units: 21.7,
-                    gb_seconds: 0.0435,
+                    write_units: 24.6,
+                    read_units: 27.4,
+                    gb_seconds: 0.046,
                     function_calls: 1.0,
-                    text_bytes: 3300.0,
+                    text_bytes: 3290.0,
                     log_bytes: 572.0,
-                    byte_days: 499_000.0,
-                    backup_byte_days: 489_000.0,
+                    byte_days: 486_000.0,
+                    backup_byte_days: 465_000.0,
                     ..none
                 },
                 first_look: none,
