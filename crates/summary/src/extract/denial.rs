@@ -2,7 +2,7 @@
 
 use super::sentence::{PRONOUNS, Sentence};
 use super::signs::{CLAIMS, COPULAS, CORRECTIONS, DENIALS, EXHIBITS, FALSE, REBUTTALS, REPORTING, RUMOURS};
-use crate::text::{is_whole, negations};
+use crate::text::is_whole;
 
 /// With no more telling words, a denial does not say what it denies.
 const MAX_BARE_WORDS: usize = 3;
@@ -33,7 +33,7 @@ impl Denial {
         let Some(at) = rebuttal.or_else(|| (0..all.len()).find(denies)) else {
             let is_short_no = all.len() <= MAX_SHORT_NO_WORDS
                 && is_whole(sentence.text)
-                && negations(all) > 0
+                && sentence.negations > 0
                 && all.iter().all(|word| sentence.language.is_stop_word(&word.folded));
             return match sentence.has_a_quotation() {
                 true => is_short_no.then_some(Self::Reported),

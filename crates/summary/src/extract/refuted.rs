@@ -6,7 +6,7 @@ use super::signs::{
     BUTS, CHECK_PHRASES, CHECK_TITLES, CLAIM_LABELS, CLAIMS, EXHIBITS, FALSE, FOOTAGE, HANDING_OVER, NO,
     REPORTING, RUMOURS, TELLING, VERDICT_LABELS,
 };
-use crate::text::{List, Words, is_whole, negations};
+use crate::text::{List, Words, is_whole};
 
 /// A claim that an article is about stands within this many sentences of its start.
 const OPENING: usize = 4;
@@ -51,6 +51,7 @@ impl Refuted {
     pub(super) fn in_article(title: &Sentence<'_>, all: &[Sentence<'_>]) -> Self {
         let denials: Vec<Option<Denial>> = all.iter().map(Denial::in_sentence).collect();
         let is_verdict = |at: usize| denials[at].is_some_and(Denial::is_verdict);
+        let labelled: Vec<_> = (0..all.len().min(MAX_SENTENCES)).map(|at| labelled_claim(all, at)).collect();
         let mut is_refuted = vec![false; all.len()];
         for claim in (0..all.len().min(MAX_SENTENCES)).rev().filter(|at| !is_verdict(*at)) {
             let voice = voice(all, claim);
@@ -58,7 +59,7 @@ impl Refuted {
             let is_passed_on = is_refuted.get(claim + 1) == Some(&true) && all[claim + 1].refers_back();
             is_refuted[claim] = is_passed_on
                 || (is_hearsay_by_the_next(all, claim) && doubts_the_source(all, &denials, claim + 1))
-                || (0..=claim).any(|at| labelled_claim(all, at) >= Some(all[claim].paragraph))
+                || labelled[..=claim].iter().any(|paragraph| *paragraph >= Some(all[claim].paragraph))
                 || (claim + 1..all.len()).any(|at| refutes(all, (at, denials[at]), (claim, voice)));
         }
         let after_first_verdict = (0..all.len()).find(|at| is_verdict(*at)).map(|at| at + 1);
@@ -69,7 +70,7 @@ impl Refuted {
                 && denials[*at].is_none_or(|denial| denial == Denial::Correction)
                 && [&RUMOURS, &CLAIMS, &REPORTING].iter().all(|list| !list.is_in(&sentence.words))
                 && refuted.peek().is_some()
-                && (negations(&sentence.words.all) > 0 || refuted.all(|claim| !is_about(sentence, claim, 2)));
+                && (sentence.negations > 0 || refuted.all(|claim| !is_about(sentence, claim, 2)));
             (gives_the_facts || denials[*at] == Some(Denial::Full))
                 && !sentence.has_a_quotation()
                 && !sentence.is_question()
@@ -93,7 +94,7 @@ fn refutes(
     let is_about_it = || is_about(later, claim, if is_near { 2 } else { 3 });
     let is_reported =
         || later.has_a_quotation() || REPORTING.is_in(&later.words) || FIRST_PERSON.is_in(&later.words);
-    let adds_a_not = negations(&later.words.all) > negations(&claim.words.all);
+    let adds_a_not = later.negations > claim.negations;
     // Straight after what someone said, the article's own "But … not" or denial needs only a word in common with it.
     let objects = || {
         denial.is_some_and(Denial::is_verdict) || (adds_a_not && BUTS.length_at(&later.words, 0).is_some())
@@ -145,7 +146,7 @@ fn doubts_the_source(all: &[Sentence<'_>], denials: &[Option<Denial>], named_at:
                 || words.all.iter().take(3).any(|word| FOOTAGE.has(&word.folded) || RUMOURS.has(&word.folded))
         };
         let turns = if at == named_at { BUTS.is_in(words) } else { is_of_it() };
-        denials[at].is_some() || (turns && negations(&words.all) > 0)
+        denials[at].is_some() || (turns && all[at].negations > 0)
     })
 }
 

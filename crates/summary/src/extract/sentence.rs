@@ -1,6 +1,6 @@
 //! An article's sentences, with what an extract must know of each.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::dateline::without_dateline;
 use crate::text::{Language, List, Word, Words, is_whole, negations, quotes, sentences};
@@ -36,6 +36,8 @@ pub(super) struct Sentence<'a> {
     /// Which of its words stand in quotation marks, or after the dash that marks speech.
     pub(super) is_quoted: Vec<bool>,
     pub(super) ends_in_a_quotation: bool,
+    /// How many of its words are "not" or the like.
+    pub(super) negations: usize,
     pub(super) language: Language,
 }
 
@@ -55,8 +57,17 @@ impl<'a> Sentence<'a> {
         };
         let telling =
             words.all.iter().enumerate().filter(|(_, word)| is_telling(&word.folded)).map(stem).collect();
-        let is_quoted = vec![false; words.all.len()];
-        Self { text, words, paragraph: 0, telling, is_quoted, ends_in_a_quotation: false, language }
+        let (is_quoted, negations) = (vec![false; words.all.len()], negations(&words.all));
+        Self {
+            text,
+            words,
+            paragraph: 0,
+            telling,
+            is_quoted,
+            ends_in_a_quotation: false,
+            negations,
+            language,
+        }
     }
 
     pub(super) fn all_of(text: &'a str, language: Language) -> Vec<Self> {
@@ -160,6 +171,6 @@ impl<'a> Sentence<'a> {
         other.words.position(&self.words, 0).is_some()
             || (self.telling.len() >= 2
                 && self.telling.is_subset(&other.telling)
-                && negations(&self.words.all) <= negations(&other.words.all))
+                && self.negations <= other.negations)
     }
 }

@@ -1,7 +1,8 @@
 //! Which language's rules apply to a text, judged by its commonest words, so that one sentence is enough.
 
-use std::collections::HashSet;
 use std::sync::OnceLock;
+
+use foldhash::HashSet;
 
 use super::{List, Word, Words};
 

@@ -1,14 +1,16 @@
 //! Fixed lists of words and phrases, written in lower case.
 
-use std::collections::HashSet;
 use std::sync::OnceLock;
+
+use foldhash::HashMap;
 
 use super::Words;
 
 /// Entries stand between spaces. In a phrase, `_` joins the words.
 pub(crate) struct List {
     written: &'static str,
-    entries: OnceLock<(HashSet<String>, usize)>,
+    /// Each entry's words, under its first.
+    entries: OnceLock<HashMap<&'static str, Vec<Vec<&'static str>>>>,
 }
 
 impl List {
@@ -17,7 +19,8 @@ impl List {
     }
 
     pub(crate) fn has(&self, folded: &str) -> bool {
-        self.entries().0.contains(folded)
+        let mut entries = self.starting_with(folded.split('_').next().unwrap_or_default());
+        entries.any(|entry| folded.split('_').eq(entry.iter().copied()))
     }
 
     /// Whether any entry is among the words.
@@ -27,21 +30,20 @@ impl List {
 
     /// How many words the longest entry has that starts at `start`.
     pub(crate) fn length_at(&self, words: &Words<'_>, start: usize) -> Option<usize> {
-        let (mut phrase, mut found) = (String::new(), None);
-        for (length, word) in (1..=self.entries().1).zip(words.all.get(start..)?) {
-            phrase.push_str(&word.folded);
-            found = self.has(&phrase).then_some(length).or(found);
-            phrase.push('_');
-        }
-        found
+        let rest = words.all.get(start..)?;
+        let is_there =
+            |entry: &&Vec<&str>| rest.iter().take(entry.len()).map(|word| &word.folded).eq(entry.iter());
+        self.starting_with(&rest.first()?.folded).filter(is_there).map(Vec::len).max()
     }
 
-    /// With the number of words in the longest.
-    fn entries(&self) -> &(HashSet<String>, usize) {
-        self.entries.get_or_init(|| {
-            let all = self.written.split_whitespace();
-            let longest = all.clone().map(|entry| entry.split('_').count()).max().unwrap_or(0);
-            (all.map(str::to_owned).collect(), longest)
-        })
+    fn starting_with(&self, first: &str) -> std::slice::Iter<'_, Vec<&'static str>> {
+        let entries = self.entries.get_or_init(|| {
+            let mut entries = HashMap::<_, Vec<_>>::default();
+            for entry in self.written.split_whitespace().map(|entry| Vec::from_iter(entry.split('_'))) {
+                entries.entry(entry[0]).or_default().push(entry);
+            }
+            entries
+        });
+        entries.get(first).map(|found| found.iter()).unwrap_or_default()
     }
 }
