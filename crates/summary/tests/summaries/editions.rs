@@ -55,7 +55,7 @@ async fn the_source_of_a_copy_gives_its_weight_to_the_event() {
     room.crawl().await;
     let sources = Sources::new(&room.store);
     let wire = sources.of(&Site::of(&"https://wire.example/".parse().unwrap())).await.unwrap().remove(0);
-    sources.set_settings(&wire, wire.settings.clone().with_weight("4").unwrap()).await.unwrap();
+    sources.set_settings(&wire, wire.settings.with_weight("4").unwrap()).await.unwrap();
     room.summarize().await;
 
     let editions = Editions::new(&room.store);
