@@ -28,11 +28,12 @@ async fn the_scheduler_rebuilds_an_index_of_format_1_and_status_shows_it() {
     let status = bot.stack.run(&["status"]).await;
     assert!(status.contains("rebuilding the index that takedowns search. It begins in"), "{status}");
 
-    let mut progress = stored("migrations").await.remove(0);
-    let mut body: Value = serde_json::from_str(&progress.body).unwrap();
-    body["migration"]["begins_at"] = "2020-01-01T00:00:00Z".into();
-    progress.body = body.to_string();
-    items.put(&progress, Condition::Always).await.unwrap();
+    for mut progress in stored("migrations").await {
+        let mut body: Value = serde_json::from_str(&progress.body).unwrap();
+        body["migration"]["begins_at"] = "2020-01-01T00:00:00Z".into();
+        progress.body = body.to_string();
+        items.put(&progress, Condition::Always).await.unwrap();
+    }
     bot.stack.tick().await;
     assert_eq!(stored("hosted#").await.iter().filter(|entry| entry.body.contains("identity")).count(), 2);
     assert!(!bot.stack.run(&["status"]).await.contains("rebuilding"));
