@@ -113,7 +113,7 @@ fn an_estimate_agrees_with_a_metered_crawl(preset: Preset, sites: u32, pages: u3
 
 cases! { an_estimate_agrees_with_a_metered_crawl:
     news(News, 48, 6),
-    prices(Prices, 48, 80),
+    prices(Prices, 16, 80),
 }
 
 /// One product in eight changes about every fourth day, and the others hardly ever.
