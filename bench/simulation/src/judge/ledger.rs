@@ -52,6 +52,8 @@ pub(super) struct Owed {
 pub(super) struct Ledger {
     this_run: BTreeMap<Address, Account>,
     pub(super) owed: BTreeMap<Address, Owed>,
+    /// The site has answered its listing and then no page, so one run's requests may all go to pages.
+    pages_have_next_turn: bool,
 }
 
 impl Ledger {
@@ -105,6 +107,17 @@ impl Ledger {
         self.this_run.entry(address).or_default().cuts += 1;
     }
 
+    /// A listing is due in every run, except once after a run that ended before any page was answered.
+    fn expect_unless_rationed(&mut self, listing: Address, is_excused: bool) {
+        if self.this_run.get(&listing).is_some_and(|account| account.answer.is_some()) {
+            let pages = || self.this_run.iter().filter(|(address, _)| address.path != Path::Listing);
+            self.pages_have_next_turn = pages().any(|(_, page)| page.is_due && page.answer.is_none())
+                && !pages().any(|(_, page)| page.is_settled);
+        } else if !is_excused && !std::mem::take(&mut self.pages_have_next_turn) {
+            self.expect(listing);
+        }
+    }
+
     /// Returns what was due and not fetched.
     pub(super) fn close_run(
         &mut self,
@@ -112,7 +125,8 @@ impl Ledger {
         policy: &Policy,
         is_excused: impl Fn(Address) -> bool,
     ) -> Vec<Address> {
-        self.expect(Address { site, host: 0, path: Path::Listing });
+        let listing = Address { site, host: 0, path: Path::Listing };
+        self.expect_unless_rationed(listing, is_excused(listing));
         let (mut lost, is_news) = (Vec::new(), policy.preset == Preset::News);
         for (address, account) in std::mem::take(&mut self.this_run) {
             let gave_up = account.failures + account.cuts >= policy.pace.attempts.min(INTERRUPTIONS);
