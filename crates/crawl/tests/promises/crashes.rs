@@ -139,3 +139,16 @@ async fn a_worker_that_stalls_until_its_turn_is_nearly_over_starts_no_request() 
     tokio::join!(fetcher.turn(&site, Instant::now() + turn, &stop), stall_in_the_first_wait).0.unwrap();
     assert_eq!(world.sites.paths("a.test"), ["/robots.txt"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_worker_that_stalls_past_the_age_of_robots_txt_reads_it_again() {
+    let world = World::news("[robots]\nmax_age = \"1m\"");
+    world.publication("a.test", &["/1"], "").await;
+    let stall_before_the_article = async {
+        world.sites.until_hits("a.test", 2).await;
+        sleep(Duration::from_secs(1)).await;
+        advance(Duration::from_secs(65)).await;
+    };
+    tokio::join!(world.crawl(), stall_before_the_article);
+    assert_eq!(world.sites.paths("a.test"), ["/robots.txt", "/feed", "/robots.txt", "/1"]);
+}

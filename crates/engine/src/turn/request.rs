@@ -139,8 +139,9 @@ impl<P: JobPurpose> Turn<'_, P> {
                 continue;
             }
             let begun = Instant::now();
-            // We may have stalled since the time was checked, and the turn's end would cut the request off.
-            if begun + timeout + RECORDING / 2 > self.deadline {
+            // We may have stalled since the time and robots.txt were checked. The turn's end would cut a
+            // late request off, and the next turn reads the rules again.
+            if begun + timeout + RECORDING / 2 > self.deadline || self.permission_has_lapsed(task) {
                 return Ok(Break(Step::Later));
             }
             let sending = self.announce(task).await?;

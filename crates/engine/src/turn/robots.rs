@@ -83,6 +83,13 @@ impl<P: JobPurpose> Turn<'_, P> {
         }
     }
 
+    /// Whether the robots.txt that permitted the task's request has grown too old since.
+    pub(super) fn permission_has_lapsed(&self, task: &Task<P>) -> bool {
+        let address = robots_of(&task.url);
+        !task.is_robots()
+            && matches!(self.robots.get(&address), Some(Some(copy)) if !self.is_current(&address, copy))
+    }
+
     fn ask_for_robots(&mut self, task: &Task<P>, address: Url) -> Step<P> {
         let depth = match task.purpose {
             Purpose::Robots { depth: MAX_DEPTH.., .. } => {
