@@ -29,8 +29,8 @@ pub use address::{
 pub use network::Network;
 pub use pace::Pace;
 pub use policy::{
-    Bot, Browser, Fetch, Keep, MatchPolicy, MaxAge, Model, Policy, PolicyError, Preset, Provider,
-    RobotsPolicy, Signals, Signing, Summary, Topic, Unreachable,
+    Bot, Browser, Endpoint, EventType, Fetch, Keep, MatchPolicy, MaxAge, Model, Policy, PolicyError, Preset,
+    Provider, RobotsPolicy, Signals, Signing, Summary, Topic, Unreachable, Webhooks,
 };
 pub use retry_after::retry_after;
 #[doc(hidden)]

@@ -64,6 +64,22 @@ impl HttpClient {
         })
     }
 
+    /// Sends one POST behind the same guard, for a webhook. Of the answer only the head is returned.
+    #[doc(hidden)]
+    pub async fn post(
+        &self,
+        url: &Url,
+        headers: HeaderMap,
+        body: String,
+    ) -> Result<http::Response<()>, WebError> {
+        self.guard.check_literal(url).map_err(|refusal| WebError::NotPublic(refusal.to_string()))?;
+        let request = self.pool_for(url)?.post(url.clone()).headers(headers).body(body);
+        let mut answer = request.send().await.map_err(|error| explain(error.without_url()))?;
+        let mut head = http::Response::new(());
+        (*head.status_mut(), *head.headers_mut()) = (answer.status(), std::mem::take(answer.headers_mut()));
+        Ok(head)
+    }
+
     fn pool_for(&self, url: &Url) -> Result<reqwest::Client, WebError> {
         let (site, origin) = (Site::of(url), url.origin());
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);

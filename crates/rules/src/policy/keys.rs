@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::error::Problem;
 use super::kinds::{Choice, Flag, Form, FractionOr, Free, Kind, Number, NumberOr, Shape, Span, SpanOr, span};
 use super::value::Value;
-use super::{Policy, Preset, Unreachable, bot, model, names, topics};
+use super::{Policy, Preset, Unreachable, bot, model, names, topics, webhooks};
 use crate::Precedence;
 use crate::pace::LONGEST_WAIT;
 use crate::schedule::{written_time, zone_name};
@@ -211,6 +211,12 @@ pub(super) const KEYS: &[Key] = keys! {
     /// Hosts that skip DNS and connect to that address
     "network.resolve" => network.pins, Free(Shape::Table, "A host, a `*.` wildcard or an IP address, each given an IP address",
         names::pins, |pins| table(pins, text));
+
+    /// The addresses that are [told of events](webhooks.md), each under a name
+    "webhooks.endpoints" => webhooks.endpoints, Free(Shape::Endpoints, "Up to 16 tables, each with `url` and `events`",
+        webhooks::read, |all| webhooks::write(all));
+    /// How long an endpoint has to answer
+    "webhooks.timeout" => webhooks.timeout, Span(Duration::from_millis(100)..=Duration::from_secs(30));
 };
 
 fn text(value: &impl ToString) -> toml::Value {

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::error::Problem;
 use super::value::Value;
-use super::{MaxAge, duration, model, topics};
+use super::{MaxAge, duration, model, topics, webhooks};
 
 /// What a key allows, for people and for editors.
 pub(super) struct Form {
@@ -197,6 +197,7 @@ pub(super) enum Shape {
     Table,
     Model,
     Topics,
+    Endpoints,
 }
 
 /// A value with a reader and a writer of its own, and words for what they allow.
@@ -224,6 +225,7 @@ impl<T> Kind<T> for Free<T> {
             Shape::Table => json!({ "type": "object", "additionalProperties": text }),
             Shape::Model => model::schema(),
             Shape::Topics => topics::schema(),
+            Shape::Endpoints => webhooks::schema(),
         };
         Form { allowed: self.1.to_owned(), schema }
     }

@@ -16,6 +16,7 @@ mod starter;
 mod topics;
 mod unknown;
 mod value;
+mod webhooks;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -25,6 +26,7 @@ pub use error::PolicyError;
 pub use model::{Model, Provider};
 pub use preset::Preset;
 pub use topics::Topic;
+pub use webhooks::{Endpoint, EventType, Webhooks};
 
 use crate::{Matching, Network, Pace, Schedule, Site};
 
@@ -58,6 +60,8 @@ pub struct Policy {
     pub matches: MatchPolicy,
     /// Hosts that skip DNS.
     pub network: Network,
+    /// Who is told of events.
+    pub webhooks: Webhooks,
 }
 
 /// The `[robots]` section.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Bot, Browser, Fetch, Keep, MatchPolicy, MaxAge, Policy, RobotsPolicy, Signals, Signing, Summary,
-    Unreachable,
+    Unreachable, Webhooks,
 };
 use crate::schedule::time_zone;
 use crate::{Matching, Network, Pace, Precedence, Schedule};
@@ -90,6 +90,7 @@ fn news() -> Policy {
         browser: Browser { sites: BTreeSet::new(), max_requests: 30, timeout: Duration::from_mins(2) },
         matches: MatchPolicy::default(),
         network: Network::default(),
+        webhooks: Webhooks::default(),
     }
 }
 

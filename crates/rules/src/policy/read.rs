@@ -7,7 +7,7 @@ use super::bot::{EXAMPLE_CONTACT, EXAMPLE_NAME, EXAMPLE_URL, EXAMPLE_VERSION};
 use super::error::Problem;
 use super::keys::{KEYS, PRESETS, leaf, sections};
 use super::value::Value;
-use super::{Policy, PolicyError, Preset, unknown};
+use super::{Policy, PolicyError, Preset, unknown, webhooks};
 use crate::text;
 
 const BOT_KEYS: [(&str, &str); 4] = [
@@ -66,6 +66,9 @@ impl Policy {
             let remedy = "remove it, or make it one of them";
             problems
                 .push(topic.problem(format!("summary.topics takes the place of summary.topic; {remedy}")));
+        }
+        if let Some((value, preset)) = find("webhooks.endpoints").zip(preset) {
+            problems.extend(webhooks::check_events(value, &policy.webhooks.endpoints, preset));
         }
         if problems.is_empty() { Ok(policy) } else { Err(PolicyError::new(problems)) }
     }

@@ -3,6 +3,7 @@
 use super::keys::{KEYS, leaf, sections};
 use super::spelling::nearest;
 use super::value::Value;
+use super::webhooks::HOW_TO_DECLARE;
 
 pub(super) fn explain(value: &Value) -> String {
     let typed = value.key.escape_debug().to_string().replace("\\\"", "\"");
@@ -20,6 +21,8 @@ pub(super) fn explain(value: &Value) -> String {
     let word = leaf(typed.trim_matches('"'));
     let remedy = if let Some(meant) = nearest(word, siblings(), leaf) {
         format!("did you mean {meant}?")
+    } else if section == "webhooks" {
+        HOW_TO_DECLARE.to_owned()
     } else if let Some(meant) = nearest(word, KEYS.iter().map(|key| key.name), leaf) {
         match meant.split_once('.') {
             Some((section, key)) => format!("did you mean {key} under [{section}]?"),

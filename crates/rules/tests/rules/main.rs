@@ -16,6 +16,7 @@ mod schedule;
 mod scope;
 mod tdm;
 mod topics;
+mod webhooks;
 
 use jiff::Timestamp;
 use mannerly_rules::Policy;

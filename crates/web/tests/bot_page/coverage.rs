@@ -2,9 +2,17 @@
 
 use crate::{MODELS, page, policy};
 
-/// What the operator spends, how it sorts and words what it has, and where its test hosts are.
-const PRIVATE: [&str; 5] =
-    ["summary.style", "summary.daily_tokens", "summary.at_once", "matches.threshold", "network.resolve"];
+/// What the operator spends, how it sorts and words what it has, where its test hosts are, and how its own
+/// programs are told of events.
+const PRIVATE: [&str; 7] = [
+    "summary.style",
+    "summary.daily_tokens",
+    "summary.at_once",
+    "matches.threshold",
+    "network.resolve",
+    "webhooks.endpoints",
+    "webhooks.timeout",
+];
 
 /// A key, a value that neither preset has where there is one, and the words that must then appear.
 const PUBLIC: &[(&str, &str, &str)] = &[

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mannerly_rules::Policy;
+use mannerly_rules::{Policy, Webhooks};
 use mannerly_store::{Fingerprint, Key, Large, Record, Result, damaged, handle};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +35,9 @@ handle! {
 impl PastPolicies<'_> {
     /// Writes only the first time that it sees a policy.
     pub(crate) async fn keep(self, policy: &Policy) -> Result<PolicyId> {
+        // Webhooks have no bearing on a request, and an endpoint's address may hold a token.
+        let mut policy = policy.clone();
+        policy.webhooks = Webhooks::default();
         let effective = policy.effective();
         let id = PolicyId(Fingerprint::of(&effective).short());
         if self.db.get::<PastPolicy>(&key(&id)).await?.is_none() {
