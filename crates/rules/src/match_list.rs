@@ -1,7 +1,7 @@
 //! Lists of matches, as spreadsheets and `export matches` write them: two offers to a row.
 
 use crate::source_list::cell::{clean, is_address};
-use crate::text;
+use crate::table::records;
 
 /// The largest list that is read.
 pub const MAX_BYTES: usize = 100_000_000;
@@ -85,12 +85,7 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<ListedMatch>, MatchListError> {
     if bytes.len() > MAX_BYTES {
         return Err(MatchListError::TooLarge);
     }
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Err(MatchListError::Workbook);
-    }
-    let text =
-        text::decode_file(bytes, || text::guess(bytes, true, None)).replace(['\u{feff}', '\u{1a}'], "");
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = records::decode(bytes).ok_or(MatchListError::Workbook)?;
     let rows = if text.trim_start().starts_with('{') { json_lines(&text) } else { delimited(&text) };
     let first_data = rows.iter().position(|row| row.offers() >= 2).unwrap_or(rows.len());
     let named = rows[..first_data].iter().rposition(|row| row.column("a").and(row.column("b")).is_some());
@@ -178,15 +173,8 @@ fn delimited(text: &str) -> Vec<Row> {
 }
 
 fn split(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
-    let mut builder = csv::ReaderBuilder::new();
-    let reader = builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let rows = reader.into_records().filter_map(move |record| {
-        let record = record.ok()?;
-        let start = record.position()?;
-        let rest = text.get(usize::try_from(start.byte()).ok()?..)?;
-        let line = usize::try_from(start.line()).ok()? + rest.len() - rest.trim_start_matches('\n').len();
-        Some(Row { line, cells: record.iter().map(clean).collect() })
-    });
+    let rows = records::split(text, delimiter, true)
+        .map(|record| Row { line: record.line, cells: record.cells.iter().map(clean).collect() });
     let is_comment =
         |row: &Row| row.cell(0).starts_with(['#', '`']) && row.cell(0).len() > 1 && row.offers() < 2;
     rows.filter(move |row| row.cells.iter().any(|cell| !cell.is_empty()) && !is_comment(row))

@@ -1,6 +1,8 @@
 //! A CSV file with named columns, as people and spreadsheets save it.
 
-use crate::text;
+pub(crate) mod records;
+
+use self::records::{Record, heading};
 
 /// The largest file that is read.
 pub const MAX_BYTES: usize = 50_000_000;
@@ -46,16 +48,13 @@ impl Table {
         if bytes.len() > MAX_BYTES {
             return Err(TableError::TooLarge);
         }
-        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-            return Err(TableError::Workbook);
-        }
-        let text =
-            text::decode_file(bytes, || text::guess(bytes, true, None)).replace(['\u{feff}', '\u{1a}'], "");
+        let text = records::decode(bytes).ok_or(TableError::Workbook)?;
         let is_header = |(_, header): &(usize, Vec<String>)| {
             required.iter().all(|names| header.iter().any(|heading| names.contains(&heading.as_str())))
         };
         let found = [b',', b';', b'\t', b'|'].into_iter().find_map(|delimiter| {
-            let rows = records(&text, delimiter).take(MAX_ROWS_ABOVE).map(|row| headings(&row));
+            let rows =
+                records::split(&text, delimiter, true).take(MAX_ROWS_ABOVE).map(|row| headings(&row.cells));
             Some((delimiter, rows.enumerate().find(is_header)?))
         });
         let usual =
@@ -66,7 +65,7 @@ impl Table {
 
     /// Without blank rows, comments and repeats of the header.
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        let is_data = |cells: &csv::StringRecord| {
+        let is_data = |Record { cells, .. }: &Record| {
             let mut filled = cells.iter().filter(|cell| !cell.is_empty());
             let is_remark =
                 filled.next().is_none_or(|first| first.starts_with("# ") && filled.next().is_none());
@@ -74,11 +73,8 @@ impl Table {
                 && (cells.get(0).map(heading).as_ref() != self.header.first()
                     || headings(cells) != self.header)
         };
-        records(&self.text, self.delimiter).skip(self.above).filter(is_data).map(|cells| {
-            let (line, byte) = cells.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
-            let blank_lines = self.text.bytes().skip(byte).take_while(|byte| *byte == b'\n').count();
-            Row { line: line + blank_lines, header: &self.header, cells }
-        })
+        let rows = records::split(&self.text, self.delimiter, true).skip(self.above).filter(is_data);
+        rows.map(|Record { line, cells }| Row { line, header: &self.header, cells })
     }
 }
 
@@ -86,14 +82,7 @@ impl Row<'_> {
     /// The cell under the first of `names` that the header has, unless it is blank.
     pub fn get(&self, names: &[&str]) -> Option<&str> {
         let column = names.iter().find_map(|name| self.header.iter().position(|heading| heading == name))?;
-        let cell = self.cells.get(column)?;
-        // Spreadsheets keep a number's zeros with ="…" or a leading apostrophe.
-        let cell = cell.strip_prefix("=\"").and_then(|it| it.strip_suffix('"')).unwrap_or(cell);
-        let cell = cell.strip_prefix('\'').unwrap_or(cell);
-        let cell = cell.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(cell).trim();
-        let is_blank =
-            ["", "-", "n/a", "na", "#n/a", "null", "nan"].iter().any(|it| cell.eq_ignore_ascii_case(it));
-        (!is_blank).then_some(cell)
+        records::value(self.cells.get(column)?)
     }
 
     /// Whether it has more cells than the header, as when a comma in an amount was not quoted.
@@ -102,17 +91,6 @@ impl Row<'_> {
     }
 }
 
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = csv::StringRecord> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-    builder.from_reader(text.as_bytes()).into_records().filter_map(Result::ok)
-}
-
 fn headings(cells: &csv::StringRecord) -> Vec<String> {
     cells.iter().map(heading).collect()
-}
-
-fn heading(cell: &str) -> String {
-    let words = cell.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("_").to_lowercase()
 }

@@ -1,176 +1,73 @@
 //! Rows of cells. A plain list is the case of one column.
 
-use super::cell::{clean, is_address, is_blank, without_label};
-use super::{ListError, Listed};
+use super::cell::{is_address, is_blank, is_plain_heading, is_spreadsheet_error, without_label};
+use super::field::{SourceField, setting};
+use super::layout::Layout;
+use super::rows::{Row, Split};
+use super::{LineFault, List, ListError, Listed};
+use crate::table::records::{heading, value};
 
-/// Words in a heading that mark the column of addresses, best first.
-const HEADINGS: [&[&str]; 4] = [
-    &["feed", "rss", "xmlurl", "feedurl", "sitemap"],
-    &["url", "urls", "link", "address", "adresse", "lenke", "nettadresse"],
-    &[
-        "website",
-        "site",
-        "domain",
-        "domains",
-        "homepage",
-        "web",
-        "nettside",
-        "nettsted",
-        "domene",
-        "hjemmeside",
-    ],
-    // As often a column of names, some of which look like domains.
-    &["source", "sources", "kilde"],
-];
-/// Words that make it a column of other addresses, or no heading at all.
-const NOT_HEADINGS: [&str; 8] = ["logo", "icon", "image", "picture", "email", "not", "bad", "invalid"];
-const MAX_TITLE_ROWS: usize = 3;
+pub(super) fn read(text: &str) -> Result<List, ListError> {
+    let Split { delimiter, titles, rows } = Split::best(text);
+    let layout = Layout::of(&rows)?;
+    let (above, data) = rows.split_at(layout.start);
+    let is_header = |row: &Row| layout.header.is_some_and(|header| header.cells == row.cells);
+    let headings = layout.header.iter().flat_map(|header| &header.written).map(heading);
+    let settings: Vec<(usize, String)> =
+        headings.enumerate().filter(|(_, name)| SourceField::under(name).is_some()).collect();
 
-struct Row {
-    line: usize,
-    cells: Vec<String>,
-}
-
-impl Row {
-    fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", String::as_str)
-    }
-
-    fn filled(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty())
-    }
-}
-
-pub(super) fn read(text: &str) -> Result<Vec<Listed>, ListError> {
-    let rows = best_split(text);
-    let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
-    let mut columns: Vec<usize> =
-        (0..width).filter(|column| rows.iter().any(|row| is_address(row.cell(*column)))).collect();
-    let is_header = |row: &Row| {
-        !row.filled().any(is_address) && columns.iter().any(|column| rank(row.cell(*column)).is_some())
+    let listed = |row: &Row| {
+        let mut listed = address(row, &layout);
+        let header_width = layout.header.map_or(0, |header| header.cells.len());
+        let overflows = row.written.iter().skip(header_width).any(|cell| !cell.is_empty());
+        if row.has_swallowed_rows(delimiter) {
+            listed.fault = Some(LineFault::OpenQuote);
+        } else if overflows && !settings.is_empty() {
+            listed.fault = Some(LineFault::Misaligned);
+        }
+        for (column, name) in &settings {
+            let cell = row.written.get(*column).and_then(|cell| given(name, cell)).unwrap_or_default();
+            if is_spreadsheet_error(cell) {
+                listed.fault.get_or_insert(LineFault::SpreadsheetError);
+            }
+            listed.fields.extend(setting(name, cell));
+        }
+        listed
     };
-    let first_data = rows.iter().position(|row| row.filled().any(is_address)).unwrap_or(rows.len());
-    let header = rows[..first_data].iter().rposition(is_header);
-    // A row above the first valid address is data, not a title, if it seems to hold a mistyped one.
-    let is_mistyped = |cell: &str| cell.contains("://") || (cell.contains('.') && !cell.contains(' '));
-    let first_attempt =
-        rows[..first_data].iter().position(|row| columns.iter().any(|column| is_mistyped(row.cell(*column))));
-    let start =
-        header.map_or(if width > 1 { first_attempt.unwrap_or(first_data) } else { 0 }, |header| header + 1);
+    // "Avis,feed gone" passes for a header too, so only one that can be nothing else goes unmentioned.
+    let is_plainly_header =
+        |row: &Row| is_header(row) && layout.columns.iter().any(|column| is_plain_heading(row.cell(*column)));
+    let passed_over = titles.iter().chain(above).filter(|row| !is_plainly_header(row));
+    Ok(List {
+        entries: data.iter().filter(|row| !is_header(row)).map(listed).collect(),
+        passed_over: passed_over.map(|row| Listed::new(row.line, &summary(row))).collect(),
+    })
+}
 
-    let whole_addresses = |column: usize| rows.iter().filter(|row| row.cell(column).contains("://")).count();
-    let heading_rank = |column: usize| header.and_then(|header| rank(rows[header].cell(column)));
-    if columns.iter().any(|column| heading_rank(*column).is_some()) {
-        columns.retain(|column| heading_rank(*column).is_some());
-    } else if columns.iter().any(|column| whole_addresses(*column) > 0) {
-        // A name such as "Example.com" is no address beside a column of real ones.
-        columns.retain(|column| whole_addresses(*column) > 0);
+fn address(row: &Row, layout: &Layout<'_>) -> Listed {
+    let cells = || layout.columns.iter().map(|column| row.cell(*column));
+    let unnamed = cells().find(|cell| !layout.are_named && is_address(cell));
+    let alone = || Some(row.cell(0)).filter(|_| row.cells.len() == 1 && !layout.are_named);
+    match unnamed.or_else(|| cells().find(|cell| !is_blank(cell))).or_else(alone) {
+        Some(cell) if is_spreadsheet_error(cell) => {
+            Listed::faulty(row.line, &summary(row), LineFault::SpreadsheetError)
+        }
+        Some(cell) => Listed::new(row.line, without_label(cell)),
+        // An address in another column is not the source's.
+        None => Listed::faulty(row.line, &summary(row), LineFault::NoAddress),
     }
-    // An export of ours has `url`, `state` and `feed`, and only `url` is what was registered.
-    let is_our_export =
-        header.is_some_and(|header| rows[header].cells.starts_with(&["url".into(), "state".into()]));
-    columns.sort_by_key(|column| (!is_our_export).then(|| heading_rank(*column)));
-    if let [first, second, ..] = columns[..]
-        && heading_rank(first).is_none()
-        && let Some(row) = rows.iter().find(|row| is_address(row.cell(first)) && is_address(row.cell(second)))
-    {
-        return Err(ListError::SeveralAddresses { line: row.line });
+}
+
+/// A name is taken as it is written, since "NA" and "'t Nieuws" are names. An export puts an apostrophe
+/// only before what a spreadsheet would run.
+fn given<'a>(heading: &str, cell: &'a str) -> Option<&'a str> {
+    if SourceField::under(heading) != Some(SourceField::Credit) {
+        return value(cell);
     }
-
-    let repeats_header = |row: &&Row| header.is_some_and(|header| rows[header].cells == row.cells);
-    let listed = rows[start.min(rows.len())..].iter().filter(|row| !repeats_header(row)).map(|row| {
-        let given = columns.iter().map(|column| row.cell(*column)).find(|cell| !is_blank(cell));
-        let text = match given {
-            Some(cell) => without_label(cell).to_owned(),
-            None if width == 1 => without_label(row.cell(0)).to_owned(),
-            // Only the name, since an address in another column is not the source's.
-            None => row.filled().find(|cell| !is_address(cell)).unwrap_or_default().to_owned(),
-        };
-        Listed { line: row.line, text }
-    });
-    Ok(listed.collect())
+    let guarded = cell.strip_prefix('\'').filter(|rest| !rest.starts_with(char::is_alphanumeric));
+    Some(guarded.unwrap_or(cell)).filter(|name| !["-", "n/a"].iter().any(|it| name.eq_ignore_ascii_case(it)))
 }
 
-/// The delimiter that leaves the most rows with an address of their own. None, if that does as well:
-/// addresses may hold commas and semicolons themselves.
-fn best_split(text: &str) -> Vec<Row> {
-    let usable = |rows: &Vec<Row>| rows.iter().filter(|row| row.filled().any(is_address)).count();
-    let has_header = |rows: &Vec<Row>| {
-        let mut above = rows.iter().take_while(|row| !row.filled().any(is_address));
-        above.any(|row| row.cells.len() > 1 && row.filled().any(|cell| rank(cell).is_some()))
-    };
-    // A spreadsheet gives every row the same number of cells.
-    let is_grid = |rows: &Vec<Row>| {
-        rows.len() > 1 && rows.iter().all(|row| row.cells.len() > 1 && row.cells.len() == rows[0].cells.len())
-    };
-    // An odd quote may be an inch mark among quoted cells, or one that was never closed.
-    let quotings: &[bool] =
-        if text.matches('"').count().is_multiple_of(2) { &[true] } else { &[false, true] };
-    [b'|', b',', b';', b'\t', 0]
-        .into_iter()
-        .flat_map(|delimiter| {
-            quotings.iter().map(move |&quoting| without_title(split(text, delimiter, quoting)))
-        })
-        .max_by_key(|rows| (has_header(rows) && usable(rows) > 0, usable(rows), is_grid(rows), rows.len()))
-        .unwrap_or_default()
-}
-
-/// A title may itself look like an address, as "Example.com" does. A header row below gives it away.
-fn without_title(mut rows: Vec<Row>) -> Vec<Row> {
-    let is_title = |row: &&Row| row.filled().count() == 1 && !row.cell(0).contains("://");
-    let titles = rows.iter().take(MAX_TITLE_ROWS).take_while(is_title).count();
-    if let [header, first, ..] = &rows[titles..]
-        && header.filled().count() > 1
-        && !header.filled().any(is_address)
-        && header
-            .cells
-            .iter()
-            .zip(&first.cells)
-            .any(|(heading, cell)| rank(heading).is_some() && is_address(cell))
-        && first.filled().count() > 1
-    {
-        rows.drain(..titles);
-    }
-    rows
-}
-
-fn split(text: &str, delimiter: u8, quoting: bool) -> Vec<Row> {
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(delimiter)
-        .quoting(quoting)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes());
-    let rows = reader.records().filter_map(Result::ok).filter_map(|record| {
-        let start = record.position()?;
-        let blank_lines = text
-            .get(usize::try_from(start.byte()).ok()?..)?
-            .bytes()
-            .take_while(|byte| *byte == b'\n')
-            .count();
-        Some(Row {
-            line: usize::try_from(start.line()).ok()? + blank_lines,
-            cells: record.iter().map(clean).collect(),
-        })
-    });
-    rows.filter(|row| !is_remark(row)).collect()
-}
-
-/// An empty row, a comment, a code fence or Excel's `sep=`. `#` and `#1` before other cells are a numbering.
-fn is_remark(row: &Row) -> bool {
-    let Some(first) = row.filled().next() else { return true };
-    let is_numbering =
-        |rest: &str| row.filled().count() > 1 && rest.chars().next().is_none_or(|next| next.is_ascii_digit());
-    ["sep=", "```"].iter().any(|lead| first.starts_with(lead))
-        || first.strip_prefix('#').is_some_and(|rest| !is_numbering(rest))
-}
-
-fn rank(heading: &str) -> Option<usize> {
-    let heading = heading.to_lowercase();
-    let words: Vec<&str> =
-        heading.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()).collect();
-    if words.len() > 3 || heading.contains("://") || words.iter().any(|word| NOT_HEADINGS.contains(word)) {
-        return None;
-    }
-    HEADINGS.iter().position(|names| words.iter().any(|word| names.contains(word)))
+fn summary(row: &Row) -> String {
+    row.filled().collect::<Vec<_>>().join(", ")
 }

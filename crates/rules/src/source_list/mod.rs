@@ -1,12 +1,17 @@
-//! The lists of sources that people have: OPML, spreadsheets, and one address per line.
+//! The lists of sources that people have: OPML, spreadsheets, our own exports, and one address per line.
 
+mod address;
 pub(crate) mod cell;
 mod delimited;
+mod field;
+mod json_lines;
+mod layout;
 mod opml;
+mod rows;
 
-use url::Url;
-
-use crate::{AddressError, is_file, parse_address, text};
+pub use self::address::{SourceError, parse_source, source_key};
+pub use self::field::{SourceField, join_patterns};
+use crate::table::records;
 
 /// The largest list that is read.
 pub const MAX_BYTES: usize = 20_000_000;
@@ -19,13 +24,55 @@ pub struct Listed {
     pub line: usize,
     /// The cell or attribute, without quotes, bullets or a label.
     pub text: String,
+    /// What the line sets, not yet checked.
+    #[doc(hidden)]
+    pub fields: Vec<(SourceField, String)>,
+    #[doc(hidden)]
+    pub fault: Option<LineFault>,
+    /// What a line with no address says instead. It is apart from `text`, since a title may look like one.
+    label: String,
 }
 
 impl Listed {
     #[doc(hidden)]
     pub fn new(line: usize, text: &str) -> Self {
-        Self { line, text: text.to_owned() }
+        Self { line, text: text.to_owned(), fields: Vec::new(), fault: None, label: String::new() }
     }
+
+    fn faulty(line: usize, label: &str, fault: LineFault) -> Self {
+        Self { fault: Some(fault), label: label.to_owned(), ..Self::new(line, "") }
+    }
+
+    /// What a person would know the line by.
+    #[doc(hidden)]
+    pub fn label(&self) -> &str {
+        if self.text.is_empty() { &self.label } else { &self.text }
+    }
+}
+
+/// Why a line cannot be used, whatever its address.
+#[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
+#[doc(hidden)]
+pub enum LineFault {
+    #[error("it has no address")]
+    NoAddress,
+    #[error("a spreadsheet has left an error in place of a value")]
+    SpreadsheetError,
+    #[error("its cells do not line up with the header; put quotes around any cell with a comma")]
+    Misaligned,
+    #[error("a quote is left open, and takes in the lines below; close it")]
+    OpenQuote,
+    #[error("it is not a JSON object; write one on each line")]
+    NotJson,
+}
+
+/// Every line of a file but blank ones, comments, its header and its folders.
+#[derive(Debug, Default)]
+#[doc(hidden)]
+pub struct List {
+    pub entries: Vec<Listed>,
+    /// What was taken for a title or a heading.
+    pub passed_over: Vec<Listed>,
 }
 
 /// Why a whole file is refused. Each message follows a mention of the file.
@@ -52,48 +99,29 @@ pub enum ListError {
     Empty,
 }
 
-/// Why one entry cannot be a source.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum SourceError {
-    /// It is not an address that the crawler requests.
-    #[error(transparent)]
-    Address(#[from] AddressError),
-    /// Its extension shows a file, and not a page or listing.
-    #[error("this is a picture, sound, video or file, which is never fetched")]
-    File,
-}
-
-/// The source's address, and the spelling to register it under.
-pub fn parse_source(typed: &str) -> Result<(Url, String), SourceError> {
-    let url = parse_address(typed)?;
-    if is_file(&url) {
-        return Err(SourceError::File);
-    }
-    let is_whole = Url::parse(typed).is_ok_and(|parsed| parsed == url) && !typed.contains(char::is_control);
-    let spelling = if is_whole { typed.trim() } else { url.as_str() }.to_owned();
-    Ok((url, spelling))
-}
-
-/// Reads OPML, delimited text or a plain list, in any encoding. Pass each entry to [`parse_source`].
+/// Reads OPML, JSON Lines, delimited text or a plain list, in any encoding. Pass each entry to [`parse_source`].
 pub fn parse(bytes: &[u8]) -> Result<Vec<Listed>, ListError> {
+    Ok(read(bytes)?.entries)
+}
+
+/// Like [`parse`], with the lines that it passes over.
+#[doc(hidden)]
+pub fn read(bytes: &[u8]) -> Result<List, ListError> {
     if bytes.len() > MAX_BYTES {
         return Err(ListError::TooLarge);
     }
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Err(ListError::Workbook);
-    }
-    let text =
-        text::decode_file(bytes, || text::guess(bytes, true, None)).replace(['\u{feff}', '\u{1a}'], "");
+    let text = records::decode(bytes).ok_or(ListError::Workbook)?;
     let start = text.trim_start().get(..5).unwrap_or_default().to_ascii_lowercase();
-    let listed = if opml::recognises(&text) {
+    let list = if opml::recognises(&text) {
         opml::read(&text)
     } else if ["<?xml", "<!doc", "<html", "<rss ", "<feed"].contains(&start.as_str()) {
         return Err(ListError::Markup);
+    } else if text.trim_start().starts_with('{') {
+        List { entries: json_lines::read(&text), passed_over: Vec::new() }
     } else {
         delimited::read(&text)?
     };
-    if listed.is_empty() { Err(ListError::Empty) } else { Ok(listed) }
+    if list.entries.is_empty() { Err(ListError::Empty) } else { Ok(list) }
 }
 
 #[cfg(test)]

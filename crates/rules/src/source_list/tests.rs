@@ -1,11 +1,13 @@
-use super::parse;
+use proptest::prelude::*;
+
+use super::{LineFault, SourceError, SourceField, parse, parse_source, read, source_key};
 
 const FEED: &str = "https://avis.example/feed?a=1&b=2";
 
 #[track_caller]
 fn check(file: impl AsRef<[u8]>, expected: &[(usize, &str)]) {
     let listed = parse(file.as_ref()).unwrap();
-    assert_eq!(listed.iter().map(|listed| (listed.line, listed.text.as_str())).collect::<Vec<_>>(), expected);
+    assert_eq!(listed.iter().map(|listed| (listed.line, listed.label())).collect::<Vec<_>>(), expected);
 }
 
 #[test]
@@ -107,7 +109,7 @@ fn titles_names_and_logos_are_not_sources() {
     );
     check(
         "Name,URL,Logo URL\nAvis,,https://a.example/logo\nBlad,blad.example,\n",
-        &[(2, "Avis"), (3, "blad.example")],
+        &[(2, "Avis, https://a.example/logo"), (3, "blad.example")],
     );
 }
 
@@ -140,4 +142,158 @@ fn opml_without_quotes() {
 #[test]
 fn a_list_pasted_with_its_code_fence() {
     check("```csv\nname,url\nAvis,avis.example\n```\n", &[(3, "avis.example")]);
+}
+
+/// The lines that give a source, those that are refused, and those that are passed over.
+fn fates(file: &str) -> [Vec<usize>; 3] {
+    let list = read(file.as_bytes()).unwrap();
+    let (good, bad): (Vec<_>, Vec<_>) =
+        list.entries.into_iter().partition(|it| it.fault.is_none() && parse_source(&it.text).is_ok());
+    [good, bad, list.passed_over].map(|lines| lines.iter().map(|listed| listed.line).collect())
+}
+
+#[test]
+fn a_spreadsheets_error_is_no_comment() {
+    for error in ["#N/A", "#REF!", "#DIV/0!", "#NAME?", "#I/T", "#NV", "#¡VALOR!"] {
+        assert_eq!(fates(&format!("{error}\na.example\n{error}\n#later\n")), [vec![2], vec![1, 3], vec![]]);
+        let file = format!("url;name\n{error};{error}\na.example;{error}\n{error};\n");
+        assert_eq!(fates(&file), [vec![3], vec![2, 4], vec![]], "{error}");
+        assert_eq!(fates(&format!("Avis; {error}\nBlad;a.example\n")), [vec![2], vec![1], vec![]]);
+    }
+}
+
+#[test]
+fn a_name_may_start_with_a_number_sign_but_a_row_may_also_be_put_aside() {
+    let row = "#OpenNews,http://h3.test/feed\n";
+    check(row, &[(1, "http://h3.test/feed")]);
+    check(
+        format!("{FEED}\n{row}#http://old.test/,Old\n#my feeds, daily\n"),
+        &[(1, FEED), (2, "http://h3.test/feed")],
+    );
+    let file = format!("name,url\n{row}#Typo,htp://a.test\n#Blank,\n# Old,old.test\n");
+    assert_eq!(fates(&file), [vec![2], vec![3, 4], vec![]]);
+}
+
+#[test]
+fn no_first_row_goes_unmentioned_but_a_plain_header() {
+    let rest = "\nBlad,blad.example\nPost,post.example\n";
+    for bad in ["Avis,not a url", "Avis,htp:/feed", "Avis,n/a", "Avis,42"] {
+        assert_eq!(fates(&format!("{bad}{rest}")), [vec![2, 3], vec![1], vec![]], "{bad}");
+    }
+    for doubtful in ["Avis,", "Avis,feed gone", "Nom,Flux", "My sources"] {
+        assert_eq!(fates(&format!("{doubtful}{rest}")), [vec![2, 3], vec![], vec![1]], "{doubtful}");
+    }
+    assert_eq!(fates(&format!("Sources\nName,Feed URL{rest}")), [vec![3, 4], vec![], vec![1]]);
+    assert_eq!(fates("name,url\nAvis,htp://a\n"), [vec![], vec![2], vec![]]);
+}
+
+#[test]
+fn two_stray_quotes_do_not_hide_the_rows_between_them() {
+    let listed = parse(b"Name,URL\n\"A,a.example\n\"B,b.example\n\"C\nD\",c.example\n").unwrap();
+    let faults: Vec<_> = listed.iter().map(|listed| (listed.line, listed.fault)).collect();
+    assert_eq!(faults, [(2, Some(LineFault::OpenQuote)), (4, None)]);
+}
+
+#[test]
+fn an_outlines_title_is_never_its_address() {
+    let file = r#"<opml><outline text="Folder.example">
+        <outline type="rss" text="Avis.example"/>
+        <outline text="Blad.example" xmlUrl=""/>
+        <outline type="rss" text="See url=post.example" xmlUrl=" "></outline>
+        <outline text="Empty.example"/>
+        <outline text="5" > 3" xmlUrl="https://a.example/"/></outline></opml>"#;
+    assert_eq!(fates(file), [vec![6], vec![2, 3, 4], vec![5]]);
+    assert!(parse(file.as_bytes()).unwrap()[..3].iter().all(|listed| listed.text.is_empty()));
+}
+
+#[test]
+fn each_format_carries_the_same_settings() {
+    let expected = [
+        (SourceField::Credit, "'t NA"),
+        (SourceField::TextSelector, "main #body"),
+        (SourceField::Include, "/a /b%20c"),
+        (SourceField::Paused, "true"),
+    ];
+    for file in [
+        "URL;State;Name;Credit;Text selector;Include;VAT\na.example;Paused;Other;'t NA;main #body;/a /b%20c;-",
+        r#"{"url":"a.example","state":"paused","name":"Other","credit":"'t NA","text_selector":"main #body","include":["/a","/b c"],"vat":null}"#,
+        r#"<opml><outline text="Other" xmlUrl="a.example" mannerly:paused="true" mannerly:credit="&apos;t NA"
+            mannerly:text_selector="main #body" mannerly:include="/a /b%20c"/>"#,
+    ] {
+        let mut fields = parse(file.as_bytes()).unwrap().remove(0).fields;
+        fields.sort();
+        assert_eq!(fields, expected.map(|(field, value)| (field, value.to_owned())), "{file}");
+    }
+    assert_eq!(
+        fates("{\"url\":\"a.example\"}\n\n{\"name\":\"b.example\"}\n{\"url"),
+        [vec![1], vec![3, 4], vec![]]
+    );
+}
+
+#[test]
+fn a_source_is_one_address_and_nothing_more() {
+    for words in
+        ["https://a.test/feed My paper", "a.test Avis.no", "a.test/?feed=rss2 TV/Radio", "a.test/feed\tAvis"]
+    {
+        assert!(matches!(parse_source(words), Err(SourceError::Words)), "{words}");
+    }
+    for joint in [",", ", ", ";", "|"] {
+        for (first, second) in [
+            ("http://a.test/feed", "http://b.test/feed"),
+            ("a.test/feed", "b.test/feed"),
+            ("a.test", "www.b.test"),
+            ("http://a.test/?feed=rss", "HTTPS://b.test/"),
+        ] {
+            let both = format!("{first}{joint}{second}");
+            assert!(matches!(parse_source(&both), Err(SourceError::Several)), "{both}");
+        }
+    }
+    for one in [
+        "https://a.test/rss,1,2.xml",
+        "https://a.test/0,7340,L-2,news.html",
+        "https://a.test/rss;jsessionid=1.node",
+        "https://a.test/merge?feeds=https://b.test/,https://c.test/",
+        "https://a.test/?sites=b.test,c.test",
+        "https://a.test/my feed.xml",
+        "https://a.test/rss?q=oslo news&hl=no",
+    ] {
+        assert_eq!(parse_source(one).unwrap().1, one.replace(' ', "%20"));
+    }
+}
+
+#[test]
+fn spellings_of_one_feed_share_a_key_and_other_feeds_do_not() {
+    let key = |typed| source_key(&parse_source(typed).unwrap().0);
+    for same in [
+        "http://WWW.A.test:80/Feed/",
+        "feed://a.test/feed#top",
+        "a.test./feed?utm_source=x",
+        "a.test/%66eed,",
+    ] {
+        assert_eq!(key(same), key("https://a.test/feed"), "{same}");
+    }
+    for other in ["a.test:8080/feed", "b.a.test/feed", "a.test/feed?id=1", "a.test/feed.xml", "a.test"] {
+        assert_ne!(key(other), key("https://a.test/feed"), "{other}");
+    }
+    assert_ne!(key("a.test/?channel=Ab"), key("a.test/?channel=aB"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(16),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn whatever_a_row_holds_it_is_accounted_for(
+        rows in prop::collection::vec(("[A-Zæ][a-z./ ]{0,6}", "(#N/A|x y|htp://a|https://[a-c]\\.test/|)"), 0..6),
+        header in "(name,url\n|)",
+    ) {
+        let rows: String = rows.iter().map(|(name, address)| format!("{name},{address}\n")).collect();
+        let file = format!("{header}{rows}Last,https://z.test/\nEnd,https://y.test/\n");
+        let mut lines = fates(&file).concat();
+        lines.sort_unstable();
+        prop_assert_eq!(lines, (1 + header.lines().count()..=file.lines().count()).collect::<Vec<_>>(), "{}", file);
+    }
 }
