@@ -16,6 +16,7 @@ mod nesting;
 mod product;
 mod refresh;
 mod refusal;
+mod selector;
 
 use url::Url;
 
@@ -23,6 +24,8 @@ use utoipa::PartialSchema;
 use utoipa::openapi::{RefOr, Schema};
 
 pub use article::{Article, ArticleDetails, article};
+#[doc(hidden)]
+pub use article::{Selected, SelectorMiss, article_by};
 #[doc(hidden)]
 pub use charset::is_text;
 pub use date::Published;
@@ -38,6 +41,8 @@ pub use product::{amount_readings, availability_named};
 #[doc(hidden)]
 pub use refresh::{meta_refresh_target, refresh_target};
 pub use refusal::{Refusal, is_challenge, is_outage_page, reserves_tdm};
+#[doc(hidden)]
+pub use selector::{CssSelector, InvalidSelector, Selectors};
 
 /// A document as it arrived, already free of its transfer compression.
 #[derive(Debug, Clone, Copy)]

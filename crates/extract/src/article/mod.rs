@@ -16,6 +16,7 @@ mod noscript;
 mod nosnippet;
 mod place;
 mod role;
+mod selecting;
 mod slim;
 mod teaser;
 mod text;
@@ -28,6 +29,7 @@ use url::Url;
 
 pub use self::details::ArticleDetails;
 use self::place::Page;
+pub use self::selecting::{Selected, SelectorMiss, article_by};
 use crate::date::Order;
 use crate::declared::Declared;
 use crate::refusal::{self, Refused};
@@ -78,6 +80,11 @@ pub struct Article {
 
 /// Reads a page as an article. A meta tag named `agent` binds as `robots` does.
 pub fn article(document: &Document, agent: Option<&str>) -> Article {
+    read_page(document, agent).0
+}
+
+/// Also says whether it was read with the text that the page keeps in `<noscript>`.
+fn read_page(document: &Document, agent: Option<&str>) -> (Article, bool) {
     let source = charset::decode(document.body, document.content_type);
     let (slim, has_noscript_text) = slim::slim_noting_noscript(&source);
     let html = Html::parse_document(&slim);
@@ -87,12 +94,12 @@ pub fn article(document: &Document, agent: Option<&str>) -> Article {
         || !matches!(found.refused, None | Some(Refusal::NoText))
         || teaser::has_paywall_box(&html)
     {
-        return found;
+        return (found, false);
     }
     let fuller = read(document, agent, &source, &Html::parse_document(&slim::slim_with_noscript(&source)));
     let is_same_story =
         found.text.len() < SCANT_TEXT || found.text.lines().take(20).all(|line| fuller.text.contains(line));
-    if is_same_story && fuller.text.len() > found.text.len() { fuller } else { found }
+    if is_same_story && fuller.text.len() > found.text.len() { (fuller, true) } else { (found, false) }
 }
 
 fn read(document: &Document, agent: Option<&str>, source: &str, html: &Html) -> Article {
@@ -102,8 +109,7 @@ fn read(document: &Document, agent: Option<&str>, source: &str, html: &Html) -> 
     let publications = about::publications(&declared);
     let site_names = about::site_names(&publications, document.url);
     let headline = headline::headline(&layout, &declared, &site_names);
-    let descriptions: Vec<&str> = declared.metas(&["og:description", "description"]).take(4).collect();
-    let paragraphs = text::paragraphs(&mut layout, headline.paragraph, &descriptions);
+    let paragraphs = text::paragraphs(&mut layout, headline.paragraph, &descriptions(&declared));
     let mut length: usize = paragraphs.iter().map(|&index| layout.paragraphs[index].unlinked()).sum();
     let mut text = layout.text(paragraphs.iter().copied());
     let mut unmarked_text = nosnippet::text(&layout, &paragraphs);
@@ -165,6 +171,10 @@ fn read(document: &Document, agent: Option<&str>, source: &str, html: &Html) -> 
         limits: Limits::declared(&declared, agent),
         details,
     }
+}
+
+fn descriptions<'a>(declared: &'a Declared) -> Vec<&'a str> {
+    declared.metas(&["og:description", "description"]).take(4).collect()
 }
 
 fn only_asks_for_scripts(text: &str) -> bool {

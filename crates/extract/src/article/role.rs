@@ -31,15 +31,7 @@ impl Role {
         let is_heading = matches!(element.name(), "h2" | "h3" | "h4" | "h5" | "h6");
         for (name, value) in element.attrs() {
             role = role.max(match name {
-                // React streams finished content in hidden boxes named `S:1`, and a script moves it.
-                "hidden"
-                    if value != "until-found"
-                        && !element.attr("id").is_some_and(|id| id.starts_with("S:")) =>
-                {
-                    Self::Hidden
-                }
-                "class" if is_hiding_class(value) => Self::Hidden,
-                "style" if hides(value) => Self::Hidden,
+                _ if is_hiding(element, name, value) => Self::Hidden,
                 "role" if ASIDE_ROLES.contains(&value) => Self::Aside,
                 "itemprop" if value == "articleBody" => return Self::Body,
                 // The id of a heading is usually made from its words.
@@ -148,6 +140,21 @@ const ASIDE_STEMS: &[&str] = &[
     "readmore",
     "donat",
 ];
+
+/// Whatever else the element is.
+pub(super) fn is_hidden(element: &Element) -> bool {
+    element.attrs().any(|(name, value)| is_hiding(element, name, value))
+}
+
+fn is_hiding(element: &Element, attribute: &str, value: &str) -> bool {
+    match attribute {
+        // React streams finished content in hidden boxes named `S:1`, and a script moves it.
+        "hidden" => value != "until-found" && !element.attr("id").is_some_and(|id| id.starts_with("S:")),
+        "class" => is_hiding_class(value),
+        "style" => hides(value),
+        _ => false,
+    }
+}
 
 /// `hidden md:block` hides only on small screens.
 fn is_hiding_class(classes: &str) -> bool {

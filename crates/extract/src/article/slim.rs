@@ -10,23 +10,36 @@ use crate::nesting;
 const MAX_NAME_BYTES: usize = 1000;
 
 pub(super) fn slim(html: &str) -> String {
-    rewrite(tokens(html))
+    rewrite(tokens(html), is_read)
 }
 
 /// The same, and whether a `<noscript>` that was cut had running text in it.
 pub(super) fn slim_noting_noscript(html: &str) -> (String, bool) {
     let mut has_story = false;
-    let slim =
-        rewrite(tokens(html).inspect(|token| has_story = has_story || noscript::story(token).is_some()));
+    let slim = rewrite(
+        tokens(html).inspect(|token| has_story = has_story || noscript::story(token).is_some()),
+        is_read,
+    );
     (slim, has_story)
 }
 
 /// The page with that text in its place.
 pub(super) fn slim_with_noscript(html: &str) -> String {
-    rewrite(tokens(html).flat_map(|token| noscript::story(&token).unwrap_or_else(|| vec![token])))
+    rewrite(tokens(html).flat_map(opened), is_read)
 }
 
-fn rewrite<'a>(tokens: impl Iterator<Item = Token<'a>>) -> String {
+/// Either of those pages, with any attribute that a selector may name.
+pub(super) fn with_all_attributes(html: &str, has_noscript: bool) -> String {
+    let keep =
+        |tag: &Tag, attribute: &Attribute| attribute.value.len() <= MAX_NAME_BYTES || is_read(tag, attribute);
+    if has_noscript { rewrite(tokens(html).flat_map(opened), keep) } else { rewrite(tokens(html), keep) }
+}
+
+fn opened(token: Token<'_>) -> Vec<Token<'_>> {
+    noscript::story(&token).unwrap_or_else(|| vec![token])
+}
+
+fn rewrite<'a>(tokens: impl Iterator<Item = Token<'a>>, keep: fn(&Tag, &Attribute) -> bool) -> String {
     let mut in_drawing = false;
     // For each open template, whether it is a shadow root, whose content a browser shows in its place.
     let mut templates = Vec::new();
@@ -53,7 +66,7 @@ fn rewrite<'a>(tokens: impl Iterator<Item = Token<'a>>) -> String {
         Token::Start(tag) => !tag.is("source"),
         Token::Text(_) | Token::End(_) => true,
     });
-    nesting::rewrite(wanted, is_read)
+    nesting::rewrite(wanted, keep)
 }
 
 fn may_be_date(value: &str) -> bool {

@@ -63,7 +63,7 @@ fn is_paywall_prompt(layout: &Layout, index: usize) -> bool {
         && ancestors().all(|part| !matches!(part.role, Role::Hidden | Role::Comments))
 }
 
-fn is_named_box(element: &Element) -> bool {
+pub(super) fn is_named_box(element: &Element) -> bool {
     let mut names = ["class", "id", "data-testid"].into_iter().filter_map(|name| element.attr(name));
     element.name() != "p" && names.any(demand::is_box_name)
 }
