@@ -75,7 +75,7 @@ impl From<StoreError> for ExtractFailure {
     fn from(error: StoreError) -> Self {
         match error {
             StoreError::Damaged { .. } => Self::BadPage(error.into()),
-            StoreError::Failed(_) => Self::Broken(error.into()),
+            StoreError::Failed(_) | StoreError::Corrupt(_) => Self::Broken(error.into()),
             // A newer format lasts only until a deploy is over.
             _ => Self::Unavailable(error.into()),
         }

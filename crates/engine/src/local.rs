@@ -134,6 +134,8 @@ impl Turns {
     }
 
     async fn failed(&mut self, site: Site, cause: String) -> Result<(), StoreError> {
+        // No site is to blame for that, and no other would fare better.
+        self.fetcher.db.refuse_if_corrupt()?;
         tracing::warn!(%site, cause, "a turn failed");
         let failures = self.failures.entry(site.clone()).or_default();
         *failures += 1;

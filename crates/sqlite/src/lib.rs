@@ -2,11 +2,16 @@
 
 #![warn(missing_docs)]
 
+mod folder;
 mod open;
+mod reading;
+mod repair;
+mod salvage;
 mod statements;
 mod wiping;
 
-use std::path::Path;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,23 +21,97 @@ use mannerly_store::items::{Condition, Item, Items, Key, Range, StoreError, Tabl
 use rusqlite::{Connection, ErrorCode};
 use tokio::sync::Mutex;
 
+pub use self::folder::Folder;
+use self::folder::{FILE, failed};
+use self::reading::Watch;
+pub use self::repair::Repair;
+pub use self::salvage::Salvage;
 use self::wiping::Wiper;
 
 /// The store's database in one SQLite file, over one connection.
 pub struct Sqlite {
     connection: Arc<Mutex<Connection>>,
     wiper: Arc<Wiper>,
+    /// Why nothing can be written, if that is so.
+    read_only: Option<String>,
+    watch: Option<Watch>,
+    /// Damaged originals, which hold text that must go on time.
+    originals: Vec<(PathBuf, Timestamp)>,
+    _shared: Option<File>,
 }
 
 impl Sqlite {
-    /// Opens the store in `folder`, making both if need be.
+    /// Opens the store in `folder`, making both if need be. One that this user cannot write to is opened for
+    /// reading. One whose file is gone or cut short is [`StoreError::Corrupt`], and never taken for new.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
-        Ok(Self { connection: Arc::new(Mutex::new(open::open(folder)?)), wiper: Arc::default() })
+        let folder = Folder(folder);
+        let shared = folder.share()?;
+        if !folder.has_file()? {
+            open::create(folder)?;
+        }
+        if let Some(part) = folder.read_only_part() {
+            let read_only =
+                Some(format!("{} is read-only to this user, so nothing can be changed", part.display()));
+            return Ok(Self { read_only, ..Self::inspect(folder)? });
+        }
+        let db = open::open(folder)?;
+        let shared = match shared {
+            None => folder.mark().map_err(failed("write in its folder")).and_then(|_| folder.share())?,
+            shared => shared,
+        };
+        // A repair that was killed left it, and it holds text.
+        let _ = fs::remove_file(folder.0.join(repair::DRAFT));
+        Ok(Self { originals: folder.originals(), _shared: shared, ..Self::on(db) })
     }
 
-    /// Whether `folder` holds a store.
+    /// Whether `folder` holds a store, or what is left of one.
     pub fn exists(folder: &Path) -> bool {
-        folder.join(open::FILE).exists()
+        // A folder that cannot be looked into is not known to be empty.
+        Folder(folder).file().try_exists().unwrap_or(true) || Folder(folder).trace().is_some()
+    }
+
+    /// Opens a store for reading, and changes nothing, not even its format.
+    #[doc(hidden)]
+    pub fn inspect(folder: Folder<'_>) -> Result<Self, StoreError> {
+        let shared = folder.share()?;
+        folder.has_file()?;
+        let (db, watch) = reading::open(folder)?;
+        Ok(Self {
+            read_only: Some("it is open only for reading".into()),
+            watch,
+            _shared: shared,
+            ..Self::on(db)
+        })
+    }
+
+    /// Reads every page. Only a thorough check compares the indexes with the rows.
+    #[doc(hidden)]
+    pub async fn check_pages(&self, is_thorough: bool) -> Result<(), StoreError> {
+        let fault = self.with(move |db| statements::first_fault(db, is_thorough)).await?;
+        fault.map_or(Ok(()), |fault| {
+            Err(StoreError::Corrupt(format!("{FILE} fails SQLite's check ({fault})")))
+        })
+    }
+
+    /// The format of the last release that opened it for writing.
+    #[doc(hidden)]
+    pub async fn format(&self) -> Result<u32, StoreError> {
+        open::format_of(&*self.connection.lock().await)
+    }
+
+    fn on(db: Connection) -> Self {
+        let (connection, wiper) = (Arc::new(Mutex::new(db)), Arc::default());
+        Self { connection, wiper, read_only: None, watch: None, originals: Vec::new(), _shared: None }
+    }
+
+    fn check_writable(&self) -> Result<(), StoreError> {
+        self.read_only.clone().map_or(Ok(()), |why| Err(StoreError::Failed(why)))
+    }
+
+    /// What was read while the file changed is no answer, and no sign of damage either.
+    fn answer<T>(&self, result: rusqlite::Result<T>) -> Result<T, StoreError> {
+        self.watch.iter().try_for_each(Watch::check)?;
+        result.map_err(explain)
     }
 
     /// Callers queue for the connection before taking a thread, so hundreds of turns need only one.
@@ -42,7 +121,7 @@ impl Sqlite {
     ) -> Result<T, StoreError> {
         let connection = self.connection.clone().lock_owned().await;
         let result = tokio::task::spawn_blocking(move || work(&connection)).await;
-        result.map_err(|error| StoreError::Failed(error.to_string()))?.map_err(explain)
+        self.answer(result.map_err(|error| StoreError::Failed(error.to_string()))?)
     }
 
     /// Runs inline, since work on one row takes less time than waking a thread. It moves to a thread only if
@@ -55,7 +134,7 @@ impl Sqlite {
         let result = connection.busy_timeout(Duration::ZERO).and_then(|()| work(&connection));
         connection.busy_timeout(open::BUSY).map_err(explain)?;
         drop(connection);
-        match result.map_err(explain) {
+        match self.answer(result) {
             Err(StoreError::Unavailable(_)) => self.with(work).await,
             result => result,
         }
@@ -70,11 +149,13 @@ impl Items for Sqlite {
     }
 
     async fn put(&self, item: &Item, condition: Condition) -> Result<Written, StoreError> {
+        self.check_writable()?;
         let item = item.clone();
         self.at_once(move |db| statements::put(db, &item, condition)).await
     }
 
     async fn delete(&self, key: &Key, condition: Condition) -> Result<Written, StoreError> {
+        self.check_writable()?;
         let key = key.clone();
         self.at_once(move |db| statements::delete(db, &key, condition)).await
     }
@@ -95,6 +176,14 @@ impl Items for Sqlite {
     }
 
     async fn tidy(&self, now: Timestamp) -> Result<(), StoreError> {
+        if self.read_only.is_some() {
+            return Ok(());
+        }
+        for (original, _) in self.originals.iter().filter(|(path, until)| *until <= now && path.exists()) {
+            if let Err(error) = fs::remove_dir_all(original) {
+                tracing::warn!(%error, "{} is past its time, and cannot be deleted", original.display());
+            }
+        }
         while self.with(move |db| statements::drop_some_expired(db, now)).await? {}
         let wiper = self.wiper.clone();
         self.with(move |db| wiper.wipe(db)).await
@@ -105,6 +194,21 @@ fn explain(error: rusqlite::Error) -> StoreError {
     match error.sqlite_error_code() {
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
             StoreError::Unavailable(error.to_string())
+        }
+        Some(ErrorCode::DatabaseCorrupt) => StoreError::Corrupt(format!("{FILE} has a bad or missing page")),
+        Some(ErrorCode::NotADatabase) => {
+            StoreError::Corrupt(format!("{FILE} does not start as a database does"))
+        }
+        // The table is strict, so no such value was written.
+        None if matches!(
+            error,
+            rusqlite::Error::InvalidColumnType(..)
+                | rusqlite::Error::FromSqlConversionFailure(..)
+                | rusqlite::Error::IntegralValueOutOfRange(..)
+                | rusqlite::Error::Utf8Error(..)
+        ) =>
+        {
+            StoreError::Corrupt(format!("{FILE} has a garbled row"))
         }
         _ => StoreError::Failed(error.to_string()),
     }

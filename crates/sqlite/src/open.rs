@@ -1,14 +1,16 @@
 //! Opening the file, and making its one table.
 
+use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
 
 use mannerly_store::items::{FORMAT, StoreError};
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+use tempfile::TempPath;
 
 use crate::explain;
+use crate::folder::{FILE, Folder, failed};
 
-pub(crate) const FILE: &str = "mannerly.db";
 pub(crate) const PAGE_BYTES: i64 = 4096;
 
 pub(crate) const BUSY: Duration = Duration::from_secs(5);
@@ -34,10 +36,34 @@ const SCHEMA: &str = "
     CREATE INDEX expiries ON items (expires) WHERE expires IS NOT NULL;
 ";
 
-pub(crate) fn open(folder: &Path) -> Result<Connection, StoreError> {
-    std::fs::create_dir_all(folder)
-        .map_err(|error| StoreError::Failed(format!("cannot make its folder: {error}")))?;
-    let mut db = Connection::open(folder.join(FILE)).map_err(explain)?;
+/// The file appears whole or not at all, so an empty one is always damage.
+pub(crate) fn create(folder: Folder<'_>) -> Result<(), StoreError> {
+    std::fs::create_dir_all(folder.0).map_err(failed("make its folder"))?;
+    let workshop = tempfile::tempdir_in(folder.0).map_err(failed("write in its folder"))?;
+    let draft = TempPath::try_from_path(workshop.path().join(FILE)).map_err(failed("write in its folder"))?;
+    drop(create_file(&draft)?);
+    match draft.persist_noclobber(folder.file()) {
+        Err(refusal) if refusal.error.kind() != ErrorKind::AlreadyExists => {
+            Err(failed("make its file")(refusal.error))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn create_file(path: &Path) -> Result<Connection, StoreError> {
+    let db = Connection::open(path).map_err(explain)?;
+    let settings = format!("PRAGMA page_size = {PAGE_BYTES}; PRAGMA secure_delete = ON;");
+    db.execute_batch(&format!("{settings} BEGIN; {SCHEMA} {} COMMIT;", marks())).map_err(explain)?;
+    Ok(db)
+}
+
+fn marks() -> String {
+    format!("PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT};")
+}
+
+pub(crate) fn open(folder: Folder<'_>) -> Result<Connection, StoreError> {
+    let flags = OpenFlags::default().difference(OpenFlags::SQLITE_OPEN_CREATE);
+    let mut db = Connection::open_with_flags(folder.file(), flags).map_err(explain)?;
     db.busy_timeout(BUSY).map_err(explain)?;
     // Processes that open a new store together can be told "busy" without any wait.
     for _ in 0..50 {
@@ -52,31 +78,27 @@ pub(crate) fn open(folder: &Path) -> Result<Connection, StoreError> {
 fn prepare(db: &mut Connection) -> Result<(), StoreError> {
     let found = format_of(db)?;
     // secure_delete zeroes what is deleted. Temporary files could hold copies, so there are none.
-    let settings = format!(
-        "PRAGMA page_size = {PAGE_BYTES}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-         PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000;"
-    );
-    db.execute_batch(&settings).map_err(explain)?;
+    let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+                    PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000;";
+    db.execute_batch(settings).map_err(explain)?;
     // An older Mannerly would not heed what this one stores, such as a takedown's blocks, so it must refuse the file.
-    if found != Some(FORMAT) {
+    if found != FORMAT {
         let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate).map_err(explain)?;
-        let schema = if format_of(&transaction)?.is_none() { SCHEMA } else { "" };
-        let marks = format!("PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT};");
-        transaction.execute_batch(&format!("{schema}{marks}")).map_err(explain)?;
+        format_of(&transaction)?;
+        transaction.execute_batch(&marks()).map_err(explain)?;
         transaction.commit().map_err(explain)?;
     }
     Ok(())
 }
 
-/// `None` while the file is still empty.
-fn format_of(db: &Connection) -> Result<Option<u32>, StoreError> {
+pub(crate) fn format_of(db: &Connection) -> Result<u32, StoreError> {
     let marks = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                  FROM pragma_application_id, pragma_user_version";
     let marks: (i32, u32, u32) = db.query_row(marks, [], |row| row.try_into()).map_err(explain)?;
     match marks {
-        (0, 0, 0) => Ok(None),
+        (0, 0, 0) => Err(StoreError::Corrupt(format!("{FILE} holds no table"))),
         (APPLICATION, found, _) if found > FORMAT => Err(StoreError::Newer { found }),
-        (APPLICATION, found, _) => Ok(Some(found)),
+        (APPLICATION, found, _) => Ok(found),
         _ => Err(StoreError::Failed(format!("{FILE} is another program's database"))),
     }
 }

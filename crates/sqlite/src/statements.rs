@@ -17,9 +17,14 @@ fn name(table: Table) -> &'static str {
     }
 }
 
+pub(crate) fn table_named(wanted: &str) -> Option<Table> {
+    [Table::Records, Table::Texts, Table::Work].into_iter().find(|table| name(*table) == wanted)
+}
+
 fn item(table: Table, partition: &str, row: &Row<'_>) -> Result<Item> {
     let key = Key::new(table, partition, row.get::<_, String>(0)?);
-    let mut item = Item::new(key, row.get::<_, i64>(1)?.cast_unsigned(), row.get(6)?);
+    // A body that is not text fails where it is decoded, as one item and not as a whole range.
+    let mut item = Item::new(key, row.get::<_, i64>(1)?.cast_unsigned(), row.get(6).unwrap_or_default());
     item.format = row.get(2)?;
     item.expires = row.get::<_, Option<i64>>(3)?.and_then(|second| Timestamp::from_second(second).ok());
     item.place =
@@ -37,6 +42,21 @@ pub(crate) fn get(db: &Connection, key: &Key) -> Result<Option<Item>> {
             item(key.table, &key.partition, row)
         })
         .optional()
+}
+
+pub(crate) fn has(db: &Connection, key: &Key) -> Result<bool> {
+    db.prepare_cached(&format!("SELECT 1 FROM items WHERE {AT_KEY}"))?.exists(params![
+        name(key.table),
+        key.partition,
+        key.sort
+    ])
+}
+
+/// SQLite's first complaint about the file. Only the thorough check compares the indexes with the rows.
+pub(crate) fn first_fault(db: &Connection, is_thorough: bool) -> Result<Option<String>> {
+    let sql = if is_thorough { "PRAGMA integrity_check(1)" } else { "PRAGMA quick_check(1)" };
+    let verdict: String = db.query_row(sql, [], |row| row.get(0))?;
+    Ok(verdict.lines().last().filter(|line| *line != "ok").map(str::to_owned))
 }
 
 pub(crate) fn put(db: &Connection, item: &Item, condition: Condition) -> Result<Written> {

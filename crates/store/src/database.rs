@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::clock::Clock;
+use crate::damage::Damage;
 use crate::items::{
     Condition, FORMAT, IndexKey, Item, Items, Key, MAX_BODY_BYTES, Revision, StoreError, Written,
 };
@@ -62,15 +63,18 @@ macro_rules! handle {
 #[doc(hidden)]
 pub struct Database {
     pub(crate) items: Arc<dyn Items>,
-    clock: Clock,
-    random: Arc<Mutex<fastrand::Rng>>,
+    pub(crate) clock: Clock,
+    pub(crate) random: Arc<Mutex<fastrand::Rng>>,
+    pub(crate) damage: Arc<Mutex<Damage>>,
+    pub(crate) skips_damage: bool,
 }
 
 impl Database {
     pub fn new(items: Arc<dyn Items>, clock: Clock) -> Self {
         // RandomState is seeded by the operating system, so two machines do not draw alike.
         let seed = RandomState::new().hash_one(());
-        Self { items, clock, random: Arc::new(Mutex::new(fastrand::Rng::with_seed(seed))) }
+        let random = Arc::new(Mutex::new(fastrand::Rng::with_seed(seed)));
+        Self { items, clock, random, damage: Arc::default(), skips_damage: false }
     }
 
     /// Makes every random choice repeatable, for a simulation. Workers on one store need seeds of their own.
@@ -92,6 +96,7 @@ impl Database {
     }
 
     pub async fn tidy(&self) -> Result<()> {
+        self.refuse_if_corrupt()?;
         self.with_retry(|| self.items.tidy(self.now())).await
     }
 
@@ -101,7 +106,10 @@ impl Database {
 
     /// Whatever its format, and whether or not it has expired.
     pub async fn item(&self, key: &Key) -> Result<Option<Item>> {
-        self.with_retry(|| self.items.get(key)).await
+        match self.with_retry(|| self.items.get(key)).await {
+            Err(StoreError::Damaged { cause, .. }) => self.unreadable(key, &cause),
+            found => found,
+        }
     }
 
     /// The record, and the condition under which nobody has written to its key since.
@@ -123,6 +131,7 @@ impl Database {
         record: &T,
         condition: Condition,
     ) -> Result<Option<Revision>> {
+        self.refuse_if_corrupt()?;
         let item = self.encode(key, record)?;
         let won = match self.with_retry(|| self.items.put(&item, condition)).await? {
             Written::Done => true,
@@ -161,6 +170,7 @@ impl Database {
     }
 
     pub async fn delete_if(&self, key: &Key, condition: Condition) -> Result<Written> {
+        self.refuse_if_corrupt()?;
         self.with_retry(|| self.items.delete(key, condition)).await
     }
 
@@ -186,7 +196,10 @@ impl Database {
         if item.format > FORMAT {
             return Err(StoreError::Newer { found: item.format });
         }
-        let mut record: T = serde_json::from_str(&item.body).map_err(|cause| damaged(&item.key, cause))?;
+        let mut record: T = match serde_json::from_str(&item.body) {
+            Ok(record) => record,
+            Err(cause) => return self.unreadable(&item.key, &cause.to_string()),
+        };
         if item.format < FORMAT {
             record.upgrade(item.format);
         }
@@ -203,6 +216,10 @@ impl Database {
                 Err(StoreError::Unavailable(_)) => {
                     let pause = FIRST_RETRY * (1 << (tried - 1));
                     tokio::time::sleep(pause + self.random_up_to(pause)).await;
+                }
+                Err(StoreError::Corrupt(cause)) => {
+                    self.note_corruption(&cause);
+                    return Err(StoreError::Corrupt(cause));
                 }
                 answer => return answer,
             }

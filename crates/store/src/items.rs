@@ -10,7 +10,7 @@ use flate2::write::ZlibEncoder;
 use jiff::Timestamp;
 
 /// The format of everything stored or sent by this build. A newer one is refused.
-pub const FORMAT: u32 = 3;
+pub const FORMAT: u32 = 4;
 
 /// No item's body is longer, which keeps it inside DynamoDB's 400 KB.
 pub const MAX_BODY_BYTES: usize = 380_000;
@@ -179,6 +179,9 @@ pub enum StoreError {
         /// What is wrong with it.
         cause: String,
     },
+    /// The database's own structure is broken, so any item may be out of reach.
+    #[error("the store is damaged: {0}; {advice}", advice = crate::SEE_THE_DOCTOR)]
+    Corrupt(String),
     /// A later release wrote the data, and this one could misread it.
     #[error("the data has format {found}, and this Mannerly reads up to format {FORMAT}; upgrade Mannerly")]
     Newer {

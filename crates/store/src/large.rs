@@ -22,7 +22,7 @@ pub enum Large {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Part {
+pub(crate) struct Part {
     text: String,
     expires: Timestamp,
 }

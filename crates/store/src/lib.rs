@@ -5,20 +5,24 @@
 mod clock;
 #[cfg(feature = "contract")]
 pub mod contract;
+mod damage;
 mod database;
 mod fingerprint;
 pub mod items;
 mod keys;
+mod kinds;
 mod large;
 mod migration;
 mod partition;
 mod queries;
 pub use clock::{Clock, DAY, between, newest_first, sortable};
+pub use damage::{Damage, SEE_THE_DOCTOR};
 pub use database::{Database, Record, Result, damaged};
 pub use fingerprint::Fingerprint;
 pub use items::{
     Condition, FORMAT, IndexKey, Item, Items, Key, MAX_BODY_BYTES, Range, StoreError, Table, Written,
 };
+pub use kinds::{KINDS, Kind, decodes};
 pub use large::Large;
 pub use migration::{Migration, Migrations, Rebuild};
 pub use partition::Partition;

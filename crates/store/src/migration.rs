@@ -41,7 +41,7 @@ pub struct Migration {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Progress {
+pub(crate) struct Progress {
     migration: Migration,
     /// The partition and the sort key of the last item that was dealt with.
     after: Option<(String, String)>,

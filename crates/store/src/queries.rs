@@ -4,7 +4,7 @@ use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 
 use crate::database::{Database, Record, Result};
-use crate::items::{Item, Key, Range};
+use crate::items::{Item, Key, Range, Table};
 use crate::partition::Partition;
 
 /// How many items one call asks for.
@@ -29,6 +29,18 @@ impl Database {
     pub fn all_items(&self, range: Range) -> BoxStream<'_, Result<Item>> {
         let read = move |range: Range| async move { self.with_retry(|| self.items.range(&range)).await };
         paged(range.limit, range, read, |item| &item.key.sort)
+    }
+
+    /// A scan of the whole table, which nothing that runs for a page or a request may ask for.
+    pub fn every_item(&self, table: Table) -> BoxStream<'_, Result<Item>> {
+        stream::try_unfold(Some(None), move |after: Option<Option<Key>>| async move {
+            let Some(after) = after else { return Ok(None) };
+            let page = self.with_retry(|| self.items.scan(table, after.as_ref(), PAGE)).await?;
+            let rest = page.last().filter(|_| page.len() >= PAGE).map(|last| Some(last.key.clone()));
+            Result::Ok(Some((stream::iter(page.into_iter().map(Ok)), rest)))
+        })
+        .try_flatten()
+        .boxed()
     }
 
     pub async fn first_item(&self, partition: &Partition, prefix: &str) -> Result<Option<Item>> {

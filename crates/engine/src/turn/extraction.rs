@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use mannerly_store::SEE_THE_DOCTOR;
 use serde_json::Value;
 use tokio::time::sleep;
 
@@ -32,6 +33,10 @@ impl<P: JobPurpose> Turn<'_, P> {
         loop {
             match extractor.try_record(&page).await {
                 Ok(finding) => return finding,
+                // The site is not to blame for a damaged item. The cause may have come from another function, as text.
+                Err(ExtractFailure::BadPage(cause)) if cause.to_string().ends_with(SEE_THE_DOCTOR) => {
+                    return Finding::new(Outcome::ExtractorBroken, cause);
+                }
                 Err(ExtractFailure::BadPage(cause)) => return Finding::new(Outcome::Unreadable, cause),
                 Err(ExtractFailure::Broken(cause)) => {
                     tracing::error!(url = %task.url, %cause, "the site's run ends, since its pages cannot be recorded");
