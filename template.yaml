@@ -206,6 +206,7 @@ Resources:
             - ${Count}
             - Count: !FindInMap [Fleets, !Ref Fleet, Fetchers]
           TURN_SECONDS: !Ref TurnSeconds
+          WEBHOOKS_FUNCTION: !Ref Webhooks
       # The next tick does whatever this one failed to.
       EventInvokeConfig: { MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60 }
       Events:
@@ -261,6 +262,9 @@ Resources:
                 Resource:
                   - !GetAtt DueSites.Arn
                   - !If [HasBrowser, !GetAtt DueBrowserSites.Arn, !GetAtt DueSites.Arn]
+              - Effect: Allow
+                Action: lambda:InvokeFunction
+                Resource: !GetAtt Webhooks.Arn
               - Effect: Allow
                 Action: s3:GetObject
                 Resource: !Sub ${PolicyBucket.Arn}/mannerly.toml
@@ -826,6 +830,73 @@ Resources:
       LogGroupName: !Sub /aws/lambda/${AWS::StackName}-summarizer
       RetentionInDays: !Ref LogRetentionDays
 
+  # ---- Webhooks
+
+  # The scheduler wakes it each minute, and only while the policy has an endpoint.
+  Webhooks:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: webhooks }
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-webhooks
+      CodeUri: functions
+      Role: !GetAtt WebhooksRole.Arn
+      LoggingConfig: { LogFormat: JSON, LogGroup: !Ref WebhooksLogs }
+      MemorySize: !FindInMap [Fleets, !Ref Fleet, Megabytes]
+      Timeout: 55
+      # The next minute's call does whatever this one failed to.
+      EventInvokeConfig: { MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60 }
+
+  WebhooksRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: "sts:AssumeRole" }
+      Policies:
+        - PolicyName: webhooks
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt WebhooksLogs.Arn
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:Query] # the lists, their stories, and all that `status` reads
+                Resource: [!GetAtt Records.Arn, !GetAtt Texts.Arn, !GetAtt Work.Arn]
+              - Effect: Allow
+                Action: dynamodb:Query
+                Resource: !Sub ${Records.Arn}/index/places
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["claims-waiting#*", "optouts#*"] }
+              - Effect: Allow
+                Action: dynamodb:PutItem
+                Resource: !GetAtt Records.Arn
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["webhooks", "notices"] }
+              - Effect: Allow
+                Action: [dynamodb:PutItem, dynamodb:DeleteItem]
+                Resource: !GetAtt Work.Arn
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["notices#*", "noticed#*"] }
+              - Effect: Allow
+                Action: ssm:GetParameter # `mannerly webhooks secret` makes them
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/mannerly/${AWS::StackName}/webhooks/*
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource: !Sub ${PolicyBucket.Arn}/mannerly.toml
+              - Effect: Allow
+                Action: s3:ListBucket # or S3 reports a missing policy as forbidden
+                Resource: !GetAtt PolicyBucket.Arn
+
+  WebhooksLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: !Sub /aws/lambda/${AWS::StackName}-webhooks
+      RetentionInDays: !Ref LogRetentionDays
+
   # ---- The data API
 
   DataGateway:
@@ -863,6 +934,7 @@ Resources:
       Environment:
         Variables:
           AWS_LAMBDA_HTTP_IGNORE_STAGE_IN_PATH: "true"
+          PUBLIC_URL: !If [HasPublicUrl, !Ref PublicUrl, !GetAtt PublisherApi.ApiEndpoint]
       Events:
         # The emulator has no ANY. The last two are here to be told 405.
         Get:
@@ -903,8 +975,25 @@ Resources:
                 Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:Query]
                 Resource: !GetAtt Texts.Arn
               - Effect: Allow
-                Action: dynamodb:Query # changes, editions and product search
+                Action: dynamodb:Query # changes, editions, product search, opt-outs and reviews
                 Resource: [!GetAtt Work.Arn, !Sub "${Records.Arn}/index/places"]
+              - Effect: Allow
+                Action: dynamodb:GetItem # status and explain
+                Resource: !GetAtt Work.Arn
+              - Effect: Allow
+                Action: dynamodb:PutItem # to start a run, and to count the replies to publishers
+                Resource: !GetAtt Work.Arn
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["agenda#*", "allowance#*"] }
+              - Effect: Allow
+                Action: [dynamodb:PutItem, dynamodb:DeleteItem] # for purges, and the matching that ends a run
+                Resource: !GetAtt Work.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    "dynamodb:LeadingKeys": ["rosters#*", "parts#rosters#*", "uncompared#*", "compared*", "alike#*"]
+              - Effect: Allow
+                Action: [ses:SendEmail, ses:SendRawEmail] # the reply after a review
+                Resource: "*"
               - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem] # for corrections and edits
                 Resource: !GetAtt Work.Arn
@@ -924,7 +1013,7 @@ Resources:
       LogGroupName: !Sub /aws/lambda/${AWS::StackName}-data-api
       RetentionInDays: !Ref LogRetentionDays
 
-  # Attach this to the app's role.
+  # Attach this to the app's role. It names each route, so that a new one is closed to apps.
   AppAccess:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -935,14 +1024,23 @@ Resources:
           - Effect: Allow
             Action: execute-api:Invoke
             Resource:
-              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/stories*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/stories
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/stories.atom
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/stories/changes
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/stories/*
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/POST/v1/stories/*/shown
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/removals
-              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/editions*
-              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/prices*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/editions
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/editions/*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/prices
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/prices/changes
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/prices/matches
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/prices/products
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/prices/search
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/POST/v1/prices/lookup
-              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/POST/v1/prices/watches*
-              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/DELETE/v1/prices/watches*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/prices/watches
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/POST/v1/prices/watches
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/DELETE/v1/prices/watches
               - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${DataGateway}/live/GET/v1/openapi.json
 
   # ---- Alarms and the dashboard
@@ -1109,6 +1207,36 @@ Resources:
       Threshold: 0
       TreatMissingData: notBreaching
 
+  WebhooksErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The function that sends webhooks failed or timed out. Its log says why.
+      AlarmActions: [!Ref Alarms]
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{ Name: FunctionName, Value: !Ref Webhooks }]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+
+  WebhooksFailingAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Webhooks have been failing for 15 minutes. `mannerly webhooks` says which, and why.
+      AlarmActions: [!Ref Alarms]
+      Namespace: Mannerly
+      MetricName: WebhooksFailing
+      Dimensions: [{ Name: Stack, Value: !Ref AWS::StackName }]
+      Statistic: Minimum
+      Period: 300
+      EvaluationPeriods: 3
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+
   DataApiErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -1244,6 +1372,8 @@ Outputs:
     Value: !Ref Scheduler
   SummarizerFunction:
     Value: !Ref Summarizer
+  WebhooksFunction:
+    Value: !Ref Webhooks
   DataApiUrl:
     Value: !Sub https://${DataGateway}.execute-api.${AWS::Region}.${AWS::URLSuffix}/live
   AppAccessPolicy:

@@ -1,34 +1,46 @@
 //! The data API behind API Gateway, which has checked the caller's signature and IAM policies.
 
+use std::sync::Arc;
+
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use lambda_http::request::RequestContext;
 use lambda_http::{Error, Request, RequestExt, service_fn};
 use mannerly_aws::{Function, PolicyBucket};
+use mannerly_functions::ses::Ses;
+use mannerly_publisher::ClaimService;
 use mannerly_web::api::{Api, Problem};
 use tower::ServiceExt;
+
+/// A policy that cannot be read must not stand in the way of stopping the bot, or of a removal.
+const WITHOUT_POLICY: [&str; 4] = ["/v1/optouts", "/v1/pause", "/v1/reviews", "/v1/takedowns"];
 
 #[tokio::main]
 async fn main() -> Result<(), Error> {
     let function = Function::start(module_path!()).await?;
     let policies = function.policy_bucket()?;
-    let handler =
-        |request| async { Ok::<_, Error>(answer(&function, &policies, request).await.into_response()) };
+    let claims = ClaimService::new(function.store.clone())
+        .with_public_url(&Function::setting::<String>("PUBLIC_URL")?)
+        .with_mailer(Arc::new(Ses(aws_sdk_sesv2::Client::new(&function.config))));
+    let api = Api::new(function.store.clone(), None).with_claim_service(claims);
+    let handler = |request| async { Ok::<_, Error>(answer(&api, &policies, request).await.into_response()) };
     lambda_http::run(service_fn(handler)).await
 }
 
-async fn answer(function: &Function, policies: &PolicyBucket, request: Request) -> Result<Response, Problem> {
+async fn answer(api: &Api, policies: &PolicyBucket, request: Request) -> Result<Response, Problem> {
     admit(&request)?;
     // Read each time, so that a shorter keep.unshown holds from the moment it is pushed.
-    let in_force = policies.in_force().await.map_err(|error| {
-        tracing::error!(%error, "the API has no policy to go by");
-        Problem::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "the policy cannot be read; the function's log says why",
-        )
-    })?;
-    let api = Api::new(function.store.clone(), None).with_policy(in_force.map(|in_force| in_force.policy));
-    Ok(api.already_authorised().oneshot(request).await.into_response())
+    let in_force = policies.in_force().await;
+    let policy = match in_force.inspect_err(|error| tracing::error!(%error, "the API has no policy to go by"))
+    {
+        Ok(in_force) => in_force.map(|in_force| in_force.policy),
+        Err(_) if WITHOUT_POLICY.iter().any(|routes| request.uri().path().starts_with(routes)) => None,
+        Err(_) => {
+            let detail = "the policy cannot be read; the function's log says why";
+            return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail));
+        }
+    };
+    Ok(api.clone().with_policy(policy).already_authorised().oneshot(request).await.into_response())
 }
 
 fn admit(request: &Request) -> Result<(), Problem> {

@@ -1,9 +1,8 @@
 //! The bucket in which SES leaves each mail before it calls the function.
 
 use lambda_runtime::Error;
+use mannerly_functions::ses::failure;
 use mannerly_publisher::{ClaimService, Provenance, SesReceipt};
-
-use crate::outlets::failure;
 
 pub(crate) struct Inbox {
     pub(crate) client: aws_sdk_s3::Client,

@@ -11,12 +11,13 @@ use std::time::Duration;
 use axum::Router;
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 use mannerly_aws::{Function, KeyParameter, PolicyBucket};
+use mannerly_functions::ses::Ses;
 use mannerly_publisher::{ClaimService, Resolver, SesReceipt};
 use mannerly_rules::Policy;
 use serde_json::Value;
 
 use self::inbox::Inbox;
-use self::outlets::{Ses, Sns};
+use self::outlets::Sns;
 
 /// For removals in one call. The rest of the function's five minutes is for recording and for letters.
 const REMOVAL_TIME: Duration = Duration::from_secs(4 * 60);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use lambda_runtime::{Error, LambdaEvent, service_fn};
-use mannerly_aws::{Function, Metrics, PolicyBucket, SqsQueue};
+use mannerly_aws::{Function, Metrics, PolicyBucket, SqsQueue, WebhooksFunction};
 use mannerly_crawl::dispatch::{Dispatcher, Fleet, Tick};
 use mannerly_crawl::items::FORMAT;
 use serde::Deserialize;
@@ -18,6 +18,7 @@ struct Wake {
 struct Handler {
     dispatcher: Dispatcher,
     policies: PolicyBucket,
+    webhooks: WebhooksFunction,
     metrics: Metrics,
 }
 
@@ -33,6 +34,7 @@ async fn main() -> Result<(), Error> {
     };
     let handler = Handler {
         policies: function.policy_bucket()?,
+        webhooks: WebhooksFunction::new(&function.config, Function::setting("WEBHOOKS_FUNCTION")?),
         dispatcher: Dispatcher::new(function.store, queue, fleet).with_browser_queue(browser_queue),
         metrics: function.metrics,
     };
@@ -48,11 +50,17 @@ impl Handler {
             );
         }
         let policy = self.policies.in_force().await;
-        let tick = self.dispatcher.tick(policy.as_ref().ok().and_then(Option::as_ref)).await;
+        let in_force = policy.as_ref().ok().and_then(Option::as_ref);
+        // Only EventBridge's call wakes it, so that it takes one of the account's concurrency.
+        let has_webhooks = in_force.is_some_and(|in_force| !in_force.policy.webhooks.endpoints.is_empty());
+        let waking =
+            async { if has_webhooks && wake.format.is_none() { self.webhooks.wake().await } else { Ok(()) } };
+        let (tick, woken) = tokio::join!(self.dispatcher.tick(in_force), waking);
         self.report(&tick);
         if policy?.is_none() {
             tracing::warn!("there is no policy, so nothing is crawled; `mannerly policy push` gives it one");
         }
+        woken?;
         tick.errors.into_iter().next().map_or(Ok(tick.sites_sent), |error| Err(error.into()))
     }
 

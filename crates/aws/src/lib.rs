@@ -13,6 +13,7 @@ mod queue;
 mod sdk;
 #[cfg(feature = "stack")]
 mod stack;
+mod webhooks;
 
 pub use dynamo::{Dynamo, TableNames};
 pub use error::AwsError;
@@ -22,6 +23,7 @@ pub use key::KeyParameter;
 pub use policy::{PolicyBucket, PolicyFile};
 pub use queue::SqsQueue;
 pub use sdk::sdk_config;
+pub use webhooks::{WebhookParameters, WebhooksFunction};
 
 #[cfg(feature = "stack")]
 pub use stack::{Stack, StackError};

@@ -10,9 +10,9 @@ use mannerly_crawl::items::FORMAT;
 
 use crate::error::{AwsError, explain};
 use crate::invoke::{invoke, invoking_client};
-use crate::{Dynamo, KeyParameter, PolicyBucket, TableNames, sdk_config};
+use crate::{Dynamo, KeyParameter, PolicyBucket, TableNames, WebhookParameters, sdk_config};
 
-/// A little longer than the scheduler's time-out in template.yaml.
+/// A little longer than the time-outs of the scheduler and the webhooks' function in template.yaml.
 const LONGEST_TICK: Duration = Duration::from_secs(60);
 
 /// Likewise for the summarizer.
@@ -94,8 +94,25 @@ impl Stack {
 
     /// Where the stack keeps the key that signs requests.
     pub fn signing_key(&self) -> KeyParameter {
-        // A stack may be named by its ARN, which ends in `stack/NAME/ID`.
-        KeyParameter::of_stack(&self.config, self.name.split('/').nth(1).unwrap_or(&self.name))
+        KeyParameter::of_stack(&self.config, self.plain_name())
+    }
+
+    /// Where the stack keeps the secrets that sign webhooks.
+    #[doc(hidden)]
+    pub fn webhook_secrets(&self) -> WebhookParameters {
+        WebhookParameters::of_stack(&self.config, self.plain_name())
+    }
+
+    /// A stack may be named by its ARN, which ends in `stack/NAME/ID`.
+    fn plain_name(&self) -> &str {
+        self.name.split('/').nth(1).unwrap_or(&self.name)
+    }
+
+    /// Invokes the function that delivers webhooks, and returns its answer.
+    #[doc(hidden)]
+    pub async fn call_webhooks(&self, call: &serde_json::Value) -> Result<Vec<u8>, StackError> {
+        let (function, payload) = (self.output("WebhooksFunction")?, call.to_string().into_bytes());
+        Ok(invoke(&self.lambda, &function, payload).await.map_err(AwsError::from)?)
     }
 
     /// Where the stack keeps the policy in force.

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    articles, audit, check, crawl, estimate, explain, export, extract, init, keys, matches, models, optout,
-    page, prices, robots, search, serve, sources, status, watch,
+    articles, audit, backup, check, crawl, doctor, estimate, explain, export, extract, init, keys, matches,
+    models, moving, optout, page, prices, restore, robots, search, serve, sources, status, watch, webhooks,
 };
 
 /// A news and price crawler that publishers can trust.
@@ -78,6 +78,16 @@ pub(crate) enum Command {
     Keys(keys::Arguments),
     /// Print what is stored, as JSON Lines or CSV
     Export(export::Arguments),
+    /// Write all that must never be lost to a file
+    Backup(backup::Arguments),
+    /// Merge a backup into the store
+    Restore(restore::Arguments),
+    /// Move the bot to another folder or stack, and stop it here
+    Move(moving::Arguments),
+    /// Check the store, and save what can be saved of a damaged one
+    Doctor(doctor::Arguments),
+    /// Set up, try and inspect webhooks
+    Webhooks(webhooks::Arguments),
     /// Read saved pages, feeds or sitemaps as a crawl would
     Extract(extract::Arguments),
     /// Say what a robots.txt file allows, and by which rule

@@ -34,6 +34,21 @@ impl Deployment {
         }
     }
 
+    /// Another folder or stack, with the same policy file.
+    pub(crate) fn elsewhere(&self, data: Option<PathBuf>, stack_name: Option<String>) -> Self {
+        Self {
+            config: self.config.clone(),
+            data: data.unwrap_or_else(|| DEFAULT_DATA.into()),
+            stack_name,
+            #[cfg(feature = "aws")]
+            stack: tokio::sync::OnceCell::new(),
+        }
+    }
+
+    pub(crate) fn stack_name(&self) -> Option<&str> {
+        self.stack_name.as_deref()
+    }
+
     pub(crate) fn config_path(&self) -> &Path {
         self.config.as_deref().unwrap_or(Path::new(DEFAULT_CONFIG))
     }

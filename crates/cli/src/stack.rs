@@ -3,10 +3,11 @@
 mod follow;
 mod policy;
 mod summaries;
+mod webhooks;
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
 use mannerly_aws::PolicyBucket;
 use mannerly_crawl::{Clock, Store};
@@ -49,6 +50,23 @@ impl Stack {
 
     pub(crate) fn store(&self) -> Store {
         self.store.clone()
+    }
+
+    /// As it was pushed.
+    pub(crate) async fn policy_file(&self) -> Result<Option<Vec<u8>>> {
+        Ok(self.policies.download().await?.map(|file| file.bytes))
+    }
+
+    pub(crate) async fn replace_policy_file(&self, bytes: Vec<u8>) -> Result<()> {
+        Ok(self.policies.upload(bytes).await?)
+    }
+
+    pub(crate) fn check_browser(&self, policy: &Policy) -> Result<()> {
+        ensure!(
+            policy.browser.sites.is_empty() || self.aws.output("BrowserQueue").is_ok(),
+            "the policy lists browser.sites, and the stack has no browser; deploy it with the ChromiumLayer parameter"
+        );
+        Ok(())
     }
 
     pub(crate) async fn policy(&self) -> Result<Option<Policy>> {

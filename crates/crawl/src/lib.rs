@@ -5,12 +5,22 @@
 #![warn(missing_docs)]
 
 pub mod audit;
+#[doc(hidden)]
+pub mod backup;
 pub mod dispatch;
+#[doc(hidden)]
+pub mod doctor;
 mod extractor;
 mod forwarding;
 mod jobs;
 mod migration;
+#[doc(hidden)]
+pub mod sources;
 pub mod status;
+#[doc(hidden)]
+pub mod trial;
+#[doc(hidden)]
+pub mod webhooks;
 
 pub use extractor::LocalExtractor;
 pub use forwarding::Store;
@@ -33,6 +43,8 @@ pub use mannerly_prices::{
     ProductVisit, ShopPrice,
 };
 pub use mannerly_store::{Clock, Migration, StoreError, items};
+#[doc(hidden)]
+pub use mannerly_store::{Cursor, NumberedList};
 
 #[cfg(feature = "contract")]
 pub use mannerly_store::contract;

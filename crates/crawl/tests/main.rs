@@ -2,7 +2,9 @@
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod audit;
+mod backup;
 mod health;
 mod prices;
 mod promises;
 mod revisions;
+mod trial;

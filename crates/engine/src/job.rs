@@ -15,7 +15,7 @@ use crate::records::links::Links;
 use crate::records::listings::Heading;
 use crate::records::reports::Role;
 use crate::records::sources::{Source, SourceId};
-use crate::task::Task;
+use crate::task::{Link, Task};
 use crate::turn::reply::Document;
 use crate::turn::{Result, Step, Turn};
 use crate::web::Validators;
@@ -57,6 +57,13 @@ pub trait Job: Send + Sync + 'static {
         _feed: &FeedReading<'_>,
     ) -> Result<String> {
         Ok(String::new())
+    }
+
+    /// Which of the links that the job queues go on the frontier, and in what order. For a job that samples
+    /// another's work.
+    #[doc(hidden)]
+    async fn choose(&self, _purpose: &Self::Purpose, links: Vec<Link>) -> Result<Vec<Link>> {
+        Ok(links)
     }
 
     /// Records how an address ended, whether or not it was requested.

@@ -3,15 +3,19 @@
 
 #![warn(missing_docs)]
 
+#[doc(hidden)]
+pub mod backup;
 pub mod browser;
 mod extractor;
 mod fetcher;
 mod job;
 mod keys;
+mod kinds;
 mod local;
 mod outcome;
 mod parsing;
 mod records;
+mod sandbox;
 mod scheduler;
 mod signals;
 mod signing;
@@ -23,6 +27,7 @@ pub use browser::Browser;
 pub use extractor::{ExtractFailure, Extractor, ExtractorError, Page, Visit};
 pub use fetcher::{Event, Fetcher};
 pub use job::{Backlog, Content, FeedReading, Job, JobPurpose, Need, Settled, TaskKind};
+pub use kinds::KINDS;
 pub use local::{RunEnd, SITES_AT_ONCE, work_through};
 pub use outcome::{Finding, Outcome, OutcomeGroup};
 pub use parsing::PageParser;
@@ -45,21 +50,23 @@ pub use records::requests::policies::{PastPolicies, PolicyId};
 pub use records::requests::skips::{Skip, SkipLog};
 pub use records::requests::{LoggedRequest, RequestLog};
 pub use records::robots::{PastRobots, RobotsAnswer, RobotsCopies, RobotsCopy};
+pub use records::runs::relocation::{Relocation, RelocationPhase};
 pub use records::runs::{Control, Run, RunId, Runs};
 pub use records::site_record::history::{History, Loss, ProductiveRuns, RunYield};
 pub use records::site_record::miss::Miss;
 pub use records::site_record::{SiteRecord, Tally};
 pub use records::sites::VisitedSites;
-pub use records::sources::listed_settings::{ListedSettings, SettingsColumns};
 pub use records::sources::settings::{InvalidSourceSetting, SourceSettings};
 pub use records::sources::{Registration, Source, SourceId, SourceState, Sources, Workload};
 pub use records::tdm::{TdmAnswer, TdmCopies, TdmCopy, tdm_file_of};
+pub use sandbox::{JobRecords, Sandbox, SandboxEnd};
 pub use scheduler::{RunError, Scheduler};
 pub use signals::{refusal_in_page, refusal_in_robots};
 pub use signing::KEY_DIRECTORY_PATH;
 pub use signing::key::{KeyError, SigningKey};
 pub use takedown::address::is_another_spelling;
 pub use takedown::blocks::Blocks;
+pub use takedown::blocks::restoring::Ban;
 pub use takedown::matching::Identity;
 pub use takedown::nearest::KeptPage;
 pub use takedown::{Keeper, Takedown, Takedowns, Withdrawal};

@@ -28,6 +28,9 @@ pub enum RunError {
     /// No run starts while the operator has paused all crawling.
     #[error("crawling is paused; `mannerly resume` starts it again")]
     Paused,
+    /// The bot has been moved to another store, or is being moved. The text says where.
+    #[error("{0}")]
+    Moved(String),
     /// The store was used for another job, whose records this one would misread.
     #[error(
         "this store belongs to a {stored} bot, and the policy has preset = \"{given}\"; \
@@ -81,7 +84,9 @@ impl Scheduler {
     pub async fn start_or_join(&self) -> Result<Run, RunError> {
         let control = Runs::new(&self.db).control().await?;
         self.suits(&control)?;
-        if control.paused {
+        if let Some(relocation) = &control.relocation {
+            return Err(RunError::Moved(relocation.to_string()));
+        } else if control.paused {
             return Err(RunError::Paused);
         }
         let before = control.run_id();

@@ -4,7 +4,6 @@ use std::fmt;
 use std::str::FromStr;
 
 use scraper::Selector;
-use scraper::selector::ToCss;
 
 const MAX_CHARS: usize = 500;
 const MAX_ALTERNATIVES: usize = 16;
@@ -91,7 +90,7 @@ impl FromStr for CssSelector {
             _ => {}
         }
         let parsed = Selector::parse(&text).map_err(|_| InvalidSelector::Syntax)?;
-        check_cost(&parsed.to_css_string())?;
+        check_cost(&text.to_ascii_lowercase())?;
         Ok(Self { text, parsed })
     }
 }
@@ -102,15 +101,20 @@ impl fmt::Display for CssSelector {
     }
 }
 
-/// `css` is as the parser writes it: without comments, with keywords in lower case and strings in `"`.
+/// `css` is valid, and in lower case.
 fn check_cost(css: &str) -> Result<(), InvalidSelector> {
-    let (mut letters, mut is_quoted, mut depth, mut alternatives) = (css.chars(), false, 0_usize, 1);
+    let (mut letters, mut quote, mut depth, mut alternatives) = (css.chars(), None, 0_usize, 1);
     while let Some(letter) = letters.next() {
         let rest = letters.as_str();
         match letter {
             '\\' => _ = letters.next(),
-            '"' => is_quoted = !is_quoted,
-            _ if is_quoted => {}
+            _ if quote.is_some() => _ = quote.take_if(|quote| *quote == letter),
+            '"' | '\'' => quote = Some(letter),
+            // A comment, or an escape in a pseudo-class's name, could hide what is looked for here.
+            '/' => return Err(InvalidSelector::Syntax),
+            ':' if rest.trim_start_matches(char::is_alphabetic).starts_with('\\') => {
+                return Err(InvalidSelector::Syntax);
+            }
             ':' if rest.starts_with("has(") => return Err(InvalidSelector::Slow(":has()")),
             '~' if !rest.starts_with('=') => return Err(InvalidSelector::Slow("~")),
             '(' if depth == MAX_NESTING => return Err(InvalidSelector::TooDeep),

@@ -4,13 +4,14 @@
 pub(crate) mod age;
 pub(crate) mod amending;
 mod correcting;
-mod ending;
+pub(crate) mod ending;
 mod expiry;
 pub(crate) mod id;
 mod kinship;
 pub(crate) mod record;
-mod refetching;
+pub(crate) mod refetching;
 pub(crate) mod replacing;
+pub(crate) mod restoring;
 pub(crate) mod seen;
 pub(crate) mod showing;
 pub(crate) mod withdrawal;
@@ -74,7 +75,7 @@ impl Article {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Marker {
+pub(crate) enum Marker {
     /// Holds the text and the review only once the article is shown, so one write shows it and one
     /// takes it down.
     Kept {
@@ -127,7 +128,7 @@ impl Record for Marker {
 }
 
 #[derive(Serialize, Deserialize)]
-struct UnshownText {
+pub(crate) struct UnshownText {
     url: Url,
     text: String,
     #[serde(default)]

@@ -4,13 +4,13 @@
 //! is checked against their records before it is acted on.
 
 mod batch;
-mod catching_up;
+pub(crate) mod catching_up;
 mod closeness;
 mod grouper;
 mod id;
 mod keys;
-mod members;
-mod memory;
+pub(crate) mod members;
+pub(crate) mod memory;
 mod signature;
 mod terms;
 mod window;

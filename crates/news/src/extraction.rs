@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use mannerly_engine::{Finding, Outcome, Page, PageParser, SourceId, refusal_in_page};
-use mannerly_extract::{Document, ImagePreview, Published};
+use mannerly_extract::{Document, ImagePreview, Published, Selectors};
 use mannerly_store::{Database, StoreError};
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -30,6 +30,19 @@ pub struct WantedArticle {
     /// The article is kept already.
     #[serde(default)]
     pub(crate) is_refetch: bool,
+    /// The operator's name for the source, which goes before any other.
+    pub(crate) credit: Option<String>,
+    pub(crate) text_selector: Option<String>,
+    pub(crate) leave_out_selector: Option<String>,
+}
+
+/// What a page gave, without what must not be kept.
+struct Reading {
+    article: Article,
+    /// The other addresses that it is said to have.
+    claims: Vec<Url>,
+    /// Why the source's selectors were not followed.
+    miss: Option<String>,
 }
 
 impl WantedArticle {
@@ -41,25 +54,33 @@ impl WantedArticle {
     ) -> Result<Finding, StoreError> {
         let Self { keep, max_age, is_refetch, .. } = self;
         let (articles, source) = (Articles::new(db), self.source.clone());
-        let (article, claims) =
+        let Reading { article, claims, miss } =
             match parser.parse(page, move |page, document| self.read(page, document)).await {
                 Ok(found) => found,
                 Err(finding) => return Ok(finding),
             };
+        let noted = |outcome| match (outcome, &miss) {
+            (Outcome::Kept | Outcome::Corrected, Some(miss)) => Finding::new(outcome, miss),
+            _ => outcome.into(),
+        };
         if is_refetch {
-            return Ok(articles.correct(article, &claims, keep).await?.into());
+            return Ok(noted(articles.correct(article, &claims, keep).await?));
         }
         if let Some(date) =
             article.published.filter(|it| is_too_old(last_moment(*it), max_age, page.visit.at))
         {
             return Ok(Finding::new(Outcome::TooOld, format_args!("its page is dated {date}")));
         }
-        Ok(articles.keep(article, &claims, keep, source).await?.into())
+        Ok(noted(articles.keep(article, &claims, keep, source).await?))
     }
 
-    /// The article without what must not be kept, and the other addresses that it is said to have.
-    fn read(self, page: &Page, document: &Document) -> Result<(Article, Vec<Url>), Finding> {
-        let found = mannerly_extract::article(document, Some(&page.agent));
+    fn read(self, page: &Page, document: &Document) -> Result<Reading, Finding> {
+        let (selectors, invalid) =
+            match Selectors::parse(self.text_selector.as_deref(), self.leave_out_selector.as_deref()) {
+                Ok(selectors) => (selectors, None),
+                Err(why) => (Selectors::default(), Some(format!("the selectors were not used: {why}"))),
+            };
+        let (found, selected) = mannerly_extract::article_by(document, Some(&page.agent), &selectors);
         if let Some(refusal) = found.refused {
             return Err(refusal_in_page(refusal, found.evidence.as_deref()));
         }
@@ -87,14 +108,15 @@ impl WantedArticle {
             image_url: found
                 .image_url
                 .filter(|image| may_show_image && mannerly_rules::check_address(image).is_ok()),
-            publication: named.or(self.publication).unwrap_or(host),
+            publication: self.credit.or(named).or(self.publication).unwrap_or(host),
             shown: false,
             fetched_at: page.visit.at,
             max_snippet: limits.max_snippet,
             unavailable_after: limits.unavailable_after,
             details: found.details,
         };
-        Ok((article, found.stated_addresses.into_iter().chain(self.listed).collect()))
+        let claims = found.stated_addresses.into_iter().chain(self.listed).collect();
+        Ok(Reading { article, claims, miss: invalid.or(selected.miss.map(|miss| miss.to_string())) })
     }
 }
 

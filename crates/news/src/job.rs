@@ -113,10 +113,17 @@ impl Job for NewsJob {
                     source: Some(source.id.clone()),
                     max_age: source.max_age().filter(|_| is_unjudged),
                     is_refetch: matches!(purpose, NewsPurpose::Refetch(..)),
+                    credit: source.credit.clone(),
+                    text_selector: source.text_selector.clone(),
+                    leave_out_selector: source.leave_out_selector.clone(),
                 };
-                Ok(Step::Done(
-                    turn.extract(&*self.extractor, task, document, json!({ "article": wanted })).await,
-                ))
+                let finding =
+                    turn.extract(&*self.extractor, task, document, json!({ "article": wanted })).await;
+                if let (Outcome::Kept, Some(miss), None) = (finding.outcome, &finding.detail, &source.trouble)
+                {
+                    note_selector_miss(turn, task, &source.id, miss).await?;
+                }
+                Ok(Step::Done(finding))
             }
             _ => Ok(Step::Done(Outcome::Unreadable.into())),
         }
@@ -161,6 +168,20 @@ impl Job for NewsJob {
         }
         Ok(settled)
     }
+}
+
+/// It stands as the source's trouble until its listing is next read.
+async fn note_selector_miss(
+    turn: &mut Turn<'_, NewsPurpose>,
+    task: &Task<NewsPurpose>,
+    id: &SourceId,
+    miss: &str,
+) -> Result<()> {
+    let note = |source: &mut Source| {
+        source.note_trouble(&task.url, Outcome::Kept, miss);
+        source.set_trouble_partial(true);
+    };
+    turn.change_source(id, note).await
 }
 
 async fn settle_article(

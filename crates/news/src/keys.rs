@@ -13,6 +13,7 @@ partitions! {
     stories_of(publication: &str) => Records "stories#{}", Fingerprint::of(&publication.trim().to_lowercase());
     removals() => Records "removals";
     last_removal() => Records "removals#taken";
+    restored_removals() => Records "removals#restored";
     latest_changes() => Records "story-changes";
 
     text(id: &ArticleId) => Texts "article#{id}";
@@ -31,6 +32,11 @@ partitions! {
     kept() => Records "articles";
     unshown() => Texts "unshown";
     endings() => Texts "endings";
+}
+
+/// The article whose end date has this key.
+pub(crate) fn ended_article(key: &Key) -> Option<ArticleId> {
+    key.partition.strip_prefix("ending#")?.parse().ok()
 }
 
 /// The article whose marker or text has this key.

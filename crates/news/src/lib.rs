@@ -3,11 +3,14 @@
 #![warn(missing_docs)]
 
 mod articles;
+#[doc(hidden)]
+pub mod backup;
 mod editions;
 mod events;
 mod extraction;
 mod job;
 mod keys;
+mod kinds;
 mod listings;
 mod stories;
 pub use articles::amending::{Effect, Unamended};
@@ -24,6 +27,7 @@ pub use editions::reading::{EditionEvent, EditionPage, EditionPlace};
 pub use events::*;
 pub use extraction::WantedArticle;
 pub use job::NewsJob;
+pub use kinds::KINDS;
 pub use stories::Stories;
 pub use stories::amendment::{Action, Amendment, Wording};
 pub use stories::announcing::Verdicts;

@@ -2,10 +2,13 @@
 
 #![warn(missing_docs)]
 
+#[doc(hidden)]
+pub mod backup;
 mod catalog;
 mod extraction;
 mod job;
 mod keys;
+mod kinds;
 mod matches;
 mod pages;
 mod plan;
@@ -26,6 +29,7 @@ pub use catalog::query::{InvalidProductQuery, ProductQuery};
 pub use catalog::search::{FoundProducts, ProductHit, ProductIndex, ProductSearch};
 pub use extraction::WantedOffers;
 pub use job::PricesJob;
+pub use kinds::KINDS;
 pub use matches::{
     AcceptedMatches, Confidence, DecidedMatch, ImportedMatches, InvalidConfidence, Match, MatchDecision,
     MatchError, MatchPage, MatchState, MatchedOffer, Matches, SplitOffer,

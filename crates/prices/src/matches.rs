@@ -3,7 +3,7 @@
 //! A page with a new description leaves a note. The scheduler compares it with its `neighbours`, stores the
 //! `pairs` that are alike, and suggests those that no rival outranks. The operator's `decisions` join them.
 
-mod backlog;
+pub(crate) mod backlog;
 mod bulk;
 mod comparison;
 mod confidence;
@@ -14,9 +14,9 @@ mod keys;
 mod listing;
 mod model_number;
 mod naming;
-mod neighbours;
+pub(crate) mod neighbours;
 mod offers;
-mod pairs;
+pub(crate) mod pairs;
 mod ranking;
 mod removal;
 mod suggesting;

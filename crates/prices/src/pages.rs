@@ -5,7 +5,7 @@ pub(crate) mod compact;
 pub(crate) mod correction;
 pub(super) mod days;
 pub(crate) mod export;
-pub(super) mod history;
+pub(crate) mod history;
 pub(crate) mod import;
 pub(crate) mod likeness;
 pub(crate) mod listed;
@@ -19,6 +19,7 @@ pub(crate) mod pending_changes;
 mod purge;
 pub(crate) mod record;
 mod renaming;
+pub(crate) mod restoring;
 pub(super) mod stock;
 pub(crate) mod withdrawal;
 

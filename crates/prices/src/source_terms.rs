@@ -2,13 +2,11 @@
 
 use std::str::FromStr;
 
-use mannerly_engine::{Source, Sources};
+use mannerly_engine::Source;
 use mannerly_extract::{Money, Offer};
-use mannerly_store::Result;
 use rust_decimal::{Decimal, RoundingStrategy};
 use serde::{Deserialize, Serialize};
 
-use crate::pages::Prices;
 use crate::pages::page::ProductPage;
 
 /// A source's currency and VAT. With neither, its pages are taken as they are.
@@ -32,13 +30,13 @@ impl SourceTerms {
     }
 
     /// For offers that name no currency: three letters, such as `NOK`. Blank or `none` takes it away.
-    pub fn with_currency(self, code: &str) -> std::result::Result<Self, InvalidSourceTerms> {
+    pub fn with_currency(self, code: &str) -> Result<Self, InvalidSourceTerms> {
         let currency = given(code).map(currency_code).transpose();
         Ok(Self { currency: currency.map_err(|why| InvalidSourceTerms(format!("currency: {why}")))?, ..self })
     }
 
     /// For offers that do not say that they include VAT: a percentage, such as `25`. Blank or `none` takes it away.
-    pub fn with_vat(self, percent: &str) -> std::result::Result<Self, InvalidSourceTerms> {
+    pub fn with_vat(self, percent: &str) -> Result<Self, InvalidSourceTerms> {
         let read = |text: &str| {
             let number = Decimal::from_str(text.trim_end_matches('%').trim().replace(',', ".").as_str()).ok();
             // Below one is a fraction, which was meant as a hundred times more.
@@ -47,6 +45,18 @@ impl SourceTerms {
             rate.map(|it| it.round_dp(3).normalize()).ok_or_else(|| InvalidSourceTerms(why.into()))
         };
         Ok(Self { vat: given(percent).map(read).transpose()?, ..self })
+    }
+
+    /// As a source stores it.
+    #[doc(hidden)]
+    pub fn written_currency(&self) -> Option<String> {
+        self.currency.clone()
+    }
+
+    /// As a source stores it.
+    #[doc(hidden)]
+    pub fn written_vat(&self) -> Option<String> {
+        self.vat.map(|percent| percent.to_string())
     }
 
     pub(crate) fn apply(&self, offer: &mut Offer) {
@@ -73,19 +83,11 @@ impl SourceTerms {
     }
 }
 
-impl Prices<'_> {
-    /// They hold from each page's next visit. Says whether they differ from those that `source` had.
-    pub async fn set_source_terms(self, source: &Source, terms: &SourceTerms) -> Result<bool> {
-        let vat = terms.vat.map(|percent| percent.to_string());
-        Sources::new(self.db).set_price_terms(source, terms.currency.as_deref(), vat.as_deref()).await
-    }
-}
-
 fn given(text: &str) -> Option<&str> {
     Some(text.trim()).filter(|text| !text.is_empty() && !text.eq_ignore_ascii_case("none"))
 }
 
-pub(crate) fn currency_code(text: &str) -> std::result::Result<String, String> {
+pub(crate) fn currency_code(text: &str) -> Result<String, String> {
     let is_code = text.len() == 3 && text.bytes().all(|byte| byte.is_ascii_alphabetic());
     is_code.then(|| text.to_ascii_uppercase()).ok_or("give its three letters, such as NOK".into())
 }

@@ -8,6 +8,6 @@ pub(crate) mod rhythm;
 pub(crate) mod section;
 mod source_changes;
 pub(crate) mod standing;
-mod watches;
+pub(crate) mod watches;
 
 pub use watches::{Watch, WatchError, Watches};

@@ -2,12 +2,9 @@
 
 use jiff::Timestamp;
 use mannerly_crawl::{Ask, Claim, ClaimId, ClaimState, DeliveryState, TakedownFinding, Target};
-use mannerly_engine::{Claims, OptOuts};
-use mannerly_news::Articles;
-use mannerly_prices::Prices;
-use mannerly_rules::Domain;
+use mannerly_engine::{Claims, OptOuts, Runs};
 
-use crate::{ClaimError, ClaimService, reasons};
+use crate::{ClaimError, ClaimService, purge, reasons};
 
 impl ClaimService {
     /// Goes on with the claims that a crash or the [time limit](Self::with_time_limit) cut short,
@@ -26,6 +23,9 @@ impl ClaimService {
     }
 
     pub(crate) async fn carry_out(&self, id: &ClaimId) -> Result<Claim, ClaimError> {
+        if Runs::new(&self.store).relocation().await?.is_some() {
+            return Ok(self.amend(id, reasons::hold_for_move).await?.0);
+        }
         let claim = self.claim(id).await?;
         let (mut takedowns, mut purges) = (Vec::new(), Vec::new());
         for ask in claim.asks.iter().filter(|ask| ask.done_at.is_none()) {
@@ -46,7 +46,7 @@ impl ClaimService {
                 self.record(id, ask, Some(found.into())).await?;
             }
             for (ask, domain) in purges {
-                if self.purge(domain).await? {
+                if purge(&self.store, domain).await?.is_complete {
                     self.record(id, ask, None).await?;
                 }
             }
@@ -56,14 +56,6 @@ impl ClaimService {
         tokio::time::timeout(self.time_limit, removals).await.unwrap_or(Ok(()))?;
         let now = self.store.now();
         Ok(self.amend(id, |claim| settle(claim, now)).await?.0)
-    }
-
-    /// Says whether all is gone: a request still in flight may yet store a page.
-    async fn purge(&self, domain: &Domain) -> Result<bool, ClaimError> {
-        let is_quiet = OptOuts::new(&self.store).wait_for_last_request(domain).await?;
-        Articles::new(&self.store).purge(domain).await?;
-        Prices::new(&self.store).purge(domain).await?;
-        Ok(is_quiet)
     }
 
     /// One write both records the ask and settles the claim, so that no crash comes between the two.

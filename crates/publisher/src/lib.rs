@@ -23,6 +23,7 @@ mod ownership;
 pub mod pasted;
 mod progress;
 mod providers;
+mod purge;
 mod reasons;
 mod review;
 mod service;
@@ -33,11 +34,12 @@ pub use error::{ClaimError, ServiceError};
 pub use form::{Field, Mistake, Submission};
 pub use letter::{Letter, Notice, SHORT_ID};
 pub use link::Link;
-pub use mail::{Provenance, SesEventError, SesReceipt, is_mail};
+pub use mail::{Provenance, SesEventError, SesReceipt, is_mail, saved_mail};
 pub use mailbox::{Mailbox, MailboxError};
 pub use outlets::{Mailer, Notifier, Outbox, Sendmail};
 pub use ownership::TxtRecord;
 pub use progress::{Outcome, Progress, Standing};
+pub use purge::{Purged, purge};
 pub use service::{ClaimService, Handled};
 
 /// The former name of [`ClaimService`].

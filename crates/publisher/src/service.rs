@@ -105,6 +105,12 @@ impl ClaimService {
         self.bot.as_ref().map(|bot| &bot.contact)
     }
 
+    /// Whether it has both a mailer and an address to write from.
+    #[doc(hidden)]
+    pub fn can_reply(&self) -> bool {
+        self.mailer.is_some() && self.bot.is_some()
+    }
+
     /// What the bot keeps of a site: "article" or "product page", or "page" without a policy.
     #[doc(hidden)]
     pub fn page_noun(&self) -> &'static str {

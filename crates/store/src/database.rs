@@ -82,6 +82,11 @@ impl Database {
         Self { random: Arc::new(Mutex::new(fastrand::Rng::with_seed(seed))), ..self }
     }
 
+    /// The same clock, over what `layer` puts in front of these items.
+    pub fn layered(&self, layer: impl FnOnce(Arc<dyn Items>) -> Arc<dyn Items>) -> Self {
+        Self { items: layer(self.items.clone()), ..self.clone() }
+    }
+
     pub fn now(&self) -> Timestamp {
         self.clock.now()
     }

@@ -2,9 +2,11 @@
 
 #![warn(missing_docs)]
 
+mod backup;
 mod clock;
 #[cfg(feature = "contract")]
 pub mod contract;
+mod cursor;
 mod damage;
 mod database;
 mod fingerprint;
@@ -15,7 +17,9 @@ mod large;
 mod migration;
 mod partition;
 mod queries;
+pub use backup::{BackupRule, ItemStep, Stage, body_of};
 pub use clock::{Clock, DAY, between, newest_first, sortable};
+pub use cursor::{Cursor, NumberedList};
 pub use damage::{Damage, SEE_THE_DOCTOR};
 pub use database::{Database, Record, Result, damaged};
 pub use fingerprint::Fingerprint;

@@ -49,6 +49,9 @@ impl Summarizer {
     /// Deals with the articles that are waiting now, and makes the edition if that is due. After `stop`, no further call to a model begins. It is
     /// safe to drop this future, at the price of the calls in flight and of the tokens reserved.
     pub async fn work(&self, stop: &CancellationToken) -> Result<Tally, StoreError> {
+        if Runs::new(&self.store).relocation().await?.is_some() {
+            return Ok(Tally::default());
+        }
         let tally = self.summarize(stop).await?;
         let occasion = match tally.halt {
             Some(Halt::ModelsDown | Halt::Resting | Halt::OverBudget) => Occasion::Stall,
@@ -93,6 +96,10 @@ impl Summarizer {
         while done.run_until_cancelled(tokio::time::sleep(RENEWAL)).await.is_some() {
             if !matches!(SummarizerLeases::new(&self.store).renew(lease, LEASE).await, Ok(true)) {
                 return pass.halt(Halt::Occupied);
+            }
+            // The lease is kept until the calls in flight are stored, since a move waits for it.
+            if let Ok(Some(_)) = Runs::new(&self.store).relocation().await {
+                pass.halt(Halt::Occupied);
             }
             // With slow models a write would take long to fill. What fails here, the next pass makes up for.
             _ = pass.verdicts.announce().await;

@@ -51,6 +51,16 @@ impl Grant {
     }
 }
 
+/// What the policy for apps lets them call, such as `GET/v1/stories/*`.
+pub(crate) fn app_routes() -> Vec<WildMatch> {
+    let statements = each(&TEMPLATE["Resources"]["AppAccess"]["Properties"]["PolicyDocument"]["Statement"]);
+    let arns = statements.iter().flat_map(|statement| {
+        assert_eq!(statement["Effect"], "Allow", "only Allow is understood: {statement:?}");
+        texts(&statement["Resource"])
+    });
+    arns.map(|arn| WildMatch::new(arn.split_once("/live/").unwrap().1)).collect()
+}
+
 fn leading_keys(condition: &Value) -> Vec<WildMatch> {
     let patterns = only(only(condition, "ForAllValues:StringLike"), "dynamodb:LeadingKeys");
     texts(patterns).map(WildMatch::new).collect()

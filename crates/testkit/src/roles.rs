@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use mannerly_crawl::items::{Condition, Item, Items, Key, Range, StoreError, Table, Written};
 use mannerly_crawl::{Clock, Store};
 
-use crate::grants::Grant;
+use crate::grants::{Grant, app_routes};
 
 /// Named as the functions are in the template.
 #[derive(Debug, Clone, Copy)]
@@ -19,6 +19,17 @@ pub enum Role {
     Summarizer,
     DataApi,
     OptoutApi,
+    Webhooks,
+}
+
+/// The patterns of the policy for apps, such as `GET/v1/stories/*`.
+pub fn app_patterns() -> Vec<String> {
+    app_routes().iter().map(ToString::to_string).collect()
+}
+
+/// Whether IAM would let an app make this call.
+pub fn app_may_call(method: &str, path: &str) -> bool {
+    app_routes().iter().any(|pattern| pattern.matches(&format!("{method}{path}")))
 }
 
 /// Fails the test when dropped, if any call was denied. A panic in the call itself could go

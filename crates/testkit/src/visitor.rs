@@ -17,6 +17,8 @@ pub async fn launch() -> (Browser, TempDir) {
         .launch_timeout(PATIENCE)
         .request_timeout(PATIENCE)
         .arg("disable-background-networking")
+        // Or Back would never ask for a page again.
+        .arg("disable-back-forward-cache")
         .arg("no-proxy-server")
         .arg(("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"));
     if profile.path().metadata().unwrap().uid() == 0 {

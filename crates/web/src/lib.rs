@@ -6,3 +6,5 @@ pub mod api;
 pub mod bot_page;
 pub mod console;
 pub mod publisher;
+#[doc(hidden)]
+pub mod webhooks;

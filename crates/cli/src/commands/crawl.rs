@@ -16,12 +16,12 @@ use mannerly_rules::Policy;
 use mannerly_summary::Tally;
 use tokio_util::sync::CancellationToken;
 
-use super::Exit;
+use super::{Exit, doctor};
 use crate::deployment::Deployment;
 use crate::output::{Progress, counted, print_report, say};
 
 /// The shell's status for a program ended by Ctrl-C.
-const INTERRUPTED: u8 = 130;
+pub(super) const INTERRUPTED: u8 = 130;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -31,11 +31,20 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Result<()> {
-    let (progress, stop) = (Progress::new(arguments.verbose), stop_on_signal());
+    let stop = stop_on_signal();
+    super::webhooks::deliver_beside(deployment, &stop, crawl_and_report(arguments, deployment, stop.clone()))
+        .await
+}
+
+async fn crawl_and_report(
+    arguments: &Arguments,
+    deployment: &Deployment,
+    stop: CancellationToken,
+) -> Result<()> {
+    let progress = Progress::new(arguments.verbose);
     let ended = crawl(deployment, &progress, &stop).await;
     progress.finish();
-    let (run, end) = ended?;
-    let store = deployment.store().await?;
+    let (store, (run, end)) = ended?;
     let run = Runs::new(&store).latest().await?.filter(|latest| latest.number == run.number).unwrap_or(run);
     let report = Reports::new(&store).of_run(&run).await?;
     print_report(&run, end, &report, store.now())?;
@@ -49,12 +58,13 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
         }
     }
     match end {
-        _ if stop.is_cancelled() => Err(Exit(INTERRUPTED).into()),
+        _ if stop.is_cancelled() => return Err(Exit(INTERRUPTED).into()),
         RunEnd::Over if report.sites == 0 => {
-            say!("There was no source to crawl; see `mannerly sources --help`.")
+            say!("There was no source to crawl; see `mannerly sources --help`.")?;
         }
-        _ => Ok(()),
+        _ => {}
     }
+    doctor::fail_if_damaged(&store)
 }
 
 pub(super) async fn summarize(
@@ -77,18 +87,24 @@ async fn crawl(
     deployment: &Deployment,
     progress: &Progress,
     stop: &CancellationToken,
-) -> Result<(Run, RunEnd)> {
+) -> Result<(Store, (Run, RunEnd))> {
     #[cfg(feature = "aws")]
     if let Some(stack) = deployment.stack().await? {
-        return stack.crawl(progress, stop).await;
+        return Ok((stack.store(), stack.crawl(progress, stop).await?));
     }
     let (policy, watcher) = (Arc::new(deployment.policy_file()?), progress.clone());
     let store = deployment.store().await?;
     let key = signing_key(deployment, &policy).await?;
-    tokio::select! {
+    stop.run_until_cancelled(doctor::look_through(deployment, &store)).await;
+    let ended = tokio::select! {
         ended = fetch_here(&store, policy, key, move |event| watcher.show(event), stop) => ended,
         never = progress.follow_agenda(&store) => match never {},
-    }
+    };
+    let ended = match (ended, Runs::new(&store).control().await.map(|control| control.pause_reason)) {
+        (Err(error), Ok(Some(reason))) => return Err(error.context(reason)),
+        (ended, _) => ended?,
+    };
+    Ok((store, ended))
 }
 
 /// One run in this process, and then its summaries.

@@ -115,6 +115,9 @@ fn print(
     if !policy.browser.sites.is_empty() {
         say!("Pages rendered for browser.sites are counted as plain ones, and can cost many times as much.")?;
     }
+    if !policy.webhooks.endpoints.is_empty() {
+        say!("Webhooks come on top too, by how many events there are; docs/webhooks.md has their rates.")?;
+    }
     if let Some(models) = models {
         models.print()?;
         if let Some(dollars) = models.total_dollars() {

@@ -88,8 +88,12 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
     let Arguments { what, format, since } = *arguments;
     ensure!(since.is_none() || what == What::Prices, "--since goes only with prices");
     ensure!(format != Format::Opml || what == What::Sources, "only sources can be exported as OPML");
-    let store = deployment.existing_store().await?;
-    let store = store.as_ref();
+    let export = async |store: Option<&Store>| export(arguments, deployment, store).await;
+    super::doctor::with_all_that_can_be_read(deployment, export).await
+}
+
+async fn export(arguments: &Arguments, deployment: &Deployment, store: Option<&Store>) -> Result<()> {
+    let Arguments { what, format, since } = *arguments;
     match what {
         What::Articles => {
             let keep = if store.is_some() { deployment.retention().await? } else { None };
@@ -129,10 +133,24 @@ pub(crate) async fn run(arguments: &Arguments, deployment: &Deployment) -> Resul
                 return say!("{}", source_list::to_opml(&sources));
             }
             let columns = [
-                "url", "state", "reason", "name", "feed", "include", "exclude", "added_at", "currency",
-                "vat", "weight", "max_age",
+                "url",
+                "state",
+                "reason",
+                "name",
+                "feed",
+                "include",
+                "exclude",
+                "added_at",
+                "currency",
+                "vat",
+                "weight",
+                "max_age",
+                "credit",
+                "text_selector",
+                "leave_out_selector",
             ];
-            print(format, &columns, Some(stream::iter(sources.into_iter().map(Ok))), source).await
+            let row = if format == Format::Csv { source_in_cells } else { source };
+            print(format, &columns, Some(stream::iter(sources.into_iter().map(Ok))), row).await
         }
     }
 }
@@ -212,7 +230,19 @@ fn source(source: Source) -> Value {
         "added_at": time(source.added_at),
         "currency": source.currency,
         "vat": source.vat,
-    "weight": source.weight(),
-    "max_age": source.settings.written_max_age(),
+        "weight": source.weight(),
+        "max_age": source.settings.written_max_age(),
+        "credit": source.credit(),
+        "text_selector": source.text_selector(),
+        "leave_out_selector": source.leave_out_selector(),
     })
+}
+
+/// In a cell there are spaces between patterns, so a pattern's own are escaped.
+fn source_in_cells(record: Source) -> Value {
+    let patterns =
+        [record.scope.include(), record.scope.exclude()].map(mannerly_rules::source_list::join_patterns);
+    let mut row = source(record);
+    [row["include"], row["exclude"]] = patterns.map(Value::from);
+    row
 }

@@ -5,7 +5,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use mannerly_extract::{ArticleDetails, Document, Entry, ListingKind, Offer, SitemapReader, field_names};
+use jiff::Timestamp;
+use mannerly_crawl::Source;
+use mannerly_crawl::sources::{SourceEdit, SourceField};
+use mannerly_extract::{
+    Article, ArticleDetails, Document, Entry, ListingKind, Offer, Selected, Selectors, SitemapReader,
+    field_names,
+};
 use mannerly_rules::parse_address;
 use serde_json::{Value, json};
 use url::Url;
@@ -31,6 +37,54 @@ pub(crate) struct Arguments {
     /// The address they came from, for relative links and for choosing a variant
     #[arg(long)]
     url: Option<String>,
+    /// For an article: the credit, as a source's name would give it
+    #[arg(long)]
+    name: Option<String>,
+    /// For an article: a CSS selector for the elements that hold its text
+    #[arg(long, value_name = "SELECTOR")]
+    text_selector: Option<String>,
+    /// For an article: a CSS selector for the elements that are no part of its text
+    #[arg(long, value_name = "SELECTOR")]
+    leave_out_selector: Option<String>,
+}
+
+/// What a source with the same flags would have.
+struct Preview {
+    credit: Option<String>,
+    selectors: Selectors,
+}
+
+impl Preview {
+    fn of(arguments: &Arguments, url: &Url) -> Result<Self> {
+        let flags = [
+            (SourceField::Credit, &arguments.name),
+            (SourceField::TextSelector, &arguments.text_selector),
+            (SourceField::LeaveOutSelector, &arguments.leave_out_selector),
+        ];
+        let edit =
+            SourceEdit::read(flags.iter().filter_map(|(field, typed)| Some((*field, typed.as_deref()?))))?;
+        ensure!(
+            edit.is_empty() || arguments.what == What::Article,
+            "a name and selectors are for `extract article`"
+        );
+        let mut source = Source::new(url, url.as_str(), Timestamp::UNIX_EPOCH);
+        edit.apply(&mut source)?;
+        let selectors = Selectors::parse(source.text_selector(), source.leave_out_selector())?;
+        Ok(Self { credit: source.credit, selectors })
+    }
+
+    fn note(&self, found: &Article, selected: Selected, file: &Path) {
+        let note = match (found.refused, selected.miss) {
+            _ if self.selectors.is_empty() => return,
+            (_, Some(miss)) => miss.to_string(),
+            (Some(refusal), _) => format!("selectors change nothing on a page that is refused ({refusal})"),
+            _ if self.selectors.leave_out.is_some() && selected.left_out == 0 => {
+                "the leave-out selector matched nothing".to_owned()
+            }
+            _ => return,
+        };
+        eprintln!("note: {}: {note}", file.display());
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -50,6 +104,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let url = whole
         .map_or_else(|| parse_address(typed), Ok)
         .map_err(|why| anyhow::anyhow!("--url {typed}: {why}"))?;
+    let preview = Preview::of(arguments, &url)?;
     let columns = match arguments.what {
         What::Article => columns(
             &["url", "title", "published", "text", "image_url", "publication", "shown", "refused", "file"],
@@ -67,7 +122,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
                 printed = rows.write(&row);
             }
         };
-        let read = read(arguments, file, &url, &mut print);
+        let read = read(arguments, &preview, file, &url, &mut print);
         printed?;
         rejects.check(&name, read);
     }
@@ -75,7 +130,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     rejects.finish()
 }
 
-fn read(arguments: &Arguments, file: &Path, url: &Url, print: &mut dyn FnMut(Value)) -> Result<()> {
+fn read(
+    arguments: &Arguments,
+    preview: &Preview,
+    file: &Path,
+    url: &Url,
+    print: &mut dyn FnMut(Value),
+) -> Result<()> {
     let mut input: Box<dyn Read> =
         if file == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(file)?) };
     let mut body = Vec::new();
@@ -89,7 +150,8 @@ fn read(arguments: &Arguments, file: &Path, url: &Url, print: &mut dyn FnMut(Val
     let document = Document { url, content_type: None, body: &body };
     match arguments.what {
         What::Article => {
-            let found = mannerly_extract::article(&document, None);
+            let (found, selected) = mannerly_extract::article_by(&document, None, &preview.selectors);
+            preview.note(&found, selected, file);
             note_refusal(found.evidence.as_deref(), file);
             let mut row = json!({
                 "url": arguments.url.as_ref().map(|_| url),
@@ -97,7 +159,7 @@ fn read(arguments: &Arguments, file: &Path, url: &Url, print: &mut dyn FnMut(Val
                 "published": found.published,
                 "text": found.text,
                 "image_url": found.image_url,
-                "publication": found.publication,
+                "publication": preview.credit.clone().or(found.publication),
                 "shown": false,
                 "refused": found.refused,
             });

@@ -80,7 +80,11 @@ async fn new(replace: bool, deployment: &Deployment) -> Result<()> {
 }
 
 /// Says whether the key was stored, and where keys are kept.
-async fn store(key: &SigningKey, replace: bool, deployment: &Deployment) -> Result<(bool, String)> {
+pub(super) async fn store(
+    key: &SigningKey,
+    replace: bool,
+    deployment: &Deployment,
+) -> Result<(bool, String)> {
     #[cfg(feature = "aws")]
     if let Some(stack) = deployment.stack().await? {
         let parameter = stack.key_parameter();

@@ -2,8 +2,10 @@
 
 pub(crate) mod articles;
 pub(crate) mod audit;
+pub(crate) mod backup;
 pub(crate) mod check;
 pub(crate) mod crawl;
+pub(crate) mod doctor;
 pub(crate) mod estimate;
 pub(crate) mod explain;
 pub(crate) mod export;
@@ -12,16 +14,19 @@ pub(crate) mod init;
 pub(crate) mod keys;
 pub(crate) mod matches;
 pub(crate) mod models;
+pub(crate) mod moving;
 pub(crate) mod optout;
 pub(crate) mod page;
 mod pause;
 pub(crate) mod prices;
+pub(crate) mod restore;
 pub(crate) mod robots;
 pub(crate) mod search;
 pub(crate) mod serve;
 pub(crate) mod sources;
 pub(crate) mod status;
 pub(crate) mod watch;
+pub(crate) mod webhooks;
 
 use anyhow::Result;
 
@@ -35,8 +40,12 @@ use crate::output::printable;
 pub(crate) struct Exit(pub(crate) u8);
 
 pub(crate) async fn run(arguments: Arguments) -> Result<()> {
-    let deployment = &Deployment::of(&arguments);
-    match arguments.command {
+    let (deployment, guard) = (&Deployment::of(&arguments), moving::guard::Guard::of(&arguments.command));
+    guard.run(deployment, Box::pin(dispatch(arguments.command, deployment))).await
+}
+
+async fn dispatch(command: Command, deployment: &Deployment) -> Result<()> {
+    match command {
         Command::Demo(arguments) => crate::demo::run(arguments).await,
         Command::Init(arguments) => init::run(&arguments, deployment),
         Command::Check(arguments) => check::run(&arguments, deployment),
@@ -49,6 +58,11 @@ pub(crate) async fn run(arguments: Arguments) -> Result<()> {
         Command::Articles(arguments) => articles::run(arguments, deployment).await,
         Command::Models(command) => models::run(command, deployment).await,
         Command::Export(arguments) => export::run(&arguments, deployment).await,
+        Command::Backup(arguments) => backup::run(arguments, deployment).await,
+        Command::Restore(arguments) => restore::run(arguments, deployment).await,
+        Command::Move(arguments) => moving::run(arguments, deployment).await,
+        Command::Doctor(arguments) => doctor::run(arguments, deployment).await,
+        Command::Webhooks(arguments) => webhooks::run(arguments, deployment).await,
         Command::Extract(arguments) => extract::run(&arguments),
         Command::Robots(arguments) => robots::run(&arguments, deployment),
         Command::Serve(arguments) => serve::run(arguments, deployment).await,

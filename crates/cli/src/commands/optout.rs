@@ -8,8 +8,6 @@ mod service;
 use anyhow::Result;
 use mannerly_crawl::Store;
 use mannerly_engine::OptOuts;
-use mannerly_news::Articles;
-use mannerly_prices::Prices;
 use mannerly_rules::Domain;
 
 pub(crate) use self::service::ServeArguments;
@@ -90,12 +88,12 @@ pub(crate) async fn run(command: Command, deployment: &Deployment) -> Result<()>
 }
 
 async fn remove_kept(store: &Store, domain: &Domain) -> Result<String> {
-    // A page that was on its way would otherwise be kept after the purge.
-    if !OptOuts::new(store).wait_for_last_request(domain).await? {
+    let purged = mannerly_publisher::purge(store, domain).await?;
+    if !purged.is_complete {
         eprintln!("note: a request to {domain} is still under way; purge again in a few minutes");
     }
-    let articles = counted(Articles::new(store).purge(domain).await? as u64, "article");
-    let prices = counted(Prices::new(store).purge(domain).await? as u64, "product page");
+    let articles = counted(purged.articles as u64, "article");
+    let prices = counted(purged.product_pages as u64, "product page");
     Ok(format!("removed what was kept from {domain}: {articles} and the prices of {prices}"))
 }
 

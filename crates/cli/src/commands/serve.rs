@@ -1,25 +1,32 @@
 //! `mannerly serve`
 
+mod health;
+mod metrics;
+mod monitor;
 mod reload;
 mod settings;
+mod snapshot;
 mod tasks;
 mod token;
+mod watchdog;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use axum::Router;
 use axum::http::StatusCode;
+use axum::routing::get;
 use mannerly_crawl::Store;
 use mannerly_rules::Policy;
 use mannerly_web::api::{Api, Problem, Token};
 use mannerly_web::bot_page;
-use mannerly_web::console::Console;
+use mannerly_web::console::{Console, Memory};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use self::monitor::Monitor;
 use self::reload::{Endpoints, Reloader};
 use self::settings::Settings;
 use super::crawl::stop_on_signal;
@@ -45,26 +52,56 @@ pub(crate) struct Arguments {
 pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result<()> {
     let settings = Settings::read(deployment).await?;
     let store = deployment.store().await?;
-    let (token, whereabouts) = token::find(deployment.data_folder())?;
+    super::doctor::look_over(deployment, &store).await;
+    if let Err(damage) = super::doctor::fail_if_damaged(&store) {
+        eprintln!("warning: {damage}");
+    }
+    let (token, whereabouts) = token::OPERATOR.find(deployment.data_folder())?;
+    let (app_token, app_whereabouts) = token::APP.find(deployment.data_folder())?;
+    ensure!(
+        !token.matches(app_token.reveal()),
+        "the app's token is the operator's too; give it one of its own"
+    );
     let listener = TcpListener::bind(arguments.listen)
         .await
         .with_context(|| format!("cannot listen on {}; --listen names another address", arguments.listen))?;
     let (address, stop) = (listener.local_addr()?, stop_on_signal());
-    let publishers = &arguments.publishers;
+    let (publishers, monitor, memory) = (&arguments.publishers, Monitor::new(&store)?, Memory::default());
     let endpoints_for = |Settings { policy, key }: &Settings| {
         let review = publishers.review_service(store.clone(), policy);
-        let console = Console::new(store.clone(), policy.clone(), review, token.clone(), address.ip());
+        let console = Console::new(store.clone(), policy.clone(), review, token.clone(), address.ip())
+            .with_memory(memory.clone());
         let service = publishers.public_service(store.clone(), policy);
-        let open_routes = publishers
-            .routes(service.clone())
+        let metrics = Router::new()
+            .route("/metrics", get(metrics::answer).with_state((monitor.clone(), policy.clone())));
+        let routes = Api::new(store.clone(), None)
+            .with_policy(Some(policy.clone()))
+            .with_claim_service(service.clone())
+            .with_app_token(app_token.clone())
+            .guarded_with(token.clone(), metrics)
+            .route("/healthz", get(health::answer).with_state(monitor.clone()))
+            .merge(publishers.routes(service.clone()))
             .merge(bot_page::router(policy.clone(), key.clone()))
-            .merge(console.with_hosts(arguments.console_host.clone()).router());
-        Endpoints { routes: with_api(store.clone(), policy, token.clone(), open_routes), service }
+            .merge(
+                console
+                    .with_access({
+                        let (key, is_local) = (key.clone(), deployment.data_folder().is_some());
+                        move |policy| {
+                            super::sources::trial::access(policy, key.clone(), is_local)
+                                .map_err(|why| format!("{why:#}"))
+                        }
+                    })
+                    .with_hosts(arguments.console_host.clone())
+                    .router(),
+            )
+            .fallback(nothing_here);
+        Endpoints { routes, service }
     };
-    let reloader = Reloader::new(deployment, &store, settings, &endpoints_for).await?;
+    let reloader = Reloader::new(deployment, &store, &monitor, settings, &endpoints_for).await?;
     publishers.note_missing_mail();
     say!("Listening on http://{address}")?;
     eprintln!("The token is {whereabouts}");
+    eprintln!("An app's token, which opens only the app's routes, is {app_whereabouts}");
     if !address.ip().is_loopback() {
         eprintln!("warning: {address} is open to other machines, and the token travels unencrypted");
     }
@@ -85,15 +122,12 @@ pub(crate) async fn answer(
     open_routes: Router,
     stop: &CancellationToken,
 ) -> Result<()> {
-    listen(listener, with_api(store, &policy, token, open_routes), stop).await
+    let api = Api::new(store, None).with_policy(Some(policy)).guarded_by(token);
+    listen(listener, api.merge(open_routes).fallback(nothing_here), stop).await
 }
 
-fn with_api(store: Store, policy: &Arc<Policy>, token: Token, open_routes: Router) -> Router {
-    Api::new(store, None)
-        .with_policy(Some(policy.clone()))
-        .guarded_by(token)
-        .merge(open_routes)
-        .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"))
+async fn nothing_here() -> Problem {
+    Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address")
 }
 
 async fn listen(listener: TcpListener, routes: Router, stop: &CancellationToken) -> Result<()> {

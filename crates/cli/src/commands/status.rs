@@ -29,6 +29,7 @@ pub(crate) struct Arguments {
 pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result<()> {
     let policy = deployment.policy().await?;
     let Some(store) = deployment.existing_store().await? else { return Ok(()) };
+    super::doctor::look_over(deployment, &store).await;
     let status = Status::read(&store, policy.as_ref()).await?;
     if arguments.json {
         return say!("{}", serde_json::to_string(&status)?);

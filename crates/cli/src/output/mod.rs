@@ -1,10 +1,12 @@
 //! What the commands print.
 
+mod meter;
 mod progress;
 mod report;
 mod rows;
 mod table;
 
+pub(crate) use meter::Meter;
 #[cfg(feature = "aws")]
 pub(crate) use progress::Counts;
 pub(crate) use progress::Progress;

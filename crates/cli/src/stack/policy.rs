@@ -3,9 +3,10 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Subcommand;
 use mannerly_crawl::Scheduler;
+use mannerly_crawl::webhooks::Endpoints;
 
 use super::{NO_POLICY, Stack};
 use crate::deployment::Deployment;
@@ -31,13 +32,14 @@ pub(super) async fn run(command: Command, stack: &Stack, deployment: &Deployment
 
 async fn push(stack: &Stack, deployment: &Deployment) -> Result<()> {
     let policy = Arc::new(deployment.policy_file()?);
-    ensure!(
-        policy.browser.sites.is_empty() || stack.aws.output("BrowserQueue").is_ok(),
-        "the policy lists browser.sites, and the stack has no browser; deploy it with the ChromiumLayer parameter"
-    );
+    stack.check_browser(&policy)?;
     Scheduler::new(stack.store(), policy.clone()).check_preset().await?;
     for warning in policy.warnings() {
         eprintln!("warning: {warning}");
+    }
+    // First, so that a new endpoint misses nothing that happens under this policy.
+    for endpoint in &policy.webhooks.endpoints {
+        Endpoints::new(&stack.store).enrol(endpoint).await?;
     }
     stack.policies.upload(std::fs::read(deployment.config_path())?).await?;
     match policy.schedule.next(stack.store.now()) {

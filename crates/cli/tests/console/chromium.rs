@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::dom::SetFileInputFilesParams;
 use chromiumoxide::cdp::browser_protocol::emulation::{MediaFeature, SetDeviceMetricsOverrideParams};
+use chromiumoxide::cdp::browser_protocol::network::{BlockPattern, SetBlockedUrLsParams};
 use chromiumoxide::page::ScreenshotParams;
 use chromiumoxide::{Browser, Page};
 use futures_util::FutureExt;
@@ -76,6 +77,26 @@ impl Tab {
 
     pub(crate) async fn reload(&self) {
         self.leave(self.try_value("setTimeout(() => location.reload())")).await;
+    }
+
+    pub(crate) async fn back(&self) {
+        self.leave(self.try_value("setTimeout(() => history.back())")).await;
+    }
+
+    pub(crate) async fn forward(&self) {
+        self.leave(self.try_value("setTimeout(() => history.forward())")).await;
+    }
+
+    /// As a `Cookie` header.
+    pub(crate) async fn cookies(&self) -> String {
+        let cookies = self.page.get_cookies().await.unwrap();
+        cookies.iter().map(|it| format!("{}={}; ", it.name, it.value)).collect()
+    }
+
+    /// Makes every load of an address with this pattern fail.
+    pub(crate) async fn block(&self, pattern: &str) {
+        let blocked = SetBlockedUrLsParams::builder().url_pattern(BlockPattern::new(pattern, true));
+        self.page.execute(blocked.build()).await.unwrap();
     }
 
     pub(crate) async fn unfold(&self) {

@@ -209,6 +209,7 @@ async fn edit_the_stories(tab: &Tab, demo: &Running) {
 
 async fn manage_sources(tab: &Tab, demo: &Running) {
     tab.choose("Sources").await;
+    tab.shows(&["articles kept in all"]).await;
     tab.fill("#addresses", "new.test/feed\nnot an address").await;
     tab.choose_in("#add", "Add").await;
     tab.reload().await;

@@ -32,10 +32,15 @@ impl Running {
 
     /// With an empty store, and no schedule, so that it makes no request.
     pub(crate) async fn serve(preset: &str) -> Self {
+        Self::serve_with(preset, "").await
+    }
+
+    /// With more lines in its policy.
+    pub(crate) async fn serve_with(preset: &str, settings: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let bot =
             "name = 'TestBot', version = '1.0', url = 'https://bot.example/', contact = 'bot@bot.example'";
-        let policy = format!("preset = '{preset}'\nbot = {{ {bot} }}\nschedule.times = []");
+        let policy = format!("preset = '{preset}'\nbot = {{ {bot} }}\nschedule.times = []\n{settings}");
         std::fs::write(folder.path().join("mannerly.toml"), policy).unwrap();
         Self::start(folder, &["serve", "--console-host", "console.test"]).await
     }

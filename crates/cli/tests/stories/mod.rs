@@ -5,4 +5,4 @@ mod editing;
 mod models;
 mod morning;
 mod reloading;
-mod serving;
+pub(crate) mod serving;

@@ -134,6 +134,10 @@ impl Dispatcher {
     /// Ticks may be late, repeated or concurrent.
     pub async fn tick(&self, in_force: Option<&PolicyInForce>) -> Tick {
         let mut tick = Tick::default();
+        // Where the bot is not, even a sweep would write what a move has just compared.
+        if let Ok(Some(_)) = Runs::new(&self.store).relocation().await {
+            return Tick { on_schedule: true, ..tick };
+        }
         let mut keep = None;
         if let Some(in_force) = in_force {
             let scheduler = Scheduler::new(self.store.clone(), in_force.policy.clone());

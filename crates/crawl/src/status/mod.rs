@@ -29,6 +29,7 @@ pub use self::site::{Health, SiteStatus};
 pub use self::size::{SiteSize, site_sizes};
 pub use self::warning::{Concern, Warning};
 use crate::forwarding::Store;
+use crate::webhooks::EndpointStatus;
 pub(crate) use mannerly_engine::SiteRecord;
 pub use mannerly_engine::Tally;
 
@@ -59,6 +60,10 @@ pub struct Status {
     /// The indexes that are being rebuilt after an upgrade. Everything works meanwhile.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub migrations: Vec<Migration>,
+    /// How each of the policy's webhooks is doing.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub webhooks: Vec<EndpointStatus>,
     /// What needs the operator's attention.
     pub warnings: Vec<Warning>,
     /// The worst off first.
@@ -92,7 +97,7 @@ impl RunStatus {
 }
 
 impl Status {
-    /// Without a policy, nothing is said of the schedule or of a shop's size.
+    /// Without a policy, nothing is said of the schedule, of a shop's size or of webhooks.
     pub async fn read(store: &Store, policy: Option<&Policy>) -> Result<Self, StoreError> {
         let (control, sources, records, agenda, opt_outs) = tokio::try_join!(
             Runs::new(store).control(),
@@ -127,6 +132,11 @@ impl Status {
             warning::general(&control, Claims::new(store).waiting().await?.len(), held, MAX_HELD);
         warnings.extend(policy.and_then(|policy| warning::overdue(&control, policy, now)));
         warnings.extend(Stories::new(store).summary_trouble(policy).await?.map(warning::summaries_failing));
+        let webhooks = match policy {
+            Some(policy) => EndpointStatus::read_all(store, policy).await?,
+            None => Vec::new(),
+        };
+        warnings.extend(webhooks.iter().filter_map(|endpoint| warning::webhook_failing(endpoint, now)));
         let mut sites = Vec::new();
         let with_sources: HashSet<&Site> = sources.iter().map(|source| &source.site).collect();
         for (site, facts) in facts {
@@ -136,6 +146,7 @@ impl Status {
                 warnings.extend(concerns);
             }
         }
+        warnings.extend(store.damage().summary().as_deref().map(warning::store_damaged));
         sites.sort_by_key(|site| site.health);
         warnings.sort_by_key(|warning| warning.concern);
         Ok(Self {
@@ -145,6 +156,7 @@ impl Status {
             previous_run,
             next_run_at: policy.and_then(|policy| policy.schedule.next(now)),
             migrations: Migrations::new(store).under_way().await?,
+            webhooks,
             warnings,
             sites,
         })

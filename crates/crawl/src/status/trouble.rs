@@ -116,6 +116,15 @@ impl Reporter<'_> {
     async fn about_source(&self, concern: Concern, lead: &str, source: &Source) -> Result<Warning> {
         let trouble = source.trouble.as_ref();
         let (url, cause) = (trouble.map_or(&source.url, |it| &it.url), trouble.map(|it| it.cause));
+        // An article that was kept is trouble only if its source's selectors failed on it.
+        if let (Some(Outcome::Kept), Some(reason)) = (cause, &source.reason) {
+            let message = format!(
+                "{lead}{}: {reason}. The article was kept. Try other selectors on a saved page with \
+                 `mannerly extract article`, and change them with `sources set`.",
+                source.url
+            );
+            return Ok(self.warning(concern, message).about(Some(url), None));
+        }
         let next = self.retries.next_try(self.site, self.rest(Some(url), cause).await?);
         let rest = match trouble {
             Some(trouble) if trouble.is_partial && self.is_shop() => " Its other sitemaps are still read.",

@@ -9,6 +9,8 @@ use mannerly_store::{DAY, between};
 use serde::Serialize;
 use url::Url;
 
+use crate::webhooks::EndpointStatus;
+
 const LATE_START: Duration = Duration::from_mins(10);
 
 /// What a warning is about, the most pressing first.
@@ -16,12 +18,16 @@ const LATE_START: Duration = Duration::from_mins(10);
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Concern {
+    /// Some of the store cannot be read.
+    StoreDamaged,
     /// A publisher's opt-out or takedown waits for the operator.
     ReviewWaiting,
     /// All crawling is paused.
     Paused,
     /// A scheduled run has not begun.
     Overdue,
+    /// An endpoint does not accept its webhooks.
+    WebhookFailing,
     /// A site that used to yield pages no longer does.
     Stopped,
     /// A site yields nothing, or its refusals ended its run.
@@ -58,11 +64,14 @@ pub struct Warning {
     pub cause: Option<Outcome>,
     /// When the schedule next has that address tried. `None` if it never is, or no such run is scheduled.
     pub next_try_at: Option<Timestamp>,
+    /// The name of the webhook that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub webhook: Option<String>,
 }
 
 impl Warning {
     pub(super) fn general((concern, message): (Concern, String)) -> Self {
-        Self { concern, site: None, message, url: None, cause: None, next_try_at: None }
+        Self { concern, site: None, message, url: None, cause: None, next_try_at: None, webhook: None }
     }
 
     pub(super) fn about(self, url: Option<&Url>, cause: Option<Outcome>) -> Self {
@@ -79,11 +88,17 @@ pub(super) fn general(control: &Control, reviews: usize, held: usize, most_held:
             format!("{reviews} {what} for review. See `mannerly optout review`."),
         ));
     }
-    if control.paused {
+    if let Some(reason) = &control.pause_reason {
+        found.push((Concern::Paused, format!("Crawling is paused: {reason}. Then `mannerly resume`.")));
+    } else if control.paused {
         found.push((
             Concern::Paused,
             "Crawling is paused, and no run will start until `mannerly resume`.".into(),
         ));
+    }
+    if let Some(relocation) = &control.relocation {
+        found.retain(|(concern, _)| !matches!(concern, Concern::Paused));
+        found.push((Concern::Paused, format!("Nothing is crawled: {relocation}.")));
     }
     // Once a later run has finished, nothing is left undone.
     let is_going = control.run.as_ref().is_some_and(|run| run.finished_at.is_none());
@@ -114,12 +129,34 @@ pub(super) fn overdue(control: &Control, policy: &Policy, now: Timestamp) -> Opt
     Some(Warning::general((Concern::Overdue, message)))
 }
 
+pub(super) fn store_damaged(summary: &str) -> Warning {
+    Warning::general((Concern::StoreDamaged, format!("{}.", summary.replacen("the", "The", 1))))
+}
+
 pub(super) fn summaries_failing(trouble: String) -> Warning {
     let message = format!(
         "Articles are waiting for a summary: {trouble}. They are tried again while their text is kept. \
          Check the policy's summary keys."
     );
     Warning::general((Concern::SummariesFailing, message))
+}
+
+pub(super) fn webhook_failing(endpoint: &EndpointStatus, now: Timestamp) -> Option<Warning> {
+    let (name, cause) = (&endpoint.name, endpoint.error.as_ref()?);
+    let message = if endpoint.disabled {
+        format!(
+            "The webhook {name} is sent nothing more, as {cause}. Take it out of the policy, or run \
+             `mannerly webhooks retry {name}`."
+        )
+    } else {
+        format!(
+            "The webhook {name} has been failing for {}: {cause}. Its events wait, and are tried again. \
+             `mannerly webhooks retry {name}` tries at once.",
+            roughly(between(endpoint.failing_since?, now))
+        )
+    };
+    let warning = Warning::general((Concern::WebhookFailing, message));
+    Some(Warning { next_try_at: endpoint.next_try_at, webhook: Some(name.clone()), ..warning })
 }
 
 pub(super) fn too_big(

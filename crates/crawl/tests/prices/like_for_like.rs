@@ -2,8 +2,9 @@
 
 use mannerly_crawl::ChangeKind::{BackInStock, Drop, Gone, NewLow, NewOffer};
 use mannerly_crawl::PricedProduct;
+use mannerly_crawl::sources::{SourceEdit, SourceField};
 use mannerly_extract::{Caveat, Condition, Offer};
-use mannerly_prices::{Prices, SourceTerms};
+use mannerly_prices::SourceTerms;
 use mannerly_testkit::sites::status;
 use mannerly_testkit::world::{DAY, World, policy};
 use serde_json::json;
@@ -124,10 +125,8 @@ async fn a_source_s_currency_and_vat_hold_from_the_next_visit_and_are_no_rise() 
         vec![("a.test/drill", page(&bare, 0).header("etag", "\"1\"")), ("a.test/saw", page(&with_vat, 0))],
     )
     .await;
-    let terms = SourceTerms::default().with_currency("nok").unwrap().with_vat("25 %").unwrap();
-    assert!(
-        Prices::new(&world.store).set_source_terms(&world.source("a.test/").await, &terms).await.unwrap()
-    );
+    let edit = SourceEdit::read([(SourceField::Currency, "nok"), (SourceField::Vat, "25 %")]).unwrap();
+    assert_eq!(edit.store(&world.store, &world.source("a.test/").await).await.unwrap().changed.len(), 2);
     world.sites.forget();
     world.crawl_after(DAY).await;
     assert!(world.sites.hits("a.test").iter().all(|hit| !hit.headers.contains_key("if-none-match")));

@@ -1,16 +1,15 @@
 //! A source's maximum age. The clock starts on 1 February 2030.
 
 use mannerly_crawl::Outcome;
+use mannerly_crawl::sources::{SourceEdit, SourceField};
 use mannerly_crawl::status::{Health, Status};
-use mannerly_engine::Sources;
 use mannerly_testkit::world::DAY;
 
 use super::*;
 
 async fn set_max_age(world: &World, age: &str) {
     let source = world.source("a.test/feed").await;
-    let settings = source.settings.with_max_age(age).unwrap();
-    Sources::new(&world.store).set_settings(&source, settings).await.unwrap();
+    SourceEdit::read([(SourceField::MaxAge, age)]).unwrap().store(&world.store, &source).await.unwrap();
 }
 
 async fn with_max_age(settings: &str, age: &str) -> World {

@@ -16,7 +16,7 @@ use crate::keys;
 pub struct WakeToken(u64);
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+pub(crate) struct Entry {
     site: Site,
     due: Timestamp,
     #[serde(rename = "call")]

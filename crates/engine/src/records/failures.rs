@@ -14,7 +14,7 @@ use super::runs::RunId;
 use crate::keys;
 
 #[derive(Serialize, Deserialize)]
-struct Failure {
+pub(crate) struct Failure {
     url: Url,
     run: RunId,
     at: Timestamp,

@@ -128,9 +128,9 @@ fn is_zero(count: &u64) -> bool {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct GateItem {
+pub(crate) struct GateItem {
     lease: Option<Lease>,
-    state: SiteState,
+    pub(crate) state: SiteState,
 }
 
 impl Record for GateItem {}
@@ -173,6 +173,12 @@ impl SiteState {
     pub async fn read(db: &Database, site: &Site) -> Result<Option<Self>, StoreError> {
         let key = keys::gate(site).only();
         Ok(db.get::<GateItem>(&key).await?.map(|item| item.state))
+    }
+
+    /// Whether some worker has the site's gate just now.
+    pub async fn is_held(db: &Database, site: &Site) -> Result<bool, StoreError> {
+        let lease = db.get::<GateItem>(&keys::gate(site).only()).await?.and_then(|item| item.lease);
+        Ok(lease.is_some_and(|lease| db.now() < lease.until))
     }
 }
 

@@ -10,7 +10,7 @@ use super::runs::RunId;
 use crate::keys;
 
 #[derive(Serialize, Deserialize)]
-struct Handover {
+pub(crate) struct Handover {
     run: RunId,
     at: Timestamp,
 }

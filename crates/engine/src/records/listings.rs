@@ -73,7 +73,7 @@ pub(crate) enum OtherAnswer {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Answered {
+pub(crate) struct Answered {
     run: RunId,
     at: Timestamp,
     answer: OtherAnswer,

@@ -1,6 +1,7 @@
 //! The domains that must not be visited.
 
 pub(crate) mod periods;
+pub(crate) mod restoring;
 
 use std::time::Duration;
 

@@ -56,7 +56,7 @@ pub struct Report {
 }
 
 #[derive(Serialize, Deserialize)]
-struct SiteReport {
+pub(crate) struct SiteReport {
     at: Timestamp,
     report: Report,
 }

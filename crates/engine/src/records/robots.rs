@@ -56,7 +56,7 @@ pub enum RobotsAnswer<Rules> {
 
 /// Only the bot's own rules are stored: some sites answer for robots.txt with HTML.
 #[derive(Serialize, Deserialize)]
-struct StoredCopy {
+pub(crate) struct StoredCopy {
     agent: String,
     run: RunId,
     at: Timestamp,

@@ -1,10 +1,14 @@
 //! Which run is going, and whether crawling is paused.
 
+pub(crate) mod relocation;
+pub(crate) mod restoring;
+
 use jiff::Timestamp;
 use mannerly_rules::Preset;
-use mannerly_store::{Record, Result, handle};
+use mannerly_store::{Record, Result, StoreError, handle};
 use serde::{Deserialize, Serialize};
 
+use self::relocation::Relocation;
 use super::sources::SourceId;
 use crate::keys;
 
@@ -54,9 +58,18 @@ pub struct Control {
     /// The one before `run`. It has no `finished_at` if `run` cut it short.
     pub previous_run: Option<Run>,
     pub paused: bool,
+    /// Why, if it was not the operator who paused it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pause_reason: Option<String>,
     /// The job that this store has been used for.
     pub preset: Option<Preset>,
     pub schedule: Option<ScheduleMark>,
+    /// Drawn at the bot's first move, so that a place that it has left knows it again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bot: Option<u64>,
+    /// While this is set, so is `paused`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub relocation: Option<Relocation>,
 }
 
 /// How far a schedule has been acted on.
@@ -102,8 +115,25 @@ impl Runs<'_> {
 
     /// Stops or restarts all crawling. A run that is going keeps its place.
     pub async fn set_paused(self, paused: bool) -> Result<()> {
-        self.change_control(|control| control.paused = paused).await?;
-        self.db.tidy().await
+        let set = |control: &mut Control| control.paused = paused || control.relocation.is_some();
+        match self.change_control(set).await?.relocation {
+            Some(relocation) => Err(StoreError::Failed(relocation.to_string())),
+            None => self.db.tidy().await,
+        }
+    }
+
+    /// Pauses until the operator resumes. A record that cannot be read is replaced.
+    pub async fn pause_because(self, reason: &str) -> Result<()> {
+        let pause =
+            |control: &mut Control| (control.paused, control.pause_reason) = (true, Some(reason.into()));
+        match self.change_control(pause).await {
+            Err(mannerly_store::StoreError::Damaged { .. }) => {
+                let mut control = Control::default();
+                pause(&mut control);
+                self.db.put(keys::control().only(), &control).await
+            }
+            changed => changed.map(drop),
+        }
     }
 
     pub async fn control(self) -> Result<Control> {
@@ -111,13 +141,14 @@ impl Runs<'_> {
     }
 
     /// Returns what is stored afterwards.
-    pub(crate) async fn change_control(self, mut change: impl FnMut(&mut Control)) -> Result<Control> {
+    pub async fn change_control(self, mut change: impl FnMut(&mut Control)) -> Result<Control> {
         let mut result = Control::default();
         self.db
             .update(&keys::control().only(), |old: Option<Control>| {
                 let old = old.unwrap_or_default();
                 result = old.clone();
                 change(&mut result);
+                result.pause_reason.take_if(|_| !result.paused);
                 (result != old).then(|| result.clone())
             })
             .await?;

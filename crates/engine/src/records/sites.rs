@@ -3,13 +3,13 @@
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, TryStreamExt};
 use mannerly_rules::Site;
-use mannerly_store::{Partition, Record, Result, handle};
+use mannerly_store::{Item, PAGE, Partition, Record, Result, handle};
 use serde::{Deserialize, Serialize};
 
 use crate::keys;
 
 #[derive(Serialize, Deserialize)]
-struct Visited {
+pub(crate) struct Visited {
     site: Site,
 }
 
@@ -31,9 +31,12 @@ impl<'a> VisitedSites<'a> {
 
     /// The records in each site's `partition` in turn.
     pub fn records<T: Record>(self, partition: fn(&Site) -> Partition) -> BoxStream<'a, Result<T>> {
+        // From the keys, so that one damaged entry does not hide all of a site.
+        let site = |item: Item| serde_json::from_value::<Site>(item.key.sort.into()).ok();
         self.db
-            .all::<Visited>(&keys::sites(), "")
-            .map_ok(move |visited| self.db.all(&partition(&visited.site), ""))
+            .all_items(keys::sites().range("", PAGE))
+            .try_filter_map(move |item| std::future::ready(Ok(site(item))))
+            .map_ok(move |site| self.db.all(&partition(&site), ""))
             .try_flatten()
             .boxed()
     }

@@ -1,23 +1,20 @@
 //! The addresses that the operator registered, and what has been learnt about each.
 
-pub(crate) mod listed_settings;
 pub(crate) mod settings;
+mod storage;
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::time::Duration;
 
-use futures_util::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
 use mannerly_rules::{Scope, Site};
-use mannerly_store::{Fingerprint, Key, Record, Result, handle};
+use mannerly_store::{Fingerprint, Key, Record};
 use serde::{Deserialize, Serialize};
-use tokio::time::sleep;
 use url::Url;
 
 use self::settings::SourceSettings;
-use super::agenda::Agenda;
-use super::gate::SiteState;
+pub use self::storage::{Registration, Sources};
 use super::runs::RunId;
 use crate::keys;
 use crate::outcome::Outcome;
@@ -26,12 +23,6 @@ use crate::outcome::Outcome;
 /// partition, so 20,000 sites at once cannot ask much more often.
 pub(crate) const SOURCE_AGE: Duration = Duration::from_secs(10);
 
-/// A site with work that has been silent for this long has no worker.
-const ABANDONED: Duration = Duration::from_secs(120);
-
-/// How long [`Sources::stop`] waits for an answer that is on its way.
-const LAST_ANSWER_SECONDS: u32 = 30;
-
 /// Names a source for good. It starts with the site's name, so that a site's sources are stored together.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SourceId(String);
@@ -39,6 +30,14 @@ pub struct SourceId(String);
 impl SourceId {
     fn of(url: &Url) -> Self {
         Self(format!("{} {}", Site::of(url), Fingerprint::of(url.as_str())))
+    }
+
+    /// Undoes [`Self::as_str`]. `None` for text that could be no source's.
+    #[doc(hidden)]
+    pub fn parse(text: &str) -> Option<Self> {
+        let (site, fingerprint) = text.split_once(' ').filter(|_| text.len() < 400)?;
+        let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic());
+        (is_word(site) && is_word(fingerprint)).then(|| Self(text.to_owned()))
     }
 
     fn key(&self) -> Key {
@@ -100,6 +99,18 @@ pub struct Source {
     #[serde(default, skip_serializing_if = "SourceSettings::is_default")]
     #[doc(hidden)]
     pub settings: SourceSettings,
+    /// Read through [`Self::credit`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub credit: Option<String>,
+    /// Read through [`Self::text_selector`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub text_selector: Option<String>,
+    /// Read through [`Self::leave_out_selector`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub leave_out_selector: Option<String>,
     /// When it was first registered.
     pub added_at: Timestamp,
     /// Never `Paused`: a pause is kept apart, so that resuming gives the old state back.
@@ -160,6 +171,37 @@ pub struct SourceTrouble {
 impl Record for Source {}
 
 impl Source {
+    /// One that has not been read, and of which the operator has said nothing. This does not store it.
+    #[doc(hidden)]
+    pub fn new(url: &Url, as_typed: &str, now: Timestamp) -> Self {
+        Self {
+            id: SourceId::of(url),
+            site: Site::of(url),
+            url: url.clone(),
+            registered_as: as_typed.to_owned(),
+            scope: Scope::default(),
+            currency: None,
+            vat: None,
+            settings: SourceSettings::default(),
+            credit: None,
+            text_selector: None,
+            leave_out_selector: None,
+            added_at: now,
+            standing: SourceState::New,
+            paused: false,
+            reason: None,
+            trouble: None,
+            name: None,
+            feed: None,
+            home: None,
+            seeded_in: None,
+            planned_in: None,
+            cut_short_in: None,
+            workloads: Vec::new(),
+            section: None,
+        }
+    }
+
     /// A pause hides the state that it had before.
     pub fn state(&self) -> SourceState {
         if self.paused { SourceState::Paused } else { self.standing }
@@ -184,6 +226,15 @@ impl Source {
     #[doc(hidden)]
     pub fn mark_active(&mut self) {
         (self.standing, self.reason, self.trouble) = (SourceState::Active, None, None);
+    }
+
+    /// Ends a pause, and treats a rejected source as new.
+    #[doc(hidden)]
+    pub fn resume(&mut self) {
+        self.paused = false;
+        if self.standing == SourceState::Rejected {
+            (self.standing, self.reason, self.trouble) = (SourceState::New, None, None);
+        }
     }
 
     /// Says what went wrong at `url`. An outage neither rejects a source nor drops it.
@@ -246,162 +297,5 @@ impl Source {
 
     pub(crate) fn awaits(&self, run: RunId) -> bool {
         self.is_crawled() && self.seeded_in != Some(run)
-    }
-}
-
-/// What registering a source changed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Registration {
-    /// It was new, and is crawled from the next start of a run.
-    Added,
-    /// It was there already, and now has the new patterns.
-    Rescoped,
-    /// It was there already, and keeps its patterns.
-    Unchanged,
-}
-
-handle! {
-    /// The registered sources.
-    Sources
-}
-
-impl Sources<'_> {
-    /// Registers a source. One that is already there keeps its patterns unless `scope` gives new ones.
-    pub async fn add(self, url: &Url, as_typed: &str, scope: Option<&Scope>) -> Result<Registration> {
-        let (site, id) = (Site::of(url), SourceId::of(url));
-        let fresh = Source {
-            id: id.clone(),
-            site,
-            url: url.clone(),
-            registered_as: as_typed.to_owned(),
-            scope: scope.cloned().unwrap_or_default(),
-            currency: None,
-            vat: None,
-            settings: SourceSettings::default(),
-            added_at: self.db.now(),
-            standing: SourceState::New,
-            paused: false,
-            reason: None,
-            trouble: None,
-            name: None,
-            feed: None,
-            home: None,
-            seeded_in: None,
-            planned_in: None,
-            cut_short_in: None,
-            workloads: Vec::new(),
-            section: None,
-        };
-        if self.db.create(id.key(), &fresh).await? {
-            return Ok(Registration::Added);
-        }
-        let rescoped = match scope {
-            Some(scope) => self.change(&id, |source| source.scope = scope.clone()).await?,
-            None => false,
-        };
-        Ok(if rescoped { Registration::Rescoped } else { Registration::Unchanged })
-    }
-
-    /// Says whether anything changed.
-    pub async fn set_price_terms(
-        self,
-        source: &Source,
-        currency: Option<&str>,
-        vat: Option<&str>,
-    ) -> Result<bool> {
-        let set = |source: &mut Source| {
-            (source.currency, source.vat) = (currency.map(Into::into), vat.map(Into::into))
-        };
-        self.change(&source.id, set).await
-    }
-
-    /// All sources, by site.
-    pub async fn all(self) -> Result<Vec<Source>> {
-        let mut sources: Vec<Source> = self.db.all(&keys::sources(), "").try_collect().await?;
-        sources.sort_by(|a, b| (&a.site, &a.url).cmp(&(&b.site, &b.url)));
-        Ok(sources)
-    }
-
-    /// Up to `limit` sources, from the one after `last`. Fewer means that there are no more.
-    pub(crate) async fn after(self, last: Option<&SourceId>, limit: usize) -> Result<Vec<Source>> {
-        let all = keys::sources().range("", limit);
-        self.db
-            .all_items(last.map_or(all.clone(), |last| all.after(&last.0)))
-            .take(limit)
-            .try_filter_map(|item| std::future::ready(self.db.decode(&item)))
-            .try_collect()
-            .await
-    }
-
-    /// What was kept from the source stays.
-    pub async fn remove(self, source: &Source) -> Result<()> {
-        self.db.delete(&source.id.key()).await
-    }
-
-    pub async fn pause(self, source: &Source) -> Result<()> {
-        self.change(&source.id, |source| source.paused = true).await.map(drop)
-    }
-
-    /// Pauses the source. If it is being crawled, also waits until its last answer has been recorded.
-    pub async fn stop(self, source: &Source) -> Result<()> {
-        self.pause(source).await?;
-        let mut busy = Vec::new();
-        for site in source.sites() {
-            let active_at = SiteState::read(self.db, site).await?.and_then(|state| state.active_at());
-            if active_at.is_some_and(|at| self.db.now() < at + ABANDONED)
-                && Agenda::new(self.db).wake_token(site).await?.is_some()
-            {
-                busy.push(site);
-            }
-        }
-        if !busy.is_empty() {
-            sleep(SOURCE_AGE).await;
-        }
-        let noticed_at = self.db.now();
-        for site in busy {
-            for _ in 0..LAST_ANSWER_SECONDS {
-                let sending = SiteState::read(self.db, site).await?.and_then(|state| state.sending);
-                if sending.is_none_or(|sending| sending.announced_at > noticed_at) {
-                    break;
-                }
-                sleep(Duration::from_secs(1)).await;
-            }
-        }
-        Ok(())
-    }
-
-    /// Ends a pause, and treats a rejected source as new.
-    pub async fn resume(self, source: &Source) -> Result<()> {
-        let resume = |source: &mut Source| {
-            source.paused = false;
-            if source.standing == SourceState::Rejected {
-                (source.standing, source.reason, source.trouble) = (SourceState::New, None, None);
-            }
-        };
-        self.change(&source.id, resume).await.map(drop)
-    }
-
-    /// The source that was registered with exactly this address.
-    pub async fn at(self, url: &Url) -> Result<Option<Source>> {
-        self.get(&SourceId::of(url)).await
-    }
-
-    pub async fn get(self, id: &SourceId) -> Result<Option<Source>> {
-        self.db.get(&id.key()).await
-    }
-
-    pub async fn of(self, site: &Site) -> Result<Vec<Source>> {
-        self.db.all(&keys::sources(), &format!("{site} ")).try_collect().await
-    }
-
-    /// Says whether anything changed. A source that has been removed stays removed.
-    pub(crate) async fn change(self, id: &SourceId, change: impl Fn(&mut Source)) -> Result<bool> {
-        self.db
-            .update(&id.key(), |old: Option<Source>| {
-                let mut new = old.clone()?;
-                change(&mut new);
-                Some(new).filter(|new| Some(new) != old.as_ref())
-            })
-            .await
     }
 }

@@ -1,5 +1,7 @@
 //! What keeps a page that was taken down from coming back under another address.
 
+pub(crate) mod restoring;
+
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use mannerly_rules::{Domain, Site};
@@ -12,7 +14,7 @@ use super::matching::{Identity, Match};
 use crate::keys;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Block {
+pub(crate) struct Block {
     pub(super) at: Timestamp,
     /// The pages that were kept. Listed before they are removed, so that a second try finds them all.
     pub(super) removed: Vec<Url>,
@@ -40,7 +42,7 @@ fn text_key(url: &Url, digest: &str) -> Key {
 
 /// All that a purge leaves: that it was done.
 #[derive(Serialize, Deserialize)]
-struct Purge {
+pub(crate) struct Purge {
     at: Timestamp,
 }
 
@@ -78,6 +80,12 @@ impl Blocks<'_> {
             Claimants::Titled(titles) => page.title_digest.as_ref().is_some_and(|own| titles.contains(own)),
         };
         Ok(own.iter().any(Option::is_some) || claimed.iter().flatten().any(binds))
+    }
+
+    /// For a block of which only the key is left. That is enough to keep its page out.
+    pub async fn put_back(self, key: &Key) -> Result<()> {
+        let block = Block { at: self.db.now(), removed: Vec::new(), claimants: Claimants::All };
+        self.db.create(key.clone(), &block).await.map(drop)
     }
 
     pub async fn note_purge(self, domain: &Domain) -> Result<()> {

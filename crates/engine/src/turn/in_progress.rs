@@ -102,6 +102,7 @@ impl<P: JobPurpose> Turn<'_, P> {
     /// Queues a task for each link on its own site's frontier, in order. For pages, use
     /// [`Self::enqueue_pages`].
     pub async fn enqueue(&self, purpose: P, links: Vec<Link>) -> Result<()> {
+        let links = self.job.choose(&purpose, links).await?;
         for site in Frontier::new(self.db).push_links(self.run, &purpose, links).await? {
             self.wake_other(&site).await?;
         }

@@ -14,7 +14,7 @@ use crate::stories::removals::{RemovalList, RemovalReason};
 
 /// Puts an article in the index. The item of its text cannot, since a shown article has none.
 #[derive(Serialize, Deserialize)]
-struct Ending {
+pub(crate) struct Ending {
     id: ArticleId,
     at: Timestamp,
 }

@@ -90,6 +90,11 @@ impl<'a> Articles<'a> {
             .boxed()
     }
 
+    /// How many are kept, with or without their text. It reads the whole index of them.
+    pub async fn count(self) -> Result<u64> {
+        self.db.indexed(&keys::kept(), "").try_fold(0, |count, _| std::future::ready(Ok(count + 1))).await
+    }
+
     /// `None` unless an article is kept under the id.
     pub async fn record(self, id: &ArticleId, keep: Option<Duration>) -> Result<Option<ArticleRecord>> {
         Ok(kept(self.fate(id, keep).await?))

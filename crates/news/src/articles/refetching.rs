@@ -19,7 +19,7 @@ use crate::stories::review::{Review, ReviewStanding};
 /// What feeds have changed in one article. Only an article that has had a change has one.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Revised {
+pub(crate) struct Revised {
     /// A fingerprint of the last new title, which another feed may report later.
     title: Option<String>,
     /// The runs in which it was to be fetched again.

@@ -21,7 +21,7 @@ use crate::stories::removals::{RemovalReason, Removals};
 
 /// Lets a domain's articles be found without reading anyone else's.
 #[derive(Serialize, Deserialize)]
-struct HostEntry {
+pub(crate) struct HostEntry {
     /// Format 1 has only the key.
     identity: Option<Identity>,
 }
@@ -131,6 +131,14 @@ impl Articles<'_> {
         self.db.put(host_key(&identity.url), &HostEntry { identity: Some(identity.clone()) }).await
     }
 
+    /// If `key` is that of a kept article whose entry has been lost, lets takedowns find it again.
+    pub async fn index_again(self, key: &Key) -> Result<()> {
+        let Some(id) = keys::article_of(key) else { return Ok(()) };
+        let Some(it) = self.record(&id, None).await?.map(|record| record.article) else { return Ok(()) };
+        let identity = Some(Identity::new(&it.url, &[], it.title.as_deref(), it.text.as_deref()));
+        self.db.create(host_key(&it.url), &HostEntry { identity }).await.map(drop)
+    }
+
     pub(super) async fn unindex_by_host(self, url: &Url) -> Result<()> {
         self.db.delete(&host_key(url)).await
     }
@@ -157,6 +165,16 @@ impl Articles<'_> {
             .boxed()
             .try_collect()
             .await
+    }
+
+    /// That of its entry, or else what the article itself gives.
+    pub(super) async fn identity_of(self, article: &Article) -> Result<Identity> {
+        let key = host_key(&article.url);
+        let identity = match self.db.get(&key).await? {
+            Some(HostEntry { identity: Some(identity) }) => Some(identity),
+            _ => self.read_identity(&key).await?,
+        };
+        Ok(identity.unwrap_or_else(|| Identity::new(&article.url, &[], article.title.as_deref(), None)))
     }
 
     /// For an entry that has none, from the article itself.

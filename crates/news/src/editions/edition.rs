@@ -43,7 +43,7 @@ impl Record for Edition {
 
 /// The last change that has been in an edition. It outlasts them, so that no story is published twice.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Reach(pub(super) u64);
+pub(crate) struct Reach(pub(super) u64);
 
 impl Record for Reach {}
 
@@ -115,7 +115,7 @@ pub(super) struct Entry {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Sheet {
+pub(crate) struct Sheet {
     pub(super) entries: Vec<Entry>,
     pub(super) expires: Timestamp,
 }

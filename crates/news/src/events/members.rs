@@ -20,7 +20,7 @@ const MAX_MEMBERS: usize = 500;
 const DAYS_LISTED: u32 = 90;
 
 #[derive(Serialize, Deserialize)]
-struct Member {
+pub(crate) struct Member {
     expires: Timestamp,
 }
 

@@ -21,7 +21,7 @@ pub(super) const DAYS_REMEMBERED: u32 = 7;
 const SIGNATURES_AT_ONCE: usize = 2000;
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+pub(crate) struct Stored {
     /// With its event, in base 64.
     signature: String,
     rank: i64,
@@ -36,7 +36,7 @@ impl Record for Stored {
 
 /// The sort keys of the signatures that one batch wrote, so that another process need read only those.
 #[derive(Serialize, Deserialize)]
-struct Journal {
+pub(crate) struct Journal {
     written: Vec<String>,
     expires: Timestamp,
 }

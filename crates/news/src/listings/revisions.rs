@@ -38,7 +38,7 @@ impl RevisionId {
 
 /// A change to a feed's entry that is not yet dealt with.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Revision {
+pub(crate) struct Revision {
     /// The entry's title, or else its address.
     title: String,
     pub(super) need: RevisionNeed,

@@ -1,9 +1,10 @@
 //! What has happened to stories, in order, for an app to follow. Changes are numbered without gaps, so that no
 //! slow writer can slip one in behind a reader's cursor.
 
+use async_trait::async_trait;
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
-use mannerly_store::{DAY, Record, Result, handle};
+use mannerly_store::{Cursor, DAY, Database, Item, NumberedList, Record, Result, handle};
 use serde::{Deserialize, Serialize};
 
 use super::amendment::Action;
@@ -69,7 +70,7 @@ pub struct StoryChange {
 
 /// Changes in a row. The latest sheet is also the counter, and is filed with the others when it is full.
 #[derive(Default, Serialize, Deserialize)]
-struct Sheet {
+pub(crate) struct Sheet {
     /// The number of the change before its first.
     after: u64,
     /// Each with its time in seconds.
@@ -106,6 +107,24 @@ fn sort_key(number: u64) -> String {
 handle! {
     /// The numbered list of changes to stories.
     StoryChanges
+}
+
+#[async_trait]
+impl NumberedList for StoryChanges<'_> {
+    async fn last_number(&self) -> Result<u64> {
+        self.last().await
+    }
+
+    async fn cursors_after(&self, after: u64, limit: usize) -> Result<Vec<Cursor>> {
+        let cursor = |it: StoryChange| Cursor::on(it.number, &format!("{} {}", it.id, it.at.as_second()));
+        Ok(self.after(after, limit).await?.into_iter().map(cursor).collect())
+    }
+}
+
+/// A new store counts on from a backup's last number. It takes none of the changes, which would make an edition.
+pub(crate) async fn restore_counter(db: &Database, item: &Item) -> Result<bool> {
+    let Some(saved) = db.decode::<Sheet>(item)? else { return Ok(false) };
+    db.create(item.key.clone(), &Sheet { after: saved.last(), ..Sheet::default() }).await
 }
 
 impl StoryChanges<'_> {

@@ -26,7 +26,7 @@ pub enum LeaseState {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Lease {
+pub(crate) struct Lease {
     holder: Option<u64>,
     free_at: Timestamp,
     /// A rest ends early when the run with this number is no longer the latest.
@@ -63,6 +63,12 @@ impl SummarizerLeases<'_> {
         } else {
             refusal
         })
+    }
+
+    /// Whether some summarizer is at work just now.
+    pub async fn is_held(self) -> Result<bool> {
+        let lease: Option<Lease> = self.db.get(&keys::summarizer_lease().only()).await?;
+        Ok(lease.is_some_and(|lease| lease.holder.is_some() && self.db.now() < lease.free_at))
     }
 
     /// Says whether the lease was still ours.

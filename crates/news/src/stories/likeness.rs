@@ -20,7 +20,7 @@ const DAYS_REMEMBERED: u32 = 7;
 const MAX_ARTICLES_PER_MARK: usize = 8;
 
 #[derive(Serialize, Deserialize)]
-struct MarkedArticles {
+pub(crate) struct MarkedArticles {
     latest_first: Vec<ArticleId>,
     expires: Timestamp,
 }

@@ -95,7 +95,7 @@ fn places(record: &ArticleRecord) -> Vec<Key> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+pub(crate) struct Entry {
     /// `None` once the article is kept for good.
     expires: Option<Timestamp>,
     #[serde(flatten)]

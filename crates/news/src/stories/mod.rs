@@ -6,12 +6,12 @@ pub(crate) mod aside_index;
 pub(crate) mod changes;
 pub(crate) mod filter;
 pub(crate) mod lease;
-mod likeness;
+pub(crate) mod likeness;
 pub(crate) mod lists;
 pub(crate) mod removals;
 pub(crate) mod review;
 pub(crate) mod spending;
-mod waiting;
+pub(crate) mod waiting;
 
 use mannerly_store::handle;
 

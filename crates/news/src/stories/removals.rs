@@ -1,9 +1,12 @@
 //! What an app must drop from its cache. Removals are numbered without gaps, rather than timed, so
 //! that no slow writer or skewed clock can slip one in behind a reader's cursor.
 
+pub(crate) mod restoring;
+
+use async_trait::async_trait;
 use futures_util::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
-use mannerly_store::{Database, Record, Result, handle};
+use mannerly_store::{Cursor, Database, NumberedList, PAGE, Record, Result, handle};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -56,7 +59,7 @@ impl Record for Removal {}
 
 /// A number that is known to be taken. Later ones may be too.
 #[derive(Serialize, Deserialize)]
-struct Taken(u64);
+pub(crate) struct Taken(u64);
 
 impl Record for Taken {}
 
@@ -67,6 +70,22 @@ fn sort_key(number: u64) -> String {
 handle! {
     /// The numbered list of removals.
     Removals
+}
+
+#[async_trait]
+impl NumberedList for Removals<'_> {
+    async fn last_number(&self) -> Result<u64> {
+        let mut last = self.db.get(&keys::last_removal().only()).await?.map_or(0, |Taken(number)| number);
+        while let Some(later) = self.after(last, PAGE).await?.pop() {
+            last = later.number;
+        }
+        Ok(last)
+    }
+
+    async fn cursors_after(&self, after: u64, limit: usize) -> Result<Vec<Cursor>> {
+        let cursor = |it: Removal| Cursor::on(it.number, &format!("{} {}", it.id, it.at.as_microsecond()));
+        Ok(self.after(after, limit).await?.into_iter().map(cursor).collect())
+    }
 }
 
 impl<'a> Removals<'a> {

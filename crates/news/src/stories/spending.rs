@@ -36,7 +36,7 @@ pub struct TokenReservation {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Spent {
+pub(crate) struct Spent {
     tokens: u64,
     /// The budget under which a call was refused.
     ran_out_of: Option<u64>,

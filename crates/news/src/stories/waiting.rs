@@ -25,7 +25,7 @@ const ASKED_FOR_TROUBLE: usize = 8;
 const BUDGET_SPENT: &str = "today's summary.daily_tokens are spent";
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+pub(crate) struct Entry {
     expires: Timestamp,
     /// The number of the run in which the article was put off.
     put_off_in: Option<u64>,

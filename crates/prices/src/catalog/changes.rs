@@ -8,10 +8,13 @@
 
 use std::collections::HashSet;
 
+use async_trait::async_trait;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use mannerly_rules::Site;
-use mannerly_store::{Condition, DAY, Fingerprint, Key, PAGE, READS_AT_ONCE, Record, Result};
+use mannerly_store::{
+    Condition, Cursor, DAY, Fingerprint, Key, NumberedList, PAGE, READS_AT_ONCE, Record, Result,
+};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -62,7 +65,7 @@ pub(super) fn page_name(url: &Url) -> String {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+pub(crate) struct Entry {
     #[serde(with = "super::change::compact")]
     change: Change,
     expires: Timestamp,
@@ -76,7 +79,7 @@ impl Record for Entry {
 
 /// Changes with numbers in a row. It is stored under the first.
 #[derive(Serialize, Deserialize)]
-struct ChangeBatch {
+pub(crate) struct ChangeBatch {
     first: u64,
     names: Vec<Name>,
     expires: Timestamp,
@@ -90,7 +93,7 @@ impl Record for ChangeBatch {
 
 /// A number that has been taken. It outlasts the batches, so numbering never starts again.
 #[derive(Serialize, Deserialize)]
-struct Head(u64);
+pub(crate) struct Head(u64);
 
 impl Record for Head {}
 
@@ -102,7 +105,26 @@ fn sort(number: u64) -> String {
     format!("{number:020}")
 }
 
+#[async_trait]
+impl NumberedList for Catalog<'_> {
+    async fn last_number(&self) -> Result<u64> {
+        self.last_change_number().await
+    }
+
+    async fn cursors_after(&self, after: u64, limit: usize) -> Result<Vec<Cursor>> {
+        let cursor = |(number, name): (u64, Name)| Cursor::on(number, &name.1);
+        self.names_after(after).take(limit).map_ok(cursor).try_collect().await
+    }
+}
+
 impl<'a> Catalog<'a> {
+    /// For a new store that takes a lost one's place. An app knows a change by its number, and nobody knows how
+    /// far the lost list had come, so this one begins at the time in microseconds.
+    pub async fn number_changes_from_now(self) -> Result<()> {
+        let head = Head(self.db.now().as_microsecond().unsigned_abs());
+        self.db.create(keys::last_change().only(), &head).await.map(drop)
+    }
+
     pub(super) async fn change_named(self, name: &Name) -> Result<Option<Change>> {
         Ok(self.db.get::<Entry>(&name.key()).await?.map(|entry| entry.change))
     }

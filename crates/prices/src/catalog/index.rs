@@ -17,7 +17,7 @@ use crate::pages::history::tag;
 use crate::pages::page::ProductPage;
 
 #[derive(Serialize, Deserialize)]
-struct Term {
+pub(crate) struct Term {
     url: Url,
     #[serde(skip)]
     place: Option<IndexKey>,

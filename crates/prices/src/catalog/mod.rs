@@ -2,12 +2,12 @@
 
 pub(crate) mod change;
 pub(crate) mod change_list;
-mod changes;
+pub(crate) mod changes;
 mod copies;
 mod family;
 pub(crate) mod find;
 pub(crate) mod identity;
-mod index;
+pub(crate) mod index;
 pub(crate) mod lookup;
 mod merge;
 pub(crate) mod product;

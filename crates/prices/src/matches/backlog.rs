@@ -26,7 +26,7 @@ const OFFERS_IN_A_STEP: usize = 16;
 const OLD_WORKERS_END: Duration = Duration::from_mins(20);
 
 #[derive(Serialize, Deserialize)]
-struct Note {
+pub(crate) struct Note {
     /// The visit that is about to be written.
     visit: Option<Timestamp>,
     written_at: Timestamp,
@@ -44,7 +44,7 @@ pub(super) fn noted_page(key: &Key) -> Option<PageName> {
 
 /// One pass over all pages, for those that were stored without a note: by an older release, or from a backup.
 #[derive(Default, Serialize, Deserialize)]
-struct Walk {
+pub(crate) struct Walk {
     /// The site that it has come to, and the last of its pages that it has read.
     site: String,
     after: Option<String>,

@@ -97,13 +97,13 @@ fn hash(text: &str) -> u64 {
 
 /// Its key says it all.
 #[derive(Serialize, Deserialize)]
-struct Entry {}
+pub(crate) struct Entry {}
 
 impl Record for Entry {}
 
 /// The paths that a page may be filed under, so that it can be removed from them.
 #[derive(Serialize, Deserialize)]
-struct Filing(Vec<Path>);
+pub(crate) struct Filing(Vec<Path>);
 
 impl Record for Filing {}
 

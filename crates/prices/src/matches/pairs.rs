@@ -1,6 +1,8 @@
 //! What is known of two offers. One item decides, under the offer with the lower id. The other offer has a
 //! pointer to it, which is written first and deleted last.
 
+pub(crate) mod restoring;
+
 use futures_util::{StreamExt, TryStreamExt};
 use mannerly_store::{
     Condition, Fingerprint, IndexKey, Item, Key, PAGE, READS_AT_ONCE, Record, Result, Written,
@@ -33,7 +35,7 @@ pub(super) enum Doubt {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Pair {
+pub(crate) struct Pair {
     pub(super) a: MatchedOffer,
     pub(super) b: MatchedOffer,
     pub(super) likeness: Option<Likeness>,
@@ -103,7 +105,7 @@ impl PairIds {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Entry {
+pub(crate) enum Entry {
     Pair(Box<Pair>),
     /// A look-up follows it only if the pair has been joined at some time.
     Pointer {

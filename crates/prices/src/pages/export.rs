@@ -64,6 +64,12 @@ impl<'a> Prices<'a> {
             .boxed()
     }
 
+    /// How many product pages have a price, now or in their history. It reads every page.
+    pub async fn count_pages(self) -> Result<u64> {
+        let pages = VisitedSites::new(self.db).records::<ProductPage>(|site| keys::pages(site.as_str()));
+        pages.try_fold(0, |count, page| std::future::ready(Ok(count + u64::from(page.has_prices())))).await
+    }
+
     async fn prices_of(self, page: ProductPage, since: Timestamp) -> Result<Vec<Price>> {
         let is_revised = page.revised_at.max(page.gone.map(|gone| gone.since)) >= Some(since);
         if !is_revised && page.visit.at < since {

@@ -1,6 +1,8 @@
 //! Prices that have ended, in chunks that name their product once. Years of daily changes are then
 //! a hundred items, and storing one more price still writes only a kilobyte or two.
 
+pub(crate) mod restoring;
+
 use std::sync::Arc;
 
 use futures_util::TryStreamExt;
@@ -91,7 +93,7 @@ impl About {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Chunk {
+pub(crate) struct Chunk {
     about: About,
     rows: Vec<StoredRow>,
 }

@@ -61,7 +61,7 @@ pub(crate) struct Roster {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+pub(crate) struct Stored {
     source: SourceId,
     at: Timestamp,
     pages: Large,

@@ -51,6 +51,19 @@ impl Marks {
         }
     }
 
+    /// Adds those of `other` that it lacks. A void is the same one whether or not it has been closed.
+    pub(super) fn absorb(&mut self, other: &Self) {
+        let opened = |mark: Mark| match mark {
+            Mark::Void(amount, first, _) => Mark::Void(amount, first, None),
+            mark => mark,
+        };
+        for (offer, mark) in &other.0 {
+            if !self.0.iter().any(|(whose, own)| whose == offer && opened(*own) == opened(*mark)) {
+                self.0.push((offer.clone(), *mark));
+            }
+        }
+    }
+
     pub(super) fn remove(&mut self, offer: &OfferId, is_meant: impl Fn(Mark) -> bool) {
         let own = offer.on_page();
         self.0.retain(|(whose, mark)| *whose != own || !is_meant(*mark));

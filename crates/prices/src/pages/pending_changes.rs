@@ -26,7 +26,7 @@ use crate::keys;
 const PAGE_AWAITED: Duration = Duration::from_mins(10);
 
 #[derive(Serialize, Deserialize)]
-struct Note {
+pub(crate) struct Note {
     visit: Visit,
     written_at: Timestamp,
 }

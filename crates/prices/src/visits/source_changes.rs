@@ -57,6 +57,11 @@ impl Prices<'_> {
     /// Resumes a source of either job, and wakes its resting pages. Returns how many of its addresses were resting.
     pub async fn resume_source(self, source: &Source) -> Result<usize> {
         Sources::new(self.db).resume(source).await?;
+        self.wake_pages(source).await
+    }
+
+    /// Returns how many of the source's addresses were resting.
+    pub async fn wake_pages(self, source: &Source) -> Result<usize> {
         let mut resting = self.pages_of(source, false).await?;
         resting.retain(|page| page.is_resting);
         let wake = |url: Url| async move {

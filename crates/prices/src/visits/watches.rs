@@ -48,7 +48,7 @@ pub enum WatchError {
 
 /// The pages of all watched products, as one run's first plan found them.
 #[derive(Serialize, Deserialize)]
-struct WatchedPages {
+pub(crate) struct WatchedPages {
     run: RunId,
     expires: Timestamp,
     pages: Large,

@@ -7,6 +7,7 @@ mod wording;
 
 use mannerly_crawl::{Ask, Channel, Claim, ClaimId, DeliveryState, LinkState, Proof};
 use mannerly_engine::Claims;
+use mannerly_rules::text;
 use sha2::{Digest, Sha256};
 
 use self::message::{Message, Origin};
@@ -30,6 +31,15 @@ pub enum Provenance<'a> {
 /// Whether the bytes can be read as a mail at all.
 pub fn is_mail(raw: &[u8]) -> bool {
     Message::parse(raw).is_some()
+}
+
+/// A mail as a person saved it: without a byte order mark, and as UTF-8 if an editor made it UTF-16.
+#[doc(hidden)]
+pub fn saved_mail(raw: &[u8]) -> Vec<u8> {
+    match text::sniff(raw).filter(|_| text::is_utf16(raw)) {
+        Some(encoding) => encoding.decode(raw).0.into_owned().into_bytes(),
+        None => raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw).to_vec(),
+    }
 }
 
 impl ClaimService {

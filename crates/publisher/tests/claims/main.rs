@@ -5,6 +5,7 @@ mod choice;
 mod faults;
 mod mail;
 mod mime;
+mod moving;
 mod office;
 mod pasted;
 mod removals;

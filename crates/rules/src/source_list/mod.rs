@@ -17,7 +17,7 @@ use crate::table::records;
 pub const MAX_BYTES: usize = 20_000_000;
 
 /// What a list gives as a source. It may turn out not to be an address.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Listed {
     /// Counted from 1.

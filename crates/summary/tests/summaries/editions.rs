@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
+use mannerly_crawl::sources::{SourceEdit, SourceField};
 use mannerly_engine::Sources;
 use mannerly_news::{Editions, StoryChanges};
 use mannerly_rules::Site;
@@ -55,7 +56,7 @@ async fn the_source_of_a_copy_gives_its_weight_to_the_event() {
     room.crawl().await;
     let sources = Sources::new(&room.store);
     let wire = sources.of(&Site::of(&"https://wire.example/".parse().unwrap())).await.unwrap().remove(0);
-    sources.set_settings(&wire, wire.settings.with_weight("4").unwrap()).await.unwrap();
+    SourceEdit::read([(SourceField::Weight, "4")]).unwrap().store(&room.store, &wire).await.unwrap();
     room.summarize().await;
 
     let editions = Editions::new(&room.store);

@@ -4,7 +4,7 @@ use axum::Json;
 use serde_json::{Map, Value, json};
 use utoipa::OpenApi;
 
-use super::{Problem, atom, editing, editions, record, removals, stories, story_changes};
+use super::{Problem, access, atom, editing, editions, operator, record, removals, stories, story_changes};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -30,7 +30,10 @@ struct Document;
 
 /// The OpenAPI description of the data API, as JSON.
 pub fn openapi() -> Value {
-    let document = Document::openapi().merge_from(super::prices::document());
+    let document = Document::openapi()
+        .merge_from(super::prices::document())
+        .merge_from(super::sources::Document::openapi())
+        .merge_from(operator::Document::openapi());
     let mut document = json!(document);
     document["info"] = json!({
         "title": "Mannerly",
@@ -38,7 +41,8 @@ pub fn openapi() -> Value {
         "description": "Checked summaries and price history. Fields and routes may be added within a version.",
     });
     document["components"]["securitySchemes"] = json!({
-        "token": { "type": "http", "scheme": "bearer", "description": "With `mannerly serve`." },
+        "token": { "type": "http", "scheme": "bearer", "description": "With `mannerly serve`: the operator's." },
+        "appToken": { "type": "http", "scheme": "bearer", "description": "With `mannerly serve`: an app's." },
         "iam": {
             "type": "apiKey",
             "in": "header",
@@ -47,6 +51,9 @@ pub fn openapi() -> Value {
         },
     });
     document["security"] = json!([{ "token": [] }, { "iam": [] }]);
+    for (route, methods) in entries(&mut document["paths"]) {
+        entries(methods).for_each(|(method, operation)| describe_access(method, route, operation));
+    }
     members(&mut document["paths"]).flat_map(members).for_each(describe_errors);
     members(&mut document["components"]["schemas"]).for_each(join_parts);
     document
@@ -66,11 +73,22 @@ fn join_parts(schema: &mut Value) {
         (json!("object"), json!(properties), json!(required));
 }
 
+fn describe_access(method: &str, route: &str, operation: &mut Value) {
+    if access::is_for_apps(&method.to_uppercase(), route) {
+        operation["security"] = json!([{ "appToken": [] }, { "token": [] }, { "iam": [] }]);
+    } else {
+        operation["responses"]["403"] =
+            json!({ "description": "The caller is an app, and this is the operator's" });
+    }
+}
+
 /// Any route may refuse a caller or lose its store, and every error has the same body.
 fn describe_errors(operation: &mut Value) {
     let responses = &mut operation["responses"];
     responses["401"] = json!({ "description": "The token is missing or wrong. On AWS, this is a 403" });
-    responses["503"] = json!({ "description": "The store is not answering; try again" });
+    if responses["503"].is_null() {
+        responses["503"] = json!({ "description": "The store is not answering; try again" });
+    }
     for (status, response) in responses.as_object_mut().into_iter().flatten() {
         if status.starts_with(['4', '5']) {
             response["content"] = json!({ "application/problem+json": { "schema": { "$ref": "#/components/schemas/Problem" } } });
@@ -79,7 +97,11 @@ fn describe_errors(operation: &mut Value) {
 }
 
 fn members(object: &mut Value) -> impl Iterator<Item = &mut Value> {
-    object.as_object_mut().into_iter().flat_map(|object| object.values_mut())
+    entries(object).map(|(_, member)| member)
+}
+
+fn entries(object: &mut Value) -> impl Iterator<Item = (&String, &mut Value)> {
+    object.as_object_mut().into_iter().flatten()
 }
 
 /// Get this document

@@ -153,6 +153,7 @@ pub(super) struct Wanted {
 /// A run has an edition once its summaries are done, unless it brought no story.
 #[utoipa::path(get, path = "/v1/editions", operation_id = "listEditions", tag = "stories", params(Wanted), responses(
     (status = 200, description = "A page of editions", body = Editions),
+    (status = 410, description = "The editions after the cursor are no longer kept"),
     (status = 400, description = "A parameter is unknown or malformed"),
 ))]
 pub(super) async fn list(
@@ -163,7 +164,14 @@ pub(super) async fn list(
     let filter = story_filter(&wanted.topic, &wanted.language)?;
     let before = paging::position(EDITIONS, wanted.cursor.as_deref())?.map(|it| it.parse());
     let stored = mannerly_news::Editions::new(&api.store);
-    let mut found = stored.list(before.transpose().map_err(|_| paging::bad_cursor())?, limit + 1).await?;
+    let before = before.transpose().map_err(|_| paging::bad_cursor())?;
+    let mut found = stored.list(before, limit + 1).await?;
+    // A cursor is only given if there is an edition after it.
+    if before.is_some() && found.is_empty() {
+        return Err(Problem::gone(
+            "the editions after this cursor have expired, or the store has been restored",
+        ));
+    }
     let next_cursor =
         (found.len() > limit).then(|| paging::cursor(EDITIONS, &found[limit - 1].number.to_string()));
     found.truncate(limit);

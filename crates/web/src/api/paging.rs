@@ -2,6 +2,8 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use serde::Deserialize;
+use utoipa::IntoParams;
 
 use super::Problem;
 
@@ -10,6 +12,32 @@ const MAX_LIMIT: usize = 200;
 
 /// DynamoDB's limit for a sort key is 1,024.
 const MAX_POSITION_BYTES: usize = 900;
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct Wanted {
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 200, default = 50)]
+    pub(crate) limit: Option<String>,
+    /// The `next_cursor` of the page before.
+    pub(crate) cursor: Option<String>,
+}
+
+/// A page of a list that is in memory, in the order of `key`, and the cursor of the next. Keys are unique and
+/// printable ASCII, so that a change to the list between two pages skips and repeats nothing else.
+pub(crate) fn page_of<T>(
+    list: &str,
+    mut items: Vec<T>,
+    key: impl Fn(&T) -> String,
+    wanted: &Wanted,
+) -> Result<(Vec<T>, Option<String>), Problem> {
+    let (limit, after) = (limit(wanted.limit.as_deref())?, position(list, wanted.cursor.as_deref())?);
+    items.retain(|item| after.as_ref().is_none_or(|after| key(item) > *after));
+    items.sort_by_cached_key(&key);
+    let next = (items.len() > limit).then(|| cursor(list, &key(&items[limit - 1])));
+    items.truncate(limit);
+    Ok((items, next))
+}
 
 pub(crate) fn limit(given: Option<&str>) -> Result<usize, Problem> {
     let Some(given) = given else { return Ok(DEFAULT_LIMIT) };

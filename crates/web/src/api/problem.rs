@@ -1,8 +1,11 @@
 //! Errors as RFC 9457 problem details.
 
+use std::fmt::Display;
+
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use mannerly_crawl::StoreError;
+use mannerly_crawl::{RunError, StoreError};
+use mannerly_publisher::ClaimError;
 use mannerly_summary::EditError;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -46,6 +49,16 @@ impl Problem {
         Self::new(StatusCode::BAD_REQUEST, detail)
     }
 
+    /// For `map_err`: a 400 that names the field or parameter.
+    pub(crate) fn in_field<E: Display>(name: &'static str) -> impl Fn(E) -> Self {
+        move |why| Self::bad_request(format!("{name}: {why}"))
+    }
+
+    /// Work that nothing finishes unless it is asked for again, and so must not pass for a success.
+    pub(crate) fn unfinished(what: impl Display) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, format!("{what}; send the request again to do the rest"))
+    }
+
     pub(crate) fn not_found(detail: impl ToString) -> Self {
         Self::new(StatusCode::NOT_FOUND, detail)
     }
@@ -81,6 +94,33 @@ impl From<EditError> for Problem {
                 let objections = Some(Box::new(Objections { faults, doubts, accept }));
                 Self { objections, ..Self::new(StatusCode::CONFLICT, error) }
             }
+            _ => Self::new(StatusCode::CONFLICT, error),
+        }
+    }
+}
+
+impl From<RunError> for Problem {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::Store(error) => error.into(),
+            RunError::Paused => {
+                Self::new(StatusCode::CONFLICT, "crawling is paused; POST /v1/resume lets it go on")
+            }
+            _ => Self::new(StatusCode::CONFLICT, error),
+        }
+    }
+}
+
+impl From<ClaimError> for Problem {
+    fn from(error: ClaimError) -> Self {
+        match error {
+            ClaimError::Store(error) => error.into(),
+            ClaimError::Unknown => Self::not_found(error),
+            ClaimError::Ambiguous => Self::bad_request(error),
+            ClaimError::NothingAsked | ClaimError::PurgeWithoutOptOut(_) => {
+                Self::new(StatusCode::UNPROCESSABLE_ENTITY, error)
+            }
+            ClaimError::Service(_) => Self::new(StatusCode::SERVICE_UNAVAILABLE, error),
             _ => Self::new(StatusCode::CONFLICT, error),
         }
     }

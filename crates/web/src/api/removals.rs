@@ -1,21 +1,23 @@
 //! What an app must drop from its cache.
 
+use std::time::Duration;
+
 use axum::Json;
 use axum::extract::State;
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
-use mannerly_crawl::RemovalReason;
+use mannerly_crawl::{RemovalReason, Store, StoreError};
 use mannerly_news::{Articles, Retraction};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::request::Parameters;
-use super::{Api, Problem, paging, to_second};
+use super::{Api, Problem, cursors, paging, to_second};
 
 const LIST: &str = "removals";
 
 #[derive(Serialize, ToSchema)]
-struct Removal {
+pub(crate) struct Removal {
     /// The story's id. It may be one that the app never had, or has already dropped.
     id: String,
     #[schema(format = "uri")]
@@ -55,39 +57,41 @@ pub(super) struct Since {
 #[utoipa::path(get, path = "/v1/removals", operation_id = "listRemovals", tag = "stories", params(Since), responses(
     (status = 200, description = "A page of removals", body = Removals),
     (status = 400, description = "A parameter is unknown or malformed"),
+    (status = 410, description = "What came after the cursor is not kept, as after a restore: start again without one"),
 ))]
 pub(super) async fn list(
     State(api): State<Api>,
     Parameters(since): Parameters<Since>,
 ) -> Result<Json<Removals>, Problem> {
     let limit = paging::limit(since.limit.as_deref())?;
-    let after = match paging::position(LIST, since.cursor.as_deref())? {
-        Some(number) => number.parse().map_err(|_| paging::bad_cursor())?,
-        None => 0,
-    };
-    let mut found = mannerly_news::Removals::new(&api.store).after(after, limit + 1).await?;
+    let list = mannerly_news::Removals::new(&api.store);
+    let after = cursors::after(&list, LIST, since.cursor.as_deref()).await?;
+    let mut found = list.after(after, limit + 1).await?;
     let more = found.len() > limit;
     found.truncate(limit);
-    let next_cursor = paging::cursor(LIST, &found.last().map_or(after, |last| last.number).to_string());
-    let standing = try_join_all(found.into_iter().map(|removal| unless_undone(&api, removal))).await?;
-    let removals = standing.into_iter().flatten().map(|removal| Removal {
-        id: removal.id.to_string(),
-        url: removal.url.into(),
-        reason: removal.reason,
-        retraction: removal.retraction,
-        at: to_second(removal.at),
-    });
-    Ok(Json(Removals { removals: removals.collect(), next_cursor, more }))
+    let next_cursor = cursors::next(&list, LIST, found.last().map_or(after, |last| last.number)).await?;
+    let standing = found.into_iter().map(|removal| Removal::unless_undone(removal, &api.store, api.keep));
+    let removals = try_join_all(standing).await?.into_iter().flatten().collect();
+    Ok(Json(Removals { removals, next_cursor, more }))
 }
 
-/// An app that has stored a restored story must not drop it for having been hidden before.
-async fn unless_undone(
-    api: &Api,
-    removal: mannerly_crawl::Removal,
-) -> Result<Option<mannerly_crawl::Removal>, Problem> {
-    let record = match removal.retraction {
-        Some(_) => Articles::new(&api.store).record(&removal.id, api.keep).await?,
-        None => None,
-    };
-    Ok(record.is_none_or(|record| record.summary().is_none()).then_some(removal))
+impl Removal {
+    /// An app that has stored a restored story must not drop it for having been hidden before.
+    pub(crate) async fn unless_undone(
+        removal: mannerly_crawl::Removal,
+        store: &Store,
+        keep: Option<Duration>,
+    ) -> Result<Option<Self>, StoreError> {
+        let record = match removal.retraction {
+            Some(_) => Articles::new(store).record(&removal.id, keep).await?,
+            None => None,
+        };
+        Ok(record.is_none_or(|record| record.summary().is_none()).then(|| Self {
+            id: removal.id.to_string(),
+            url: removal.url.into(),
+            reason: removal.reason,
+            retraction: removal.retraction,
+            at: to_second(removal.at),
+        }))
+    }
 }

@@ -7,6 +7,7 @@ use axum::http::request::Parts;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::Problem;
@@ -33,6 +34,11 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Parameters<T> {
         Ok(Self(query.0))
     }
 }
+
+/// For a route that takes none, so that `/v1/pause?site=…` is refused and does not pause everything.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NoParameters {}
 
 /// The request's body, whatever its Content-Type.
 pub(crate) struct Upload(pub(crate) Bytes);

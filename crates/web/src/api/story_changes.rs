@@ -1,23 +1,25 @@
 //! Following stories in order of arrival, with what happens to them afterwards.
 
+use std::time::Duration;
+
 use axum::Json;
 use axum::extract::State;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
-use mannerly_crawl::ReviewStanding;
+use mannerly_crawl::{ReviewStanding, Store, StoreError};
 use mannerly_news::{Articles, StoryChangeKind, StoryFilter};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::request::Parameters;
 use super::stories::{Story, story_filter};
-use super::{Api, Problem, paging};
+use super::{Api, Problem, cursors, paging};
 
 const LIST: &str = "story-changes";
 const READS_AT_ONCE: usize = 16;
 
 #[derive(Serialize, ToSchema)]
-struct StoryChange {
+pub(crate) struct StoryChange {
     /// The story's id.
     id: String,
     /// `added`, `edited`, `regrouped` (into another event), `hidden`, `restored` or `replaced`.
@@ -70,41 +72,34 @@ pub(super) async fn list(
     let (limit, filter) =
         (paging::limit(since.limit.as_deref())?, story_filter(&since.topic, &since.language)?);
     let list = mannerly_news::StoryChanges::new(&api.store);
-    let last = list.last().await?;
-    let after = match since.cursor.as_deref() {
-        Some("now") => Some(last),
-        cursor => paging::position(LIST, cursor)?
-            .map(|it| it.parse())
-            .transpose()
-            .map_err(|_| paging::bad_cursor())?,
-    };
-    let found = list.after(after.unwrap_or(0), limit).await?;
-    if after.is_some_and(|after| after > last || found.first().is_some_and(|first| first.number != after + 1))
-    {
-        return Err(Problem::gone(
-            "the changes after this cursor are not kept; start again from `now` and /v1/stories",
-        ));
-    }
-    let reached = found.last().map(|change| change.number).or(after).unwrap_or(0);
-    let changes = stream::iter(found).map(|change| describe(&api, change, &filter)).buffered(READS_AT_ONCE);
+    let (after, last) = (cursors::after(&list, LIST, since.cursor.as_deref()).await?, list.last().await?);
+    let found = list.after(after, limit).await?;
+    let reached = found.last().map_or(after, |change| change.number);
+    let changes = stream::iter(found)
+        .map(|change| StoryChange::of(change, &filter, &api.store, api.keep))
+        .buffered(READS_AT_ONCE);
     let changes: Vec<_> = changes.boxed().try_collect().await?;
     let (changes, next_cursor) =
-        (changes.into_iter().flatten().collect(), paging::cursor(LIST, &reached.to_string()));
+        (changes.into_iter().flatten().collect(), cursors::next(&list, LIST, reached).await?);
     Ok(Json(StoryChanges { changes, next_cursor, more: reached < last }))
 }
 
-async fn describe(
-    api: &Api,
-    change: mannerly_news::StoryChange,
-    filter: &StoryFilter,
-) -> Result<Option<StoryChange>, Problem> {
-    let record = Articles::new(&api.store).record(&change.id, api.keep).await?;
-    let replaced_by = match record.as_ref().and_then(|record| record.standing()) {
-        Some(ReviewStanding::ReplacedBy(new)) => Some(new.to_string()),
-        _ => None,
-    };
-    let story = record.as_ref().and_then(Story::of);
-    let is_wanted = story.is_none() || record.is_some_and(|record| filter.takes(&record));
-    let (id, kind, at) = (change.id.to_string(), change.kind, change.at);
-    Ok(is_wanted.then_some(StoryChange { id, kind, at, story, replaced_by }))
+impl StoryChange {
+    /// `None` if `filter` leaves its story out.
+    pub(crate) async fn of(
+        change: mannerly_news::StoryChange,
+        filter: &StoryFilter,
+        store: &Store,
+        keep: Option<Duration>,
+    ) -> Result<Option<Self>, StoreError> {
+        let record = Articles::new(store).record(&change.id, keep).await?;
+        let replaced_by = match record.as_ref().and_then(|record| record.standing()) {
+            Some(ReviewStanding::ReplacedBy(new)) => Some(new.to_string()),
+            _ => None,
+        };
+        let story = record.as_ref().and_then(Story::of);
+        let is_wanted = story.is_none() || record.is_some_and(|record| filter.takes(&record));
+        let (id, kind, at) = (change.id.to_string(), change.kind, change.at);
+        Ok(is_wanted.then_some(Self { id, kind, at, story, replaced_by }))
+    }
 }

@@ -3,20 +3,15 @@
 use std::fmt;
 use std::str::FromStr;
 
-use axum::extract::{Request, State};
-use axum::http::{HeaderMap, StatusCode, header};
-use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::http::{HeaderMap, header};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use sha2::{Digest, Sha256};
 
-use super::Problem;
-
 const MIN_CHARS: usize = 16;
 const MAX_CHARS: usize = 512;
 
-/// The secret that opens the API and the console.
+/// The secret that opens the API and the console, or an app's routes alone.
 #[derive(Clone)]
 pub struct Token(String);
 
@@ -76,15 +71,4 @@ impl fmt::Debug for Token {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Token(..)")
     }
-}
-
-pub(super) async fn require(State(token): State<Token>, request: Request, next: Next) -> Response {
-    if token.is_borne_by(request.headers()) {
-        return next.run(request).await;
-    }
-    let (challenge, detail) = match request.headers().contains_key(header::AUTHORIZATION) {
-        true => (r#"Bearer error="invalid_token""#, "that is not this server's bearer token"),
-        false => ("Bearer", "send the server's token in the header `Authorization: Bearer TOKEN`"),
-    };
-    ([(header::WWW_AUTHENTICATE, challenge)], Problem::new(StatusCode::UNAUTHORIZED, detail)).into_response()
 }

@@ -1,6 +1,7 @@
 //! What the bot asks a site for, and how.
 
 use mannerly_crawl::audit::spell_out;
+use mannerly_crawl::trial;
 use mannerly_news::Articles;
 use mannerly_rules::{MaxAge, Policy, Precedence, Preset, TdmFile, Unreachable};
 
@@ -47,11 +48,37 @@ pub(super) fn fetching(policy: &Policy) -> Section {
         code("/sitemap.xml"),
         ". We do not download pictures, sound, video or files, log in, or send forms."
     ]);
-    let mut blocks = vec![Paragraph(text![what]), Paragraph(text![when]), Paragraph(never)];
+    let mut blocks = vec![
+        Paragraph(text![what]),
+        Paragraph(text![when]),
+        Paragraph(text![first_look(policy)]),
+        Paragraph(never),
+    ];
     if policy.preset == Preset::News {
         blocks.insert(1, Paragraph(text![corrections(policy)]));
     }
     Section { heading: "What it fetches, and when", blocks }
+}
+
+fn first_look(policy: &Policy) -> String {
+    let what = match policy.preset {
+        Preset::News => format!(
+            "We then read only your feed or home page. If the operator asks, we also fetch up to {}, which count \
+             as fetched and are kept like any other.",
+            counted(trial::ARTICLES.min(policy.fetch.max_pages), "article")
+        ),
+        Preset::Prices => format!(
+            "We then read some of your sitemaps and up to {}. We record no price from them, so a run may ask \
+             for them again.",
+            counted(trial::PRODUCTS.min(policy.fetch.max_pages), "page")
+        ),
+    };
+    format!(
+        "The operator may take a look at your site outside a run, as before adding it. {what} Such a look keeps \
+         to the same rules and pace, and ends after {} or {} requests.",
+        spell_out(trial::TIME),
+        trial::MAX_REQUESTS
+    )
 }
 
 fn corrections(policy: &Policy) -> String {

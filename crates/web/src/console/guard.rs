@@ -10,10 +10,13 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
 use super::Console;
 use super::pages::sign_in;
+use super::view::Failure;
+use crate::api::Token;
 
 /// Pictures are the publishers' and shops' own, loaded from their sites as an app would. Nothing else is foreign.
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; \
@@ -62,7 +65,13 @@ pub(super) async fn require_token(
         }
         None => {
             let wanted = request.uri().path_and_query().filter(|_| request.method().is_safe());
-            sign_in::ask(wanted.map_or("/", |wanted| wanted.as_str()), false)
+            let mut response = sign_in::ask(wanted.map_or("/", |wanted| wanted.as_str()), false);
+            // What a stranger sends is not kept, and so never shown in a form.
+            if console.had_session(request.headers()) && !request.uri().path().ends_with("/sign-out") {
+                let why = "your session had ended, so nothing was changed. Send the form again";
+                response.extensions_mut().insert(Failure::new(StatusCode::UNAUTHORIZED, why));
+            }
+            response
         }
     }
 }
@@ -96,29 +105,60 @@ impl Console {
                 .any(|known| known.eq_ignore_ascii_case(name) || known.eq_ignore_ascii_case(host))
     }
 
-    /// The cookie's name and value. It is not the token, which the API takes too, and two consoles on one
-    /// machine have different names for it.
-    fn session(&self) -> (String, String) {
-        let derive = |purpose: &str| {
-            BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(format!("{purpose} {}", self.token.reveal())))
-        };
-        (format!("mannerly-{}", &derive("cookie name")[..8]), derive("console session"))
+    fn derive(&self, purpose: &str) -> String {
+        BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(format!("{purpose} {}", self.token.reveal())))
     }
 
-    fn has_session(&self, headers: &HeaderMap) -> bool {
-        let (name, value) = self.session();
-        cookie(headers, &name).is_some_and(|offered| Sha256::digest(offered) == Sha256::digest(&value))
+    /// Two consoles on one machine have different names for it.
+    fn cookie_name(&self) -> String {
+        format!("mannerly-{}", &self.derive("cookie name")[..8])
+    }
+
+    /// A random secret with a seal, which shows that it was given out under this token.
+    fn sealed(&self, secret: &str) -> String {
+        format!("{secret}.{}", self.derive(&format!("console session {secret}")))
+    }
+
+    fn session_cookie<'a>(&self, headers: &'a HeaderMap) -> Option<&'a str> {
+        let offered = cookie(headers, &self.cookie_name())?;
+        let (secret, _) = offered.split_once('.')?;
+        (Sha256::digest(offered) == Sha256::digest(self.sealed(secret))).then_some(offered)
+    }
+
+    fn had_session(&self, headers: &HeaderMap) -> bool {
+        self.session_cookie(headers).is_some()
+    }
+
+    pub(super) fn has_session(&self, headers: &HeaderMap) -> bool {
+        self.session_cookie(headers).is_some_and(|cookie| self.memory.sessions.resume(cookie, self.now()))
     }
 
     pub(super) fn admit(&self, request: &HeaderMap, to: &str) -> Response {
-        let (name, value) = self.session();
+        let value = match Token::random() {
+            Ok(secret) => self.sealed(secret.reveal()),
+            Err(error) => return Failure::new(StatusCode::SERVICE_UNAVAILABLE, error).into_response(),
+        };
+        // Signing out must leave no earlier session of this browser behind.
+        self.end_session(request);
+        self.memory.sessions.begin(&value, self.now());
         let over_tls = text(request, header::ORIGIN).is_some_and(|origin| origin.starts_with("https:"))
             || request.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
-        set_cookie(&name, &format!("{value}{}", if over_tls { "; Secure" } else { "" }), to)
+        set_cookie(&self.cookie_name(), &format!("{value}{}", if over_tls { "; Secure" } else { "" }), to)
     }
 
-    pub(super) fn dismiss(&self) -> Response {
-        set_cookie(&self.session().0, "; Max-Age=0", "/")
+    pub(super) fn dismiss(&self, request: &HeaderMap) -> Response {
+        self.end_session(request);
+        set_cookie(&self.cookie_name(), "; Max-Age=0", "/")
+    }
+
+    fn end_session(&self, request: &HeaderMap) {
+        if let Some(cookie) = self.session_cookie(request) {
+            self.memory.sessions.end(cookie);
+        }
+    }
+
+    pub(super) fn now(&self) -> Timestamp {
+        self.bots[0].store.now()
     }
 }
 
@@ -127,7 +167,7 @@ pub(super) fn set_cookie(name: &str, value: &str, to: &str) -> Response {
     ([(header::SET_COOKIE, cookie)], Redirect::to(to)).into_response()
 }
 
-pub(super) fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+pub(crate) fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     // Another program's cookie on this machine may not be ASCII.
     let pairs =
         headers.get_all(header::COOKIE).iter().flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
@@ -138,7 +178,8 @@ pub(super) fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> 
 
 /// `path` if it is one of the console's, so that a form cannot send the browser elsewhere.
 pub(super) fn own_path(path: &str) -> &str {
-    if path.starts_with("/console/") && path.bytes().all(|byte| byte.is_ascii_graphic()) { path } else { "/" }
+    let is_ours = path.starts_with("/console/") || path.starts_with("/?");
+    if is_ours && path.bytes().all(|byte| byte.is_ascii_graphic()) { path } else { "/" }
 }
 
 fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {

@@ -15,6 +15,9 @@ pub(super) enum Section {
     Explain,
 }
 
+/// The outline of a price tag.
+pub(super) const TAG: &str = "M3 3h7l7.5 7.5-7 7L3 10ZM7 7h.01";
+
 /// Each with its name, its address and the outline of its icon.
 const SECTIONS: [(Section, &str, &str, &str); 6] = [
     (Section::Overview, "Overview", "/", "M2 10h3.5L8 4l4 12 2.5-6H18"),
@@ -25,7 +28,7 @@ const SECTIONS: [(Section, &str, &str, &str); 6] = [
         "M10 3a7 7 0 1 0 0 14 7 7 0 0 0 0-14ZM3 10h14M10 3c-3.5 4-3.5 10 0 14 3.5-4 3.5-10 0-14Z",
     ),
     (Section::Stories, "Stories", "/console/stories", "M4 3.5h12v13H4ZM7 7h6M7 10h6M7 13h3"),
-    (Section::Products, "Products", "/console/products", "M3 3h7l7.5 7.5-7 7L3 10ZM7 7h.01"),
+    (Section::Products, "Products", "/console/products", TAG),
     (Section::Review, "Review", "/console/review", "M3 11l2-7h10l2 7v5H3ZM3 11h4l1 2h4l1-2h4"),
     (Section::Explain, "Explain", "/console/explain", "M9 3a6 6 0 1 0 0 12A6 6 0 0 0 9 3ZM13.5 13.5 17 17"),
 ];

@@ -2,13 +2,18 @@
 
 mod chart;
 mod format;
+mod forms;
 mod guard;
+mod kept;
 mod layout;
+mod memory;
 mod offers;
 mod pages;
 mod parts;
 mod receipt;
+mod sessions;
 pub mod source_list;
+mod trials;
 mod upload;
 mod view;
 
@@ -25,11 +30,12 @@ use mannerly_crawl::Store;
 use mannerly_publisher::ClaimService;
 use mannerly_rules::Policy;
 
+pub(crate) use self::guard::cookie;
+pub use self::memory::Memory;
 use self::pages::{
     changes, explain, matches, overview, price_import, product, products, review, sign_in, site, sources,
-    stories, watches,
+    stories, trial, watches,
 };
-use self::receipt::Receipts;
 use crate::api::Token;
 
 /// Of any form but an import.
@@ -43,19 +49,22 @@ pub struct Console {
     /// Never empty.
     bots: Vec<Bot>,
     banner: Option<String>,
-    receipts: Receipts,
+    access: Option<trials::AccessFor>,
+    memory: Memory,
 }
 
 struct Bot {
     store: Store,
     policy: Arc<Policy>,
     service: ClaimService,
+    kept: kept::Kept,
 }
 
 impl Bot {
     fn new(store: Store, policy: Arc<Policy>, service: ClaimService) -> Self {
         Self {
             service: service.with_policy(&policy).with_time_limit(crate::publisher::REMOVAL_TIME),
+            kept: kept::Kept::default(),
             store,
             policy,
         }
@@ -77,13 +86,19 @@ impl Console {
             hosts: Vec::new(),
             bots: vec![Bot::new(store, policy, service)],
             banner: None,
-            receipts: Receipts::default(),
+            access: None,
+            memory: Memory::default(),
         }
     }
 
     /// More names to answer to, such as that of a proxy in front.
     pub fn with_hosts(self, hosts: Vec<String>) -> Self {
         Self { hosts, ..self }
+    }
+
+    /// Shares sessions and results with the console that this one replaces.
+    pub fn with_memory(self, memory: Memory) -> Self {
+        Self { memory, ..self }
     }
 
     /// Lets the operator switch to another bot.
@@ -109,7 +124,11 @@ impl Console {
             .route("/console/bots/{number}", get(view::switch_bot))
             .route("/console/sources", get(sources::list).post(sources::registration::add))
             .route("/console/sources/import", post(sources::registration::import))
-            .route("/console/sources/state", post(sources::change))
+            .route("/console/sources/state", post(sources::editing::pause))
+            .route("/console/sources/edit", get(sources::editing::show).post(sources::editing::save))
+            .route("/console/sources/remove", post(sources::editing::remove))
+            .route("/console/sources/try", post(trial::start))
+            .route("/console/sources/try/{id}", get(trial::show).post(trial::change))
             .route("/console/sites/{site}", get(site::show))
             .route("/console/stories", get(stories::list))
             .route("/console/stories/edition", get(stories::edition::show))
@@ -133,7 +152,7 @@ impl Console {
             .route("/console/sign-out", post(sign_in::leave))
             .route("/console/{*rest}", any(view::not_found))
             .route_layer(from_fn_with_state(console.clone(), guard::require_token))
-            .route("/console/sign-in", get(async || Redirect::to("/")).post(sign_in::submit))
+            .route("/console/sign-in", get(sign_in::show).post(sign_in::submit))
             .route(
                 "/console/console.css",
                 asset("text/css; charset=utf-8", include_str!("assets/console.css")),
@@ -144,6 +163,7 @@ impl Console {
             )
             .route("/console/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
             .route_layer(map_response(view::explain_rejection))
+            .route_layer(from_fn_with_state(console.clone(), forms::lead_to_a_page))
             .route_layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
             .route_layer(from_fn_with_state(console.clone(), guard::refuse_other_sites))
             .with_state(console)

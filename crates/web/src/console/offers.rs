@@ -7,6 +7,7 @@ use maud::{Markup, html};
 use url::Url;
 
 use super::format::{availability, link};
+use super::layout;
 use super::parts::{Tone, badge};
 
 /// The page of the product that `name` names: an id, a GTIN or an address.
@@ -28,10 +29,11 @@ pub(super) fn options(offer: &Offer) -> Option<String> {
     (!options.is_empty()).then(|| options.join(", "))
 }
 
-/// The browser loads it from the shop with no referrer, as it does a story's. Without one, the frame is empty.
+/// The browser loads it from the shop with no referrer, as it does a story's. Without one, the frame shows a tag.
 pub(super) fn picture(address: Option<&Url>) -> Markup {
     html! {
         span.picture {
+            svg viewBox="0 0 20 20" aria-hidden="true" { path d=(layout::TAG) {} }
             @if let Some(address) = address.filter(|it| matches!(it.scheme(), "http" | "https")) {
                 img src=(address) alt="" loading="lazy" referrerpolicy="no-referrer";
             }

@@ -127,6 +127,7 @@ pub(super) fn warnings(warnings: &[Warning], names_sites: bool) -> Markup {
                 @let (tone, subject, address) = match (warning.concern, &warning.site) {
                     (Concern::Stopped | Concern::Failing, Some(site)) => (Tone::Bad, site.as_str(), site_address(site)),
                     (_, Some(site)) => (Tone::Warn, site.as_str(), site_address(site)),
+                    (Concern::StoreDamaged, _) => (Tone::Bad, "The store", "/".into()),
                     (Concern::ReviewWaiting, _) => (Tone::Busy, "Review", "/console/review".into()),
                     (Concern::SummariesFailing, _) => (Tone::Bad, "Summaries", "/console/stories".into()),
                     (Concern::SummariesHeld, _) => (Tone::Warn, "Held summaries", "/console/stories/held".into()),

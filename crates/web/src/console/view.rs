@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use axum::Extension;
 use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
@@ -12,6 +13,8 @@ use mannerly_publisher::ClaimError;
 use mannerly_rules::Preset;
 use maud::html;
 
+use super::forms::Sent;
+use super::parts::with_code;
 use super::receipt::{self, Receipt};
 use super::{Bot, Console, MAX_FORM_BYTES, guard, layout};
 
@@ -19,12 +22,15 @@ const BOT_COOKIE: &str = "mannerly-bot";
 
 pub(super) type Answer = Result<Response, Failure>;
 
+#[derive(Clone)]
 pub(super) struct View {
     pub(super) console: Arc<Console>,
     /// Which of the console's bots is shown.
     pub(super) number: usize,
     /// Of the form that led here.
     pub(super) receipt: Option<Arc<Receipt>>,
+    /// The form that is being handled.
+    pub(super) sent: Sent,
 }
 
 impl View {
@@ -54,7 +60,8 @@ impl FromRequestParts<Arc<Console>> for View {
         let mut query = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
         let receipt = query.find(|(name, _)| name == receipt::PARAMETER).and_then(|(_, id)| id.parse().ok());
         Ok(Self {
-            receipt: receipt.and_then(|id| console.receipts.get(id)),
+            receipt: receipt.and_then(|id| console.memory.receipts.get(id)),
+            sent: parts.extensions.get().cloned().unwrap_or_default(),
             console: console.clone(),
             number: chosen.filter(|it| *it < console.bots.len()).unwrap_or(0),
         })
@@ -75,25 +82,31 @@ pub(super) async fn explain_rejection(response: Response) -> Response {
     if !status.is_client_error() || !kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/plain")) {
         return response;
     }
-    let message = if status == StatusCode::PAYLOAD_TOO_LARGE {
-        format!("A form may hold {} KB. Import a longer list of sources as a file.", MAX_FORM_BYTES / 1024)
-    } else {
-        let said = axum::body::to_bytes(response.into_body(), MAX_FORM_BYTES).await.unwrap_or_default();
-        let said = String::from_utf8_lossy(&said);
-        let cause = said.split_once(": ").map_or(&*said, |(_, cause)| cause);
-        format!("The address or form is not one that the console makes ({cause}).")
-    };
+    if status == StatusCode::PAYLOAD_TOO_LARGE {
+        return Failure::too_large().into_response();
+    }
+    let said = axum::body::to_bytes(response.into_body(), MAX_FORM_BYTES).await.unwrap_or_default();
+    let said = String::from_utf8_lossy(&said);
+    let cause = said.split_once(": ").map_or(&*said, |(_, cause)| cause);
+    let message = format!("The address or form is not one that the console makes ({cause}).");
     Failure::new(status, message).into_response()
 }
 
+#[derive(Clone)]
 pub(super) struct Failure {
     status: StatusCode,
-    message: String,
+    pub(super) message: String,
 }
 
 impl Failure {
     pub(super) fn new(status: StatusCode, message: impl ToString) -> Self {
         Self { status, message: message.to_string() }
+    }
+
+    pub(super) fn too_large() -> Self {
+        let kilobytes = MAX_FORM_BYTES / 1024;
+        let why = format!("A form may hold {kilobytes} KB. Import a longer list of sources as a file.");
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, why)
     }
 
     pub(super) fn bad_input(message: impl ToString) -> Self {
@@ -122,9 +135,9 @@ impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         let title = if self.status == StatusCode::NOT_FOUND { "Not found" } else { "That did not work" };
         let content = html! {
-            p.sentence { (self.message) }
+            p.sentence { (with_code(&self.message)) }
             a.button href="/" { "Back to the overview" }
         };
-        (self.status, layout::alone(title, content)).into_response()
+        (self.status, Extension(self), layout::alone(title, content)).into_response()
     }
 }

@@ -8,15 +8,16 @@ use axum::response::{IntoResponse, Response};
 use mannerly_publisher::limits::{MAX_NOTE_CHARS, MAX_TARGETS};
 use mannerly_publisher::{ClaimService, Field, Mistake, Submission};
 use maud::{Markup, html};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::client::Client;
 use super::layout::{capitalized, page, sentence};
 use super::public_path;
 use super::refusal::Refusal;
+use super::returned::{Returned, shown_at};
 use super::status::to_status;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Typed {
     domains: String,
@@ -24,6 +25,13 @@ pub(super) struct Typed {
     purge: Option<String>,
     email: String,
     note: String,
+}
+
+impl Typed {
+    fn parse(&self) -> Result<Submission, Vec<Mistake>> {
+        let parsed = Submission::parse(&[&self.domains], &[&self.links], &self.email, &self.note);
+        if self.purge.is_some() { parsed.and_then(Submission::with_purge) } else { parsed }
+    }
 }
 
 pub(super) fn name_of(field: Field) -> &'static str {
@@ -35,8 +43,10 @@ pub(super) fn name_of(field: Field) -> &'static str {
     }
 }
 
-pub(super) async fn show(State(service): State<ClaimService>) -> Markup {
-    form(&service, &Typed::default(), &[], None)
+pub(super) async fn show(State(service): State<ClaimService>, returned: Returned) -> Markup {
+    let typed = returned.typed::<Typed>();
+    let mistakes = typed.as_ref().and_then(|typed| typed.parse().err()).unwrap_or_default();
+    form(&service, &typed.unwrap_or_default(), &mistakes, returned.alert.as_deref())
 }
 
 pub(super) async fn submit(
@@ -45,16 +55,15 @@ pub(super) async fn submit(
     typed: Result<Form<Typed>, FormRejection>,
 ) -> Result<Response, Refusal> {
     let Form(typed) = typed.map_err(|why| Refusal::new(why.status(), why.body_text()))?;
-    let parsed = Submission::parse(&[&typed.domains], &[&typed.links], &typed.email, &typed.note);
-    let submission = if typed.purge.is_some() { parsed.and_then(Submission::with_purge) } else { parsed };
     // Whatever goes wrong, the form comes back with what was typed.
-    Ok(match submission {
-        Err(mistakes) => {
-            (StatusCode::UNPROCESSABLE_ENTITY, form(&service, &typed, &mistakes, None)).into_response()
-        }
+    let again = |mistakes: &[Mistake], failure: Option<&str>| {
+        (shown_at("/optout", &typed, failure), form(&service, &typed, mistakes, failure))
+    };
+    Ok(match typed.parse() {
+        Err(mistakes) => (StatusCode::UNPROCESSABLE_ENTITY, again(&mistakes, None)).into_response(),
         Ok(submission) => match service.submit(submission, client).await.map_err(Refusal::from) {
             Ok(claim) => to_status(&service, &claim.id).into_response(),
-            Err(refusal) => refusal.with(form(&service, &typed, &[], Some(refusal.detail()))),
+            Err(refusal) => refusal.with(again(&[], Some(refusal.detail()))),
         },
     })
 }

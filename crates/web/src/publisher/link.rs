@@ -9,14 +9,15 @@ use mannerly_crawl::{Ask, ClaimId, Target};
 use mannerly_publisher::{Choice, ClaimService, Link, Mistake, Submission, pasted};
 use mannerly_rules::Domain;
 use maud::{Markup, html};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use url::form_urlencoded::byte_serialize;
 
 use super::layout::{page, sentence};
-use super::public_path;
 use super::refusal::{Refusal, claim_id};
-use super::status::{to_status, wish};
+use super::returned::{Returned, shown_at};
+use super::status::{alerted, to_status, wish};
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Chosen {
     choice: Option<Kind>,
@@ -25,7 +26,7 @@ pub(super) struct Chosen {
     links: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Kind {
     OptOut,
@@ -37,12 +38,17 @@ enum Kind {
 pub(super) async fn open(
     State(service): State<ClaimService>,
     Path((id, secret)): Path<(String, String)>,
+    returned: Returned,
 ) -> Result<Response, Refusal> {
     let id = claim_id(&id)?;
+    let mut trouble = Vec::from_iter(returned.alert.clone());
     Ok(match service.read_link(&id, &secret).await? {
-        Link::Confirm(asks) => confirmation(&service, &asks).into_response(),
+        Link::Confirm(asks) => confirmation(&service, &asks, &trouble).into_response(),
         Link::Choose { domain, read_as } => {
-            choices(&service, &Chosen::of(&domain, &read_as), &[]).into_response()
+            let typed = returned.typed::<Chosen>();
+            trouble.extend(typed.iter().filter_map(|typed| typed.choice().err()).flatten());
+            choices(&service, &typed.unwrap_or_else(|| Chosen::of(&domain, &read_as)), &trouble)
+                .into_response()
         }
         _ => to_status(&service, &id).into_response(),
     })
@@ -54,13 +60,29 @@ pub(super) async fn confirm(
     chosen: Result<Form<Chosen>, FormRejection>,
 ) -> Result<Response, Refusal> {
     let id = claim_id(&id)?;
-    let Link::Choose { domain, .. } = service.read_link(&id, &secret).await? else {
-        let claim = service.confirm_link(&id, &secret).await?;
+    let here =
+        format!("/optout/requests/{id}/confirm/{}", String::from_iter(byte_serialize(secret.as_bytes())));
+    let typed = chosen.as_ref().ok().map(|Form(typed)| typed.clone());
+    Ok(apply(&service, &id, &secret, chosen, &here)
+        .await
+        .unwrap_or_else(|refusal| (shown_at(&here, typed, Some(refusal.detail())), refusal).into_response()))
+}
+
+async fn apply(
+    service: &ClaimService,
+    id: &ClaimId,
+    secret: &str,
+    chosen: Result<Form<Chosen>, FormRejection>,
+    here: &str,
+) -> Result<Response, Refusal> {
+    let Link::Choose { domain, .. } = service.read_link(id, secret).await? else {
+        let claim = service.confirm_link(id, secret).await?;
         return Ok(match chosen.ok().and_then(|chosen| chosen.choice().ok()) {
             Some(choice) if !choice.is_in(&claim) => {
-                (StatusCode::CONFLICT, already_used(&service, &id)).into_response()
+                let alert = "the link works once, and this choice has not been applied; to ask for more, send a new request";
+                (StatusCode::CONFLICT, alerted(service, id, alert).await?).into_response()
             }
-            _ => to_status(&service, &id).into_response(),
+            _ => to_status(service, id).into_response(),
         });
     };
     let Form(mut chosen) = chosen.map_err(|why| Refusal::new(why.status(), why.body_text()))?;
@@ -68,9 +90,10 @@ pub(super) async fn confirm(
         chosen.domains = domain.to_string();
     }
     Ok(match chosen.choice() {
-        Ok(choice) => to_status(&service, &service.choose(&id, &secret, &choice).await?.id).into_response(),
+        Ok(choice) => to_status(service, &service.choose(id, secret, &choice).await?.id).into_response(),
         Err(mistakes) => {
-            (StatusCode::UNPROCESSABLE_ENTITY, choices(&service, &chosen, &mistakes)).into_response()
+            let page = choices(service, &chosen, &mistakes);
+            (StatusCode::UNPROCESSABLE_ENTITY, shown_at(here, &chosen, None), page).into_response()
         }
     })
 }
@@ -110,17 +133,17 @@ impl Chosen {
     }
 }
 
-fn already_used(service: &ClaimService, id: &ClaimId) -> Markup {
-    let content = html! {
-        p { "The link works once, and this choice has not been applied. "
-            a href=(public_path(service, &format!("/optout/requests/{id}"))) { "See what was done" } ", or "
-            a href=(public_path(service, "/optout")) { "send a new request" } "." }
-    };
-    page("This link has been used", content)
+fn alert(mistakes: &[String]) -> Markup {
+    html! {
+        @if !mistakes.is_empty() {
+            div role="alert" tabindex="-1" autofocus { @for mistake in mistakes { p { (sentence(mistake)) } } }
+        }
+    }
 }
 
-fn confirmation(service: &ClaimService, asks: &[Ask]) -> Markup {
+fn confirmation(service: &ClaimService, asks: &[Ask], trouble: &[String]) -> Markup {
     let content = html! {
+        (alert(trouble))
         @if asks.is_empty() {
             p { "What is left of this request concerns another site, so a person will review it." }
         } @else {
@@ -144,9 +167,7 @@ fn choices(service: &ClaimService, chosen: &Chosen, mistakes: &[String]) -> Mark
         }
     };
     let content = html! {
-        @if !mistakes.is_empty() {
-            div role="alert" tabindex="-1" autofocus { @for mistake in mistakes { p { (sentence(mistake)) } } }
-        }
+        (alert(mistakes))
         p { "You wrote to us, and a person will read your mail. To have something done at once, choose it here. Nothing changes until you confirm." }
         form method="post" {
             fieldset {

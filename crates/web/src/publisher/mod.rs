@@ -7,6 +7,7 @@ mod form;
 mod layout;
 mod link;
 mod refusal;
+mod returned;
 mod status;
 
 use std::time::Duration;
@@ -14,7 +15,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderValue, header};
-use axum::middleware::map_response;
+use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::Response;
 use axum::routing::{get, post};
 use mannerly_publisher::ClaimService;
@@ -33,7 +34,8 @@ pub fn router(service: ClaimService) -> Router {
         .route("/optout", get(form::show).post(form::submit))
         .route("/optout/requests/{id}", get(status::show).post(status::check))
         .route("/optout/requests/{id}/confirm/{secret}", get(link::open).post(link::confirm))
-        .route("/optout/requests/{id}/link", post(status::resend_link))
+        .route("/optout/requests/{id}/link", get(status::back).post(status::resend_link))
+        .route_layer(from_fn_with_state(service.clone(), returned::lead_to_a_page))
         .route("/v1/requests", post(api::submit))
         .route("/v1/requests/{id}", get(api::show))
         .route("/v1/requests/{id}/check", post(api::check))
@@ -49,12 +51,12 @@ async fn keep_private(mut response: Response) -> Response {
     response.headers_mut().extend(
         [
             (header::CONTENT_SECURITY_POLICY, policy),
-            (header::CACHE_CONTROL, "no-store"),
             (header::REFERRER_POLICY, "no-referrer"),
             (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         ]
         .map(|(name, value)| (name, HeaderValue::from_static(value))),
     );
+    response.headers_mut().entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     response
 }
 

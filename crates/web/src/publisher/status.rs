@@ -11,12 +11,21 @@ use super::client::Client;
 use super::layout::{page, sentence};
 use super::public_path;
 use super::refusal::{Refusal, claim_id};
+use super::returned::{Returned, shown_at};
 
 pub(super) async fn show(
     State(service): State<ClaimService>,
     Path(id): Path<String>,
+    returned: Returned,
 ) -> Result<Markup, Refusal> {
-    status(&service, service.claim(&claim_id(&id)?).await?, None).await
+    status(&service, service.claim(&claim_id(&id)?).await?, returned.alert.as_deref()).await
+}
+
+pub(super) async fn back(
+    State(service): State<ClaimService>,
+    Path(id): Path<String>,
+) -> Result<Redirect, Refusal> {
+    Ok(to_status(&service, &claim_id(&id)?))
 }
 
 pub(super) async fn check(
@@ -27,13 +36,11 @@ pub(super) async fn check(
     let id = claim_id(&id)?;
     Ok(match service.check_dns(&id, client).await.map_err(Refusal::from) {
         Ok(claim) if TxtRecord::wanted_for(&claim).is_empty() => to_status(&service, &id).into_response(),
-        Ok(claim) => {
+        Ok(_) => {
             let alert = "the records below were not found, or do not cover all that is asked; DNS can take an hour to change";
-            status(&service, claim, Some(alert)).await?.into_response()
+            alerted(&service, &id, alert).await?
         }
-        Err(refusal) => {
-            refusal.with(status(&service, service.claim(&id).await?, Some(refusal.detail())).await?)
-        }
+        Err(refusal) => refusal.with(alerted(&service, &id, refusal.detail()).await?),
     })
 }
 
@@ -41,12 +48,26 @@ pub(super) async fn resend_link(
     State(service): State<ClaimService>,
     Path(id): Path<String>,
     Client(client): Client,
-) -> Result<Redirect, Refusal> {
-    Ok(to_status(&service, &service.resend_link(&claim_id(&id)?, client).await?.id))
+) -> Result<Response, Refusal> {
+    let id = claim_id(&id)?;
+    Ok(match service.resend_link(&id, client).await.map_err(Refusal::from) {
+        Ok(claim) => to_status(&service, &claim.id).into_response(),
+        Err(refusal) => refusal.with(alerted(&service, &id, refusal.detail()).await?),
+    })
+}
+
+/// The request's page, as the answer to a form that did not do what it was meant to.
+pub(super) async fn alerted(service: &ClaimService, id: &ClaimId, alert: &str) -> Result<Response, Refusal> {
+    let page = status(service, service.claim(id).await?, Some(alert)).await?;
+    Ok((shown_at(&address(id), (), Some(alert)), page).into_response())
+}
+
+fn address(id: &ClaimId) -> String {
+    format!("/optout/requests/{id}")
 }
 
 pub(super) fn to_status(service: &ClaimService, id: &ClaimId) -> Redirect {
-    Redirect::to(&public_path(service, &format!("/optout/requests/{id}")))
+    Redirect::to(&public_path(service, &address(id)))
 }
 
 pub(super) fn wish(service: &ClaimService, ask: &Ask) -> Markup {

@@ -1,5 +1,6 @@
 //! An app's view of the API, and stories to find there.
 
+use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::http::{HeaderMap, Request};
 use mannerly_crawl::{ArticleId, Draft, Evidence, ReviewStanding};
@@ -107,6 +108,10 @@ async fn answer(room: &Newsroom, request: Request<Body>) -> Answer {
     let routes = Api::new(room.store_as(Role::DataApi), None)
         .with_policy(Some(room.policy.clone()))
         .guarded_by(TOKEN.parse().unwrap());
+    answer_of(routes, request).await
+}
+
+pub(crate) async fn answer_of(routes: Router, request: Request<Body>) -> Answer {
     let (head, body) = routes.oneshot(request).await.unwrap().into_parts();
     let text = String::from_utf8(to_bytes(body, usize::MAX).await.unwrap().into()).unwrap();
     Answer {

@@ -7,7 +7,7 @@ use crate::client::{Answer, App, TOKEN};
 
 const NO_ID: &str = "00000000000000000000000000000000";
 
-fn assert_problem(answer: &Answer, status: u16, cause: &str) {
+pub(crate) fn assert_problem(answer: &Answer, status: u16, cause: &str) {
     assert_eq!((answer.status, &answer.json["status"]), (status, &status.into()), "{}", answer.text);
     assert_eq!(answer.headers["content-type"], "application/problem+json");
     assert!(answer.json["detail"].as_str().unwrap().contains(cause), "{}", answer.text);

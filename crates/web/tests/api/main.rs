@@ -3,10 +3,13 @@
 
 mod client;
 mod contract;
+mod cursors;
 mod editing;
 mod editions;
 mod ending;
 mod keeping;
 mod listing;
 mod morning;
+mod operating;
 mod prices;
+mod sources;

@@ -16,7 +16,7 @@ fn mime(from: &str, html: &str) -> String {
 }
 
 /// Does what the receipt rule does: stores the mail, then calls the function with SES's event.
-async fn deliver(stack: &TestStack, from: &str, html: &str, dmarc: &str) {
+pub(crate) async fn deliver(stack: &TestStack, from: &str, html: &str, dmarc: &str) {
     let id = format!("{:032x}", fastrand::u128(..));
     let put =
         aws_sdk_s3::Client::new(&stack.config).put_object().bucket(stack.aws.output("MailBucket").unwrap());
@@ -48,7 +48,7 @@ async fn call(stack: &TestStack, event: &Value) {
 }
 
 /// The emulator's SES is in the sandbox, where both ends of a mail must be verified.
-async fn verify(stack: &TestStack, recipient: &str) {
+pub(crate) async fn verify(stack: &TestStack, recipient: &str) {
     let ses = aws_sdk_sesv2::Client::new(&stack.config);
     for address in ["a@bot.example", recipient] {
         if let Err(error) = ses.create_email_identity().email_identity(address).send().await {
@@ -69,7 +69,7 @@ async fn public_url(stack: &TestStack) -> String {
 
 /// The mail that the emulator's SES was asked to send to `address`.
 #[expect(clippy::disallowed_methods, reason = "this asks the emulator, not a website")]
-async fn sent_to(stack: &TestStack, address: &str) -> Vec<String> {
+pub(crate) async fn sent_to(stack: &TestStack, address: &str) -> Vec<String> {
     let log = reqwest::get(format!("{}/_ministack/ses/messages", stack.config.endpoint_url().unwrap())).await;
     let log: Value = serde_json::from_str(&log.unwrap().text().await.unwrap()).unwrap();
     let all = log["messages"].as_object().unwrap().values().flat_map(|sent| sent.as_array().unwrap());

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Bot, infra_stack};
+use crate::harness::{Bot, eventually, infra_stack};
 
 const FUNCTION: &str = "AWS::Serverless::Function";
 
@@ -92,8 +92,9 @@ async fn the_stack_fits_a_new_account_and_its_time_outs_fit_each_other() {
         assert_eq!(function.get("ReservedConcurrentExecutions"), None, "{name}");
     }
     let number = |pointer| template.pointer(pointer).and_then(Value::as_u64).unwrap();
-    let (fetchers, scheduler) = (number("/Mappings/Fleets/small/Fetchers"), 1);
-    assert!(2 * fetchers + scheduler < 10);
+    let (fetchers, scheduler, summarizer, webhooks) = (number("/Mappings/Fleets/small/Fetchers"), 1, 1, 1);
+    assert!(2 * fetchers + scheduler + summarizer + webhooks < 10);
+    assert!(number("/Resources/Webhooks/Properties/Timeout") < 60, "two minutes' calls could overlap");
 
     for (fleet, fetchers) in mannerly_cost::FLEETS {
         assert_eq!(template["Mappings"]["Fleets"][fleet]["Fetchers"], fetchers, "`estimate` is out of step");
@@ -134,6 +135,7 @@ async fn the_functions_emit_every_metric_that_the_dashboard_and_the_alarms_read(
 
     let bot = Bot::news(&["AlarmEmail=operator@bot.example"], 1, 1).await;
     bot.crawl().await;
+    eventually("webhooks are sent", async || bot.stack.aws.call_webhooks(&json!({})).await.is_ok()).await;
     let dump = bot.stack.dump().await;
     let lines = dump.iter().filter(|(name, _)| name.ends_with("Logs")).flat_map(|(_, log)| log.lines());
     let documents: Vec<Value> = lines.filter_map(|line| serde_json::from_str(line).ok()).collect();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use mannerly_publisher::limits::MAX_MAIL_BYTES;
-use mannerly_publisher::{Provenance, SesReceipt, is_mail};
+use mannerly_publisher::{Provenance, SesReceipt, is_mail, saved_mail};
 
 use super::request::print_outcome;
 use super::service::MailArguments;
@@ -86,9 +86,5 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     let mut raw = Vec::new();
     source.take(MAX_MAIL_BYTES as u64 + 1).read_to_end(&mut raw)?;
     ensure!(raw.len() <= MAX_MAIL_BYTES, "it is over the limit of {} MB", MAX_MAIL_BYTES >> 20);
-    Ok(match encoding_rs::Encoding::for_bom(&raw) {
-        Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => raw.split_off(mark),
-        Some((encoding, _)) => encoding.decode(&raw).0.into_owned().into_bytes(),
-        None => raw,
-    })
+    Ok(saved_mail(&raw))
 }

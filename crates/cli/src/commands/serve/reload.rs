@@ -12,13 +12,16 @@ use axum::extract::Request;
 use mannerly_crawl::Store;
 use mannerly_crawl::audit::KEY_DIRECTORY_PATH;
 use mannerly_publisher::ClaimService;
+use mannerly_web::api::RefusedSettings;
 use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tower::ServiceExt;
 
+use super::monitor::Monitor;
 use super::settings::Settings;
 use super::tasks::BackgroundTasks;
+use crate::commands::webhooks::Delivery;
 use crate::deployment::Deployment;
 
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
@@ -43,11 +46,13 @@ struct Setup {
     routes: Router,
     /// `None` for a stack, which runs itself.
     tasks: Option<BackgroundTasks>,
+    webhooks: Delivery,
 }
 
 pub(super) struct Reloader<'a> {
     deployment: &'a Deployment,
     store: &'a Store,
+    monitor: &'a Arc<Monitor>,
     endpoints_for: &'a dyn Fn(&Settings) -> Endpoints,
     wanted: watch::Sender<Arc<Setup>>,
     shared: Arc<Shared>,
@@ -65,17 +70,19 @@ impl Setup {
     async fn new(
         deployment: &Deployment,
         store: &Store,
+        monitor: &Arc<Monitor>,
         settings: Settings,
         endpoints_for: &dyn Fn(&Settings) -> Endpoints,
     ) -> Result<Arc<Self>> {
         let Endpoints { routes, service } = endpoints_for(&settings);
         let tasks = match deployment.data_folder() {
-            Some(_) => {
-                Some(BackgroundTasks::new(store, &settings.policy, settings.key.clone(), service).await?)
-            }
+            Some(_) => Some(
+                BackgroundTasks::new(store, monitor, &settings.policy, settings.key.clone(), service).await?,
+            ),
             None => None,
         };
-        Ok(Arc::new(Self { routes, settings, tasks }))
+        let webhooks = Delivery::start(deployment, store, &settings.policy).await?;
+        Ok(Arc::new(Self { routes, settings, tasks, webhooks }))
     }
 }
 
@@ -84,22 +91,27 @@ impl<'a> Reloader<'a> {
     pub(super) async fn new(
         deployment: &'a Deployment,
         store: &'a Store,
+        monitor: &'a Arc<Monitor>,
         settings: Settings,
         endpoints_for: &'a dyn Fn(&Settings) -> Endpoints,
     ) -> Result<Self> {
-        let setup = Setup::new(deployment, store, settings, endpoints_for).await?;
+        let setup = Setup::new(deployment, store, monitor, settings, endpoints_for).await?;
         let routes = watch::Sender::new(setup.routes.clone());
         let shared = Arc::new(Shared { routes, look_now: Notify::new(), looks: watch::Sender::default() });
-        Ok(Self { deployment, store, endpoints_for, wanted: watch::Sender::new(setup), shared })
+        Ok(Self { deployment, store, monitor, endpoints_for, wanted: watch::Sender::new(setup), shared })
     }
 
     /// Passes each request to the routes of the settings in force.
     pub(super) fn routes(&self) -> Router {
         let (shared, is_local) = (self.shared.clone(), self.deployment.data_folder().is_some());
-        Router::new().fallback(move |request: Request| async move {
+        let monitor = self.monitor.clone();
+        Router::new().fallback(move |mut request: Request| async move {
             // A `crawl` in another process uses a new key at once, and a site may come straight to check it.
             if is_local && matches!(request.uri().path(), "/bot" | KEY_DIRECTORY_PATH) {
                 let _ = timeout(PATIENCE, shared.next_look()).await;
+            }
+            if let Some(refusal) = monitor.reload.borrow().refusal.clone() {
+                request.extensions_mut().insert(RefusedSettings(refusal));
             }
             let routes = shared.routes.borrow().clone();
             routes.oneshot(request).await
@@ -120,7 +132,8 @@ impl<'a> Reloader<'a> {
                 tasks.keep_summarizing(until).await;
             }
         });
-        tokio::join!(crawling, summarizing, stop.run_until_cancelled(self.watch_settings()));
+        let delivering = self.under_newest(stop, async |setup, until| setup.webhooks.keep_going(until).await);
+        tokio::join!(crawling, summarizing, delivering, stop.run_until_cancelled(self.watch_settings()));
     }
 
     /// Runs `work`, and for each new setup asks it to end and runs it again.
@@ -139,15 +152,18 @@ impl<'a> Reloader<'a> {
     async fn watch_settings(&self) {
         let is_local = self.deployment.data_folder().is_some();
         let pause = if is_local { BETWEEN_LOOKS } else { BETWEEN_LOOKS_AT_A_STACK };
-        let mut warned = None;
         loop {
             let _ = timeout(pause, self.shared.look_now.notified()).await;
             self.shared.looks.send_modify(|(begun, _)| *begun += 1);
-            let trouble = self.look().await.err().map(|error| format!("{error:#}"));
-            if let Some(trouble) = trouble.as_ref().filter(|_| trouble != warned) {
-                eprintln!("warning: going on with the last usable settings: {trouble}");
-            }
-            warned = trouble;
+            let refusal = self.look().await.err().map(|error| format!("{error:#}"));
+            self.monitor.reload.send_modify(|reload| {
+                match &refusal {
+                    same if *same == reload.refusal => {}
+                    Some(why) => eprintln!("warning: going on with the last usable settings: {why}"),
+                    None => eprintln!("The settings can be used again."),
+                }
+                reload.refusal = refusal;
+            });
             self.shared.looks.send_modify(|(_, ended)| *ended += 1);
         }
     }
@@ -174,10 +190,12 @@ impl<'a> Reloader<'a> {
         if settings != read().await? {
             return Ok(());
         }
-        let setup = Setup::new(self.deployment, self.store, settings, self.endpoints_for).await?;
+        let setup =
+            Setup::new(self.deployment, self.store, self.monitor, settings, self.endpoints_for).await?;
         let mut routes = self.shared.routes.subscribe();
         let old = self.wanted.send_replace(setup.clone());
         let _ = routes.changed().await;
+        self.monitor.reload.send_modify(|reload| reload.applied_at = self.store.now());
         if setup.settings.policy == old.settings.policy {
             match &setup.settings.key {
                 Some(key) => eprintln!("Requests are now signed with the key {}.", key.id()),

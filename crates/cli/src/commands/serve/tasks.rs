@@ -14,17 +14,17 @@ use mannerly_rules::Policy;
 use mannerly_summary::{Halt, Summarizer};
 use tokio_util::sync::CancellationToken;
 
+use super::monitor::Monitor;
 use crate::commands::crawl::{local_fetcher, summaries};
 use crate::output::counted;
 
-const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
-const AFTER_A_FAILURE: Duration = Duration::from_secs(30);
 const OVER_BUDGET: Duration = Duration::from_secs(15 * 60);
 const FINISHING_TIME: Duration = Duration::from_secs(10 * 60);
 const BETWEEN_FINISHES: Duration = Duration::from_secs(10);
 
 pub(super) struct BackgroundTasks {
     store: Store,
+    monitor: Arc<Monitor>,
     scheduler: Scheduler,
     fetcher: Arc<Fetcher>,
     summarizer: Summarizer,
@@ -36,31 +36,35 @@ impl BackgroundTasks {
     /// Fails on whatever would keep every run from working.
     pub(super) async fn new(
         store: &Store,
+        monitor: &Arc<Monitor>,
         policy: &Arc<Policy>,
         key: Option<SigningKey>,
         service: ClaimService,
     ) -> Result<Self> {
         let scheduler = Scheduler::new(store.clone(), policy.clone());
         scheduler.check_preset().await?;
-        let fetcher = Arc::new(local_fetcher(store, policy)?.with_signing_key(key));
+        let fetcher = local_fetcher(store, policy)?.with_signing_key(key);
+        let fetcher = Arc::new(fetcher.with_observer(monitor.requests.observer()));
         let summarizer = Summarizer::new(store.clone(), policy.clone());
         let service = service.with_time_limit(FINISHING_TIME);
-        Ok(Self { store: store.clone(), scheduler, fetcher, summarizer, service, since: store.now() })
+        let (store, monitor, since) = (store.clone(), monitor.clone(), store.now());
+        Ok(Self { store, monitor, scheduler, fetcher, summarizer, service, since })
     }
 
     /// Writes summaries until `stop`, and then waits for the models' answers that are under way.
     pub(super) async fn keep_summarizing(&self, stop: &CancellationToken) {
-        repeat("write summaries", stop, || self.summarize(stop)).await;
+        self.monitor.tasks.repeat("write summaries", stop, || self.summarize(stop)).await;
     }
 
     /// Runs every task but summarizing. They end within seconds of `stop`.
     pub(super) async fn keep_crawling(&self, stop: &CancellationToken) {
+        let tasks = &self.monitor.tasks;
         tokio::join!(
-            repeat("start a run", stop, || self.start_run()),
-            repeat("crawl", stop, || self.crawl(stop)),
-            repeat("remove expired text", stop, || self.sweep()),
-            repeat("migrate the store", stop, || self.migrate(stop)),
-            repeat("finish a publisher's request", stop, || self.finish_requests(stop)),
+            tasks.repeat("start a run", stop, || self.start_run()),
+            tasks.repeat("crawl", stop, || self.crawl(stop)),
+            tasks.repeat("remove expired text", stop, || self.sweep()),
+            tasks.repeat("migrate the store", stop, || self.migrate(stop)),
+            tasks.repeat("finish a publisher's request", stop, || self.finish_requests(stop)),
         );
     }
 
@@ -108,18 +112,5 @@ impl BackgroundTasks {
 
     async fn sweep(&self) -> Result<()> {
         Ok(self.scheduler.sweep().await.map(drop)?)
-    }
-}
-
-async fn repeat<F: Future<Output = Result<()>>>(what: &str, stop: &CancellationToken, task: impl Fn() -> F) {
-    while !stop.is_cancelled() {
-        let pause = match task().await {
-            Ok(()) => BETWEEN_LOOKS,
-            Err(error) => {
-                eprintln!("error: cannot {what}: {error:#}");
-                AFTER_A_FAILURE
-            }
-        };
-        stop.run_until_cancelled(tokio::time::sleep(pause)).await;
     }
 }

@@ -1,31 +1,41 @@
-//! Where the server's token comes from.
+//! Where the server's tokens come from.
 
 use std::env::{self, VarError};
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use mannerly_rules::text;
 use mannerly_web::api::Token;
 use tempfile::NamedTempFile;
 
-const VARIABLE: &str = "MANNERLY_TOKEN";
-const FILE: &str = "api-token";
+pub(super) const OPERATOR: TokenSource = TokenSource { variable: "MANNERLY_TOKEN", file: "api-token" };
+pub(super) const APP: TokenSource = TokenSource { variable: "MANNERLY_APP_TOKEN", file: "app-token" };
 
-/// The token, and words that tell the operator where to get it.
-pub(super) fn find(data_folder: Option<&Path>) -> Result<(Token, String)> {
-    match (env::var(VARIABLE), data_folder) {
-        (Ok(given), _) => Ok((given.parse().context(VARIABLE)?, format!("in ${VARIABLE}"))),
-        (Err(VarError::NotUnicode(_)), _) => bail!("{VARIABLE} is not valid text"),
-        (Err(VarError::NotPresent), Some(folder)) => {
-            let path = folder.join(FILE);
-            let token =
-                read_or_make(folder, &path).with_context(|| format!("cannot use {}", path.display()))?;
-            Ok((token, format!("in {}", path.display())))
-        }
-        (Err(VarError::NotPresent), None) => {
-            let token = Token::random()?;
-            let whereabouts = format!("{}, for this process; ${VARIABLE} sets a lasting one", token.reveal());
-            Ok((token, whereabouts))
+pub(super) struct TokenSource {
+    variable: &'static str,
+    file: &'static str,
+}
+
+impl TokenSource {
+    /// The token, and words that tell the operator where to get it.
+    pub(super) fn find(self, data_folder: Option<&Path>) -> Result<(Token, String)> {
+        let Self { variable, file } = self;
+        match (env::var(variable), data_folder) {
+            (Ok(given), _) => Ok((given.parse().context(variable)?, format!("in ${variable}"))),
+            (Err(VarError::NotUnicode(_)), _) => bail!("{variable} is not valid text"),
+            (Err(VarError::NotPresent), Some(folder)) => {
+                let path = folder.join(file);
+                let token =
+                    read_or_make(folder, &path).with_context(|| format!("cannot use {}", path.display()))?;
+                Ok((token, format!("in {}", path.display())))
+            }
+            (Err(VarError::NotPresent), None) => {
+                let token = Token::random()?;
+                let whereabouts =
+                    format!("{}, for this process; ${variable} sets a lasting one", token.reveal());
+                Ok((token, whereabouts))
+            }
         }
     }
 }
@@ -42,5 +52,5 @@ fn read_or_make(folder: &Path, path: &Path) -> Result<Token> {
             return Err(failure.error.into());
         }
     }
-    Ok(std::fs::read_to_string(path)?.parse()?)
+    Ok(text::decode(&std::fs::read(path)?, || encoding_rs::UTF_8).parse()?)
 }

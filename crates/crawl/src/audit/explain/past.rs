@@ -69,6 +69,9 @@ async fn visit(
         let what = format!("{lead}: {answer}, {} bytes; {finding}.{ruling}", request.bytes);
         let verdict = match request.facts.is_refetch {
             true => Statement::new(finding.outcome, format!("{lead}, and no longer kept: {finding}.")),
+            false if request.facts.run.is_of_sandbox() && request.facts.kind != RequestKind::Page => {
+                Statement::new(None, format!("{lead}, which left no record but the log: {finding}."))
+            }
             false => requested(&finding),
         };
         let target = request.detail.as_deref().filter(|_| request.outcome == Outcome::Redirected);
@@ -149,7 +152,9 @@ async fn visit(
 }
 
 async fn request_in_words(store: &Store, request: &LoggedRequest) -> Result<&'static str> {
-    if !request.facts.is_refetch {
+    if request.facts.run.is_of_sandbox() {
+        return Ok("Requested in a trial of a source");
+    } else if !request.facts.is_refetch {
         return Ok("Requested");
     }
     Ok(match PastPolicies::new(store).get(&request.facts.policy).await? {

@@ -24,7 +24,7 @@ pub enum Allowance {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Spending {
+pub(crate) struct Spending {
     used: u32,
     until: Timestamp,
 }

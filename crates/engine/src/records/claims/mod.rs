@@ -3,7 +3,7 @@
 pub(crate) mod allowance;
 pub(crate) mod ask;
 pub(crate) mod record;
-mod repeats;
+pub(crate) mod repeats;
 
 use futures_util::TryStreamExt;
 use mannerly_store::{

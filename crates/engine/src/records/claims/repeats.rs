@@ -11,7 +11,7 @@ use super::record::ClaimId;
 use crate::keys;
 
 #[derive(Serialize, Deserialize)]
-struct Submitted {
+pub(crate) struct Submitted {
     id: ClaimId,
     until: Timestamp,
 }

@@ -17,7 +17,7 @@ const CENTURY: Duration = Duration::from_hours(36_500 * 24);
 pub struct PolicyId(String);
 
 #[derive(Serialize, Deserialize)]
-struct PastPolicy {
+pub(crate) struct PastPolicy {
     effective: Large,
 }
 

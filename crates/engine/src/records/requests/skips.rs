@@ -68,7 +68,7 @@ impl Skips {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Skipped {
+pub(crate) struct Skipped {
     run: RunId,
     at: Timestamp,
     expires: Timestamp,

@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Span, SpanRelativeTo};
-use mannerly_store::{DAY, Result};
+use mannerly_store::DAY;
 use serde::{Deserialize, Serialize};
 
-use super::{Source, Sources};
+use super::Source;
 
 const WEIGHTS: RangeInclusive<f64> = 0.1..=10.0;
 const USUAL_WEIGHT: f64 = 1.0;
@@ -18,9 +18,9 @@ const AGES: RangeInclusive<Duration> = Duration::from_mins(1)..=Duration::from_h
 #[doc(hidden)]
 pub struct SourceSettings {
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    weight: Option<f64>,
+    pub weight: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    max_age: Option<Duration>,
+    pub max_age: Option<Duration>,
 }
 
 /// Why a weight or an age is refused.
@@ -31,13 +31,11 @@ pub enum InvalidSourceSetting {
     Weight,
     #[error("maximum age: give a time from 1m to 3650d, such as 36h or 7d")]
     MaxAge,
-    #[error("its cells do not line up with the header; put quotes around any cell with a comma")]
-    Misaligned,
 }
 
 impl SourceSettings {
     /// Kept to two decimals. Blank or `none` gives the usual weight back.
-    pub fn with_weight(self, typed: &str) -> std::result::Result<Self, InvalidSourceSetting> {
+    pub fn with_weight(self, typed: &str) -> Result<Self, InvalidSourceSetting> {
         let read = |text: &str| {
             let weight = text.replace(',', ".").parse().ok().filter(|weight| WEIGHTS.contains(weight));
             weight.map(|weight: f64| (weight * 100.0).round() / 100.0).ok_or(InvalidSourceSetting::Weight)
@@ -46,7 +44,7 @@ impl SourceSettings {
     }
 
     /// Such as `36h` or `2 weeks`. Blank or `none` lifts the limit.
-    pub fn with_max_age(self, typed: &str) -> std::result::Result<Self, InvalidSourceSetting> {
+    pub fn with_max_age(self, typed: &str) -> Result<Self, InvalidSourceSetting> {
         let read = |text: &str| {
             // `1M` may be meant as a month, and must not become a minute.
             let text = if text.ends_with('M') { text.to_owned() } else { text.to_lowercase() };
@@ -55,11 +53,6 @@ impl SourceSettings {
         };
         let max_age = given(typed).map(|text| read(text).ok_or(InvalidSourceSetting::MaxAge)).transpose()?;
         Ok(Self { max_age, ..self })
-    }
-
-    /// `None` for the usual one.
-    pub fn unusual_weight(&self) -> Option<f64> {
-        self.weight
     }
 
     /// As it may be typed: `7d`, `36h`, `1h 30m`.
@@ -81,6 +74,26 @@ fn given(text: &str) -> Option<&str> {
 }
 
 impl Source {
+    /// The operator's name for it, which is the credit that readers see.
+    pub fn credit(&self) -> Option<&str> {
+        self.credit.as_deref()
+    }
+
+    /// The operator's name for it, or else its listing's.
+    pub fn shown_name(&self) -> Option<&str> {
+        self.credit().or(self.name.as_deref())
+    }
+
+    /// A list of CSS selectors for the elements that hold its articles' text.
+    pub fn text_selector(&self) -> Option<&str> {
+        self.text_selector.as_deref()
+    }
+
+    /// A list of CSS selectors for the elements that are no part of its articles' text.
+    pub fn leave_out_selector(&self) -> Option<&str> {
+        self.leave_out_selector.as_deref()
+    }
+
     /// How much its stories count in the order of an edition: from 0.1 to 10, and 1 unless it is set.
     pub fn weight(&self) -> f64 {
         self.settings.weight.unwrap_or(USUAL_WEIGHT)
@@ -89,12 +102,5 @@ impl Source {
     /// Its entries that are dated earlier than this long ago are not requested.
     pub fn max_age(&self) -> Option<Duration> {
         self.settings.max_age
-    }
-}
-
-impl Sources<'_> {
-    /// Says whether anything changed.
-    pub async fn set_settings(self, source: &Source, settings: SourceSettings) -> Result<bool> {
-        self.change(&source.id, |source| source.settings = settings).await
     }
 }

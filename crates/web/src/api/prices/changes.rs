@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::State;
-use mannerly_crawl::ChangeKind;
+use mannerly_crawl::{Change, ChangeKind};
 use mannerly_extract::{Caveat, Money, Offer};
 use mannerly_prices::{Catalog, ChangeFilter};
 use serde::{Deserialize, Serialize};
@@ -10,12 +10,12 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::Time;
 use crate::api::request::Parameters;
-use crate::api::{Api, Problem, paging};
+use crate::api::{Api, Problem, cursors, paging};
 
 const LIST: &str = "price-changes";
 
 #[derive(Serialize, ToSchema)]
-struct PriceChange {
+pub(crate) struct PriceChange {
     /// Never used twice.
     id: String,
     /// One or more of those that were asked for.
@@ -34,6 +34,22 @@ struct PriceChange {
     voided: bool,
     #[schema(required)]
     previous_price: Option<Money>,
+}
+
+impl PriceChange {
+    pub(crate) fn of(number: u64, change: Change) -> Self {
+        Self {
+            id: number.to_string(),
+            kinds: change.kinds,
+            at: Time(change.at),
+            url: change.url.into(),
+            offer_id: change.offer_id.map(String::from),
+            caveats: change.offer.caveats(),
+            voided: change.is_voided,
+            offer: change.offer,
+            previous_price: change.previous_price,
+        }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -66,17 +82,14 @@ pub(super) struct Since {
     (status = 200, description = "A page of changes", body = PriceChanges),
     (status = 400, description = "A parameter is unknown or malformed"),
     (status = 404, description = "No price has been seen for `product`"),
+    (status = 410, description = "What came after the cursor is not kept, as after a restore: start again without one"),
 ))]
 pub(super) async fn list(
     State(api): State<Api>,
     Parameters(since): Parameters<Since>,
 ) -> Result<Json<PriceChanges>, Problem> {
     let limit = paging::limit(since.limit.as_deref())?;
-    let after = match since.cursor.as_deref() {
-        Some("now") => Catalog::new(&api.store).last_change_number().await?,
-        cursor => paging::position(LIST, cursor)?
-            .map_or(Ok(0), |it| it.parse().map_err(|_| paging::bad_cursor()))?,
-    };
+    let after = cursors::after(&Catalog::new(&api.store), LIST, since.cursor.as_deref()).await?;
     let mut filter = ChangeFilter::default();
     if let Some(kinds) = &since.kinds {
         filter.kinds =
@@ -86,17 +99,7 @@ pub(super) async fn list(
     filter.product = product.map_err(|error| Problem::bad_request(format!("product: {error}")))?;
     let found = Catalog::new(&api.store).changes_after(after, limit, &filter).await?;
     let found = found.ok_or_else(|| Problem::not_found("no price has been seen for that product"))?;
-    let changes = found.changes.into_iter().map(|(number, change)| PriceChange {
-        id: number.to_string(),
-        kinds: change.kinds,
-        at: Time(change.at),
-        url: change.url.into(),
-        offer_id: change.offer_id.map(String::from),
-        caveats: change.offer.caveats(),
-        voided: change.is_voided,
-        offer: change.offer,
-        previous_price: change.previous_price,
-    });
-    let next_cursor = paging::cursor(LIST, &found.cursor.to_string());
+    let changes = found.changes.into_iter().map(|(number, change)| PriceChange::of(number, change));
+    let next_cursor = cursors::next(&Catalog::new(&api.store), LIST, found.cursor).await?;
     Ok(Json(PriceChanges { changes: changes.collect(), next_cursor, more: found.has_more }))
 }

@@ -1,6 +1,6 @@
 //! Price history, product search and the list of changes.
 
-mod changes;
+pub(crate) mod changes;
 mod corrections;
 mod history;
 mod lookup;
@@ -10,11 +10,11 @@ mod watches;
 
 use axum::Router;
 use axum::routing::{get, post};
-use jiff::Timestamp;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use utoipa::{OpenApi, ToSchema};
 
 use super::Api;
+use super::time::Time;
 
 pub(super) fn routes() -> Router<Api> {
     Router::new()
@@ -37,17 +37,6 @@ pub(super) fn document() -> utoipa::openapi::OpenApi {
         .merge_from(search::Document::openapi())
         .merge_from(matches::Document::openapi())
         .merge_from(watches::Document::openapi())
-}
-
-/// RFC 3339, in UTC, to the second.
-#[derive(ToSchema)]
-#[schema(value_type = String, format = DateTime)]
-struct Time(Timestamp);
-
-impl Serialize for Time {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&format_args!("{:.0}", self.0))
-    }
 }
 
 #[derive(Serialize, ToSchema)]

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, OpenApi, ToSchema};
 
 use super::Time;
-use crate::api::request::Parameters;
+use crate::api::request::{NoParameters, Parameters};
 use crate::api::{Api, Problem};
 
 pub(super) fn routes() -> Router<Api> {
@@ -27,10 +27,6 @@ struct Named {
     /// A page's address, a GTIN or a product's id.
     product: String,
 }
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Nothing {}
 
 /// A product whose pages are visited before others.
 #[derive(Serialize, ToSchema)]
@@ -51,7 +47,7 @@ struct WatchList {
     (status = 200, description = "The watches", body = WatchList),
     (status = 400, description = "It takes no parameter"),
 ))]
-async fn list(State(api): State<Api>, _: Parameters<Nothing>) -> Result<Json<WatchList>, Problem> {
+async fn list(State(api): State<Api>, _: Parameters<NoParameters>) -> Result<Json<WatchList>, Problem> {
     let watches = Watches::new(&api.store).all().await?;
     Ok(Json(WatchList { watches: watches.into_iter().map(Watch::from).collect() }))
 }

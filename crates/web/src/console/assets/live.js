@@ -1,4 +1,4 @@
-// Keeps the overview current by fetching the page again. Every page works without it.
+// Keeps the overview current by fetching the page again, and clears away pictures that fail. Every page works without it.
 "use strict";
 
 async function refresh() {
@@ -24,4 +24,11 @@ function wait() {
   setTimeout(() => refresh().catch(() => document.body.classList.add("offline")).finally(wait), seconds * 1000);
 }
 
+// The card then looks like one that never had a picture, with no credit for an empty frame.
+function dropIfBroken(picture) {
+  if (picture.matches?.("main img") && picture.complete && !picture.naturalWidth) (picture.closest("figure") ?? picture).remove();
+}
+
+document.addEventListener("error", (event) => dropIfBroken(event.target), true);
+[...document.images].filter((picture) => picture.currentSrc).forEach(dropIfBroken);
 wait();

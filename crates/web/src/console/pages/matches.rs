@@ -80,7 +80,7 @@ pub(crate) async fn list(view: View, Query(wanted): Query<Wanted>) -> Answer {
         .columns {
             form.card.stack #accept-all method="post" action="/console/matches/accept-all" {
                 label for="percent" { "Accept all that are this sure, or surer" span { "In per cent" } }
-                input #percent type="number" name="percent" min="0" max="100" value="90" required;
+                input #percent type="number" name="percent" min="0" max="100" value=(view.typed("percent").unwrap_or("90")) required;
                 button { "Accept all" }
             }
             (upload::form("/console/matches/import", "Import matches", "CSV with two offers to a row", match_list::MAX_BYTES))

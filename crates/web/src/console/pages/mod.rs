@@ -13,4 +13,5 @@ pub(super) mod sign_in;
 pub(super) mod site;
 pub(super) mod sources;
 pub(super) mod stories;
+pub(super) mod trial;
 pub(super) mod watches;

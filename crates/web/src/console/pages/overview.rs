@@ -1,9 +1,9 @@
 //! The run, what needs a person, and each site's health.
 
-use axum::Form;
 use axum::extract::Query;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect};
+use axum::{Extension, Form};
 use jiff::Timestamp;
 use mannerly_crawl::OutcomeGroup::{Failed, Kept, Skipped};
 use mannerly_crawl::Scheduler;
@@ -13,7 +13,9 @@ use mannerly_rules::Preset;
 use maud::{Markup, html};
 use serde::Deserialize;
 
+use crate::api::RefusedSettings;
 use crate::console::format::{ahead, counted, number, relative, span};
+use crate::console::kept;
 use crate::console::layout::Section;
 use crate::console::parts::{self, Tone, badge, empty, figure, heading, pager};
 use crate::console::view::{Answer, Failure, View};
@@ -51,16 +53,23 @@ pub(crate) async fn control_crawl(view: View, Form(action): Form<CrawlAction>) -
     Ok(Redirect::to("/").into_response())
 }
 
-pub(crate) async fn show(view: View, Query(shown): Query<Shown>) -> Answer {
+pub(crate) async fn show(
+    view: View,
+    refused: Option<Extension<RefusedSettings>>,
+    Query(shown): Query<Shown>,
+) -> Answer {
     let policy = &view.bot().policy;
     let status = Status::read(&view.bot().store, Some(policy)).await?;
     let is_going = status.run.as_ref().is_some_and(|run| run.finished_at.is_none());
+    let kept = kept::total(view.bot()).await;
     let lead = html! {
         (policy.bot.name) " · "
         @match status.next_run_at {
             Some(at) => { "runs at " (policy.schedule) " · next " (ahead(at, status.at)) },
             None => "runs only when asked",
         }
+        br;
+        (kept)
     };
     let actions = html! {
         form method="post" action="/console/crawl" {
@@ -75,6 +84,9 @@ pub(crate) async fn show(view: View, Query(shown): Query<Shown>) -> Answer {
     let content = html! {
         #live data-every=(if is_going && !status.paused { 2 } else { 20 }) {
             (heading("Overview", lead, actions))
+            @if let Some(Extension(RefusedSettings(why))) = &refused {
+                (parts::notice(Tone::Bad, html! { "The bot goes on with its last usable settings: " (why) }))
+            }
             @match &status.run {
                 Some(run) => (run_card(run, &status, policy.preset)),
                 None if status.sites.is_empty() => section.card {

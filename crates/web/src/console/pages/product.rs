@@ -41,6 +41,8 @@ struct Page {
     address: String,
     period: Period,
     now: Timestamp,
+    /// For what was typed in a form that was refused.
+    view: View,
 }
 
 pub(crate) async fn show(view: View, Query(wanted): Query<Wanted>) -> Answer {
@@ -64,7 +66,7 @@ pub(crate) async fn show(view: View, Query(wanted): Query<Wanted>) -> Answer {
     let at = |days: u32| {
         link("/console/product", &[("id", &wanted.id), ("variant", variant), ("days", &days.to_string())])
     };
-    let page = Page { address: at(days), period: product.period, now: store.now() };
+    let page = Page { address: at(days), period: product.period, now: store.now(), view: view.clone() };
     let watch = watches::button(store, &product, &page.address).await?;
     let variants = variants::card(store, &query, &product, days).await?;
     let mut numbers = 1..;

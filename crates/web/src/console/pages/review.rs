@@ -44,7 +44,7 @@ pub(crate) async fn list(view: View, Query(shown): Query<Shown>) -> Answer {
     let page = shown.waiting.min(last);
     let (first, mut cards) = (page * REQUESTS_PER_PAGE, Vec::new());
     for claim in waiting.iter().skip(first).take(REQUESTS_PER_PAGE) {
-        cards.push(request::card(bot, claim.clone(), page).await?);
+        cards.push(request::card(&view, claim.clone(), page).await?);
     }
     let to = |name, page: usize| (name, format!("{PATH}?waiting={page}"));
     let content = html! {

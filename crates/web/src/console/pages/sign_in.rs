@@ -3,20 +3,40 @@
 use std::sync::Arc;
 
 use axum::Form;
-use axum::extract::State;
+use axum::extract::{Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 use serde::Deserialize;
 
+use crate::console::format::link;
 use crate::console::parts::{Tone, notice};
-use crate::console::{Console, guard, layout};
+use crate::console::{Console, forms, guard, layout};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Attempt {
     token: String,
     next: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Shown {
+    next: String,
+    wrong: bool,
+}
+
+pub(crate) async fn show(
+    State(console): State<Arc<Console>>,
+    headers: HeaderMap,
+    Query(shown): Query<Shown>,
+) -> Response {
+    if console.has_session(&headers) {
+        Redirect::to(guard::own_path(&shown.next)).into_response()
+    } else {
+        ask(&shown.next, shown.wrong)
+    }
 }
 
 pub(crate) fn ask(next: &str, was_wrong: bool) -> Response {
@@ -41,11 +61,14 @@ pub(crate) async fn submit(
 ) -> Response {
     if console.token.matches(attempt.token.trim()) {
         console.admit(&headers, guard::own_path(&attempt.next))
+    } else if forms::wants_a_page(&headers) {
+        let again = [("next", guard::own_path(&attempt.next)), ("wrong", "true")];
+        Redirect::to(&link("/console/sign-in", &again)).into_response()
     } else {
         ask(&attempt.next, true)
     }
 }
 
-pub(crate) async fn leave(State(console): State<Arc<Console>>) -> Response {
-    console.dismiss()
+pub(crate) async fn leave(State(console): State<Arc<Console>>, headers: HeaderMap) -> Response {
+    console.dismiss(&headers)
 }

@@ -31,6 +31,8 @@ pub(crate) async fn show(view: View, Path(name): Path<String>) -> Answer {
         (parts::health(detail.status.health))
         @if let Some(at) = detail.status.last_turn_at { " Last turn " (relative(at, now)) }
     };
+    let shown = &detail.sources[..detail.sources.len().min(SOURCES)];
+    let table = sources::table::of(&view, shown, &site_address(&site)).await?;
     let content = html! {
         a.back href="/console/sources" { "Sources" }
         (heading(site.as_str(), lead, html! {}))
@@ -41,7 +43,7 @@ pub(crate) async fn show(view: View, Path(name): Path<String>) -> Answer {
         @if !detail.sources.is_empty() {
             section.card #sources {
                 header { h2 { "Sources on this site" } span.count { (number(detail.sources.len())) } }
-                (sources::table(&detail.sources[..detail.sources.len().min(SOURCES)], &site_address(&site)))
+                (table)
                 @if detail.sources.len() > SOURCES { footer { a href={ "/console/sources?q=" (site) } { "Show them all" } } }
             }
         }

@@ -5,6 +5,7 @@ use std::process::Output;
 
 use aws_config::SdkConfig;
 use mannerly_aws::{Stack, sdk_config};
+use mannerly_crawl::items::{Condition, Items, Table};
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::process::Command;
@@ -56,6 +57,26 @@ impl TestStack {
     /// What a command that must succeed printed.
     pub(crate) async fn run(&self, arguments: &[&str]) -> String {
         stdout(self.output(&[], arguments).await)
+    }
+
+    /// The same without `--stack`, so on a store in the stack's working folder.
+    pub(crate) async fn run_locally(&self, arguments: &[&str]) -> String {
+        let mut command = Command::new(folder("MANNERLY_EMULATOR_DIR").join("bin/mannerly"));
+        stdout(finished(command.current_dir(&self.folder).args(arguments)).await)
+    }
+
+    pub(crate) fn path(&self, name: &str) -> std::path::PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Quicker than deploying another stack.
+    pub(crate) async fn empty_tables(&self) {
+        let items = self.aws.items().unwrap();
+        for table in [Table::Records, Table::Texts, Table::Work] {
+            for item in items.scan(table, None, 10_000).await.unwrap() {
+                items.delete(&item.key, Condition::Always).await.unwrap();
+            }
+        }
     }
 
     /// Why a command that must fail did.

@@ -52,21 +52,23 @@ pub(super) fn button(shop: &ShopPrice, fields: &[(&str, &str)], name: &str, page
 
 pub(super) fn forms(shop: &ShopPrice, place: usize, page: &Page) -> Markup {
     let id = shop.id.to_string();
+    let [amount, on] = ["amount", "on"].map(|field| page.view.typed_about(("offer", &id), field));
+    let other = page.view.typed_about(("a", &id), "b");
     html! {
-        details.corrections {
+        details.corrections open[amount.or(other).is_some()] {
             summary { "Correct this offer" }
             .padded {
                 form.fields method="post" action=(PATH) {
                     (hidden_fields(&[("offer", &id), ("action", "void"), ("back", &page.address)]))
-                    label { "A price that was a slip" input id={ "amount-" (place) } name="amount" inputmode="decimal" required; }
-                    label { "Only around this day" input type="date" name="on"; }
+                    label { "A price that was a slip" input id={ "amount-" (place) } name="amount" value=[amount] inputmode="decimal" required; }
+                    label { "Only around this day" input type="date" name="on" value=[on]; }
                     button { "Void the price" }
                 }
                 form.fields method="post" action=(MATCHES) {
                     (hidden_fields(&[("a", &id), ("decision", "join"), ("back", &page.address)]))
                     label {
                         "Another offer of this product"
-                        input id={ "other-" (place) } name="b" required placeholder="Its address or id" spellcheck="false" autocapitalize="off";
+                        input id={ "other-" (place) } name="b" value=[other] required placeholder="Its address or id" spellcheck="false" autocapitalize="off";
                     }
                     button { "Join them" }
                 }

@@ -6,19 +6,22 @@ use maud::{Markup, html};
 
 use super::PATH;
 use super::decision::field_of;
-use crate::console::Bot;
 use crate::console::format::relative;
 use crate::console::parts::{Tone, badge, outside};
-use crate::console::view::Failure;
+use crate::console::view::{Failure, View};
 
 /// `page` is the page of the list to come back to.
-pub(super) async fn card(bot: &Bot, claim: Claim, page: usize) -> Result<Markup, Failure> {
+pub(super) async fn card(view: &View, claim: Claim, page: usize) -> Result<Markup, Failure> {
+    let bot = view.bot();
+    // A form that was refused comes back as it was ticked, so that sending it again grants nothing more.
+    let refused = view.receipt.as_deref().filter(|it| it.is_about(("request", claim.id.as_str())));
+    let is_ticked = |name: &str, value: &str| refused.map(|it| it.typed(name).any(|typed| typed == value));
     let (progress, noun) = (bot.service.progress(claim).await?, bot.service.page_noun());
     let (claim, mut asks) = (&progress.claim, Vec::new());
     for (ask, standing) in progress.asks() {
         asks.push(html! {
-            (asked(ask, standing))
-            @if ask.is_unmatched() { (nearest(&bot.service.nearest_kept(ask).await?, noun)) }
+            (asked(ask, standing, &is_ticked))
+            @if ask.is_unmatched() { (nearest(&bot.service.nearest_kept(ask).await?, noun, &is_ticked)) }
         });
     }
     let has_open = claim.asks.iter().any(Ask::is_open);
@@ -27,6 +30,7 @@ pub(super) async fn card(bot: &Bot, claim: Claim, page: usize) -> Result<Markup,
         article.card.request id={ "request-" (claim.id) } {
             form method="post" action={ (PATH) "/" (claim.id) } {
                 input type="hidden" name="waiting" value=(page);
+                input type="hidden" name="request" value=(claim.id);
                 .padded {
                     p.byline {
                         code title=(claim.id) { (claim.id.as_str()[..SHORT_ID]) } " "
@@ -48,10 +52,10 @@ pub(super) async fn card(bot: &Bot, claim: Claim, page: usize) -> Result<Markup,
                 .padded.other {
                     label {
                         @if has_open { "Approve this instead" } @else if is_all_granted { "Also approve" } @else { "Approve this" }
-                        input name="target" required[claim.asks.is_empty()] placeholder={ "Domains to opt out, or " (noun) "s to take down" };
+                        input name="target" value=[refused.and_then(|it| it.typed("target").next())] required[claim.asks.is_empty()] placeholder={ "Domains to opt out, or " (noun) "s to take down" };
                     }
                     label.tick {
-                        input type="checkbox" name="target_purge";
+                        input type="checkbox" name="target_purge" checked[is_ticked("target_purge", "on").unwrap_or(false)];
                         span { "Also remove all that was kept from the domains typed here" }
                     }
                 }
@@ -67,11 +71,11 @@ pub(super) async fn card(bot: &Bot, claim: Claim, page: usize) -> Result<Markup,
     })
 }
 
-fn asked(ask: &Ask, standing: Standing) -> Markup {
+fn asked(ask: &Ask, standing: Standing, is_ticked: &impl Fn(&str, &str) -> Option<bool>) -> Markup {
     let (tone, label) = match standing {
         Standing::Waiting => {
             let (name, value) = field_of(ask);
-            return html! { label.tick { input type="checkbox" name=(name) value=(value) checked; h2.sentence { (ask) } } };
+            return html! { label.tick { input type="checkbox" name=(name) value=(value) checked[is_ticked(name, &value).unwrap_or(true)]; h2.sentence { (ask) } } };
         }
         Standing::NothingKept => (Tone::Warn, "nothing was kept there".to_owned()),
         Standing::RemovedInPart => (Tone::Warn, "removed in part".to_owned()),
@@ -83,7 +87,7 @@ fn asked(ask: &Ask, standing: Standing) -> Markup {
     html! { h2.sentence { (ask) " " (badge(tone, label)) } }
 }
 
-fn nearest(pages: &[KeptPage], noun: &str) -> Markup {
+fn nearest(pages: &[KeptPage], noun: &str, is_ticked: &impl Fn(&str, &str) -> Option<bool>) -> Markup {
     html! {
         @if pages.is_empty() {
             p.muted { "The address is blocked. No " (noun) " like it is kept from that site." }
@@ -92,7 +96,8 @@ fn nearest(pages: &[KeptPage], noun: &str) -> Markup {
         }
         @for page in pages {
             label.tick {
-                input type="checkbox" name="nearest" value=(page.url) aria-label=(Target::Takedown(page.url.clone()));
+                input type="checkbox" name="nearest" value=(page.url) checked[is_ticked("nearest", page.url.as_str()).unwrap_or(false)]
+                    aria-label=(Target::Takedown(page.url.clone()));
                 span { @if let Some(title) = &page.title { b dir="auto" { (title) } br; } (outside(&page.url, page.url.as_str())) }
             }
         }

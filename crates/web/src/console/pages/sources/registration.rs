@@ -2,124 +2,135 @@
 
 use axum::Form;
 use axum::extract::Request;
-use futures_util::{StreamExt, TryStreamExt, stream};
-use mannerly_crawl::{Registration, Store, StoreError};
-use mannerly_engine::{ListedSettings, OptOuts, SettingsColumns, Sources};
+use mannerly_crawl::StoreError;
+use mannerly_crawl::sources::{Outlook, Results, SourceEdit, register};
 use mannerly_rules::Preset;
-use mannerly_rules::source_list::{self, Listed};
+use mannerly_rules::source_list::{self, List, Listed};
 use maud::{Markup, html};
 use serde::Deserialize;
-use url::Url;
 
-use super::PATH;
-use super::terms::{self, Terms};
+use super::fields::{self, Typed};
+use super::{PATH, first_reading};
 use crate::console::format::{counted, number};
 use crate::console::receipt::Receipt;
 use crate::console::upload;
 use crate::console::view::{Answer, Failure, View};
 
-const WRITES_AT_ONCE: usize = 16;
+const NOTES_SHOWN: usize = 20;
+const LABEL_CHARS: usize = 200;
 
 #[derive(Deserialize)]
 pub(crate) struct Addition {
     addresses: String,
     #[serde(flatten)]
-    terms: Terms,
-}
-
-struct Registered {
-    is_new: bool,
-    has_new_terms: bool,
-    is_opted_out: bool,
+    settings: Typed,
 }
 
 pub(super) fn forms(view: &View) -> Markup {
     let is_news = view.bot().policy.preset == Preset::News;
     html! {
-        .columns {
+        .columns.uneven {
             form.card.stack #add method="post" action=(PATH) {
                 label for="addresses" { "Add addresses" span { "One on each line" } }
                 textarea #addresses name="addresses" rows="2" required spellcheck="false" autocapitalize="off"
                     placeholder=(if is_news { "https://example.com/feed" } else { "https://shop.example/" }) {
                     (view.typed("addresses").unwrap_or_default())
                 }
-                (terms::fields(view))
-                button.primary { "Add" }
+                details open[fields::were_typed(view)] {
+                    summary { (if is_news { "Name, selectors and more" } else { "Currency, VAT and patterns" }) }
+                    .stack { (fields::inputs(view, None)) }
+                }
+                @if is_news {
+                    label.tick {
+                        input type="checkbox" name="articles" value="true" checked[view.typed("articles").is_some()];
+                        span { "When trying, also fetch a few articles" }
+                    }
+                }
+                .decision { button.primary { "Add" } button formaction="/console/sources/try" { "Try first" } }
             }
-            (upload::form("/console/sources/import", "Import a list", "OPML, CSV or plain text", source_list::MAX_BYTES))
+            (upload::form("/console/sources/import", "Import a list", "OPML, CSV, JSON Lines or text", source_list::MAX_BYTES))
         }
     }
 }
 
 pub(crate) async fn add(view: View, Form(form): Form<Addition>) -> Answer {
-    let terms = &form.terms;
-    let (receipt, left) = match terms.check() {
-        Ok(()) => {
-            let lines = (1..).zip(form.addresses.lines().map(str::trim)).filter(|(_, text)| !text.is_empty());
-            let listed = lines.map(|(line, text)| Listed::new(line, text)).collect();
-            register(&view.bot().store, (listed, SettingsColumns::default()), terms).await?
-        }
-        Err(why) => (Receipt::refused("Nothing was added", why), form.addresses.clone()),
+    let edit = match form.settings.given() {
+        Ok(edit) => edit,
+        Err(why) => return Ok(view.hand_over(Receipt::refused("Nothing was added", why), PATH)),
     };
-    let receipt = if left.is_empty() { receipt } else { terms.kept_on(receipt.keeping("addresses", &left)) };
+    let lines = (1..).zip(form.addresses.lines().map(str::trim)).filter(|(_, text)| !text.is_empty());
+    let lines = lines.map(|(line, text)| Listed::new(line, text)).collect();
+    let results = register(&view.bot().store, lines, &edit).await?;
+    let left: Vec<&str> = results.rejected.iter().map(|rejected| rejected.listed.label()).collect();
+    let mut receipt = receipt(&view, &results, &[]).await?;
+    if !left.is_empty() {
+        receipt = form.settings.kept_on(receipt.keeping("addresses", &left.join("\n")));
+    }
     Ok(view.hand_over(receipt, PATH))
 }
 
 pub(crate) async fn import(view: View, request: Request) -> Answer {
-    let listed = match upload::file(request, source_list::MAX_BYTES).await {
+    let list = match upload::file(request, source_list::MAX_BYTES).await {
         Ok(file) => {
-            let parse =
-                move || source_list::parse(&file).map(|listed| (listed, SettingsColumns::read(&file)));
-            let parsed = tokio::task::spawn_blocking(parse).await;
-            parsed.map_err(Failure::bad_input)?.map_err(upload::refused)
+            let read = tokio::task::spawn_blocking(move || source_list::read(&file)).await;
+            read.map_err(Failure::bad_input)?.map_err(upload::refused)
         }
         Err(refusal) => Err(refusal),
     };
-    let receipt = match listed {
-        Ok(listed) => register(&view.bot().store, listed, &Terms::default()).await?.0,
+    let receipt = match list {
+        Ok(List { entries, passed_over }) => {
+            let results = register(&view.bot().store, entries, &SourceEdit::default()).await?;
+            receipt(&view, &results, &passed_over).await?
+        }
         Err(refusal) => refusal,
     };
     Ok(view.hand_over(receipt, PATH))
 }
 
-/// Also returns the lines that could not be used.
-async fn register(
-    store: &Store,
-    (listed, columns): (Vec<Listed>, SettingsColumns),
-    terms: &Terms,
-) -> Result<(Receipt, String), StoreError> {
-    let (mut usable, mut rejects, mut left) = (Vec::new(), Vec::new(), Vec::new());
-    for entry in listed {
-        let source = source_list::parse_source(&entry.text).map_err(|why| why.to_string());
-        let settings = columns.on_line(entry.line).map_err(|why| why.to_string());
-        match source.and_then(|source| Ok((source, settings?))) {
-            Ok(source) => usable.push(source),
-            Err(why) => {
-                let start: String = entry.text.chars().take(200).collect();
-                rejects.push((entry.line, format!("\"{start}\": {why}")));
-                left.push(entry.text);
-            }
-        }
-    }
-    let add = |((url, spelling), settings): ((Url, String), ListedSettings)| async move {
-        Ok::<_, StoreError>(Registered {
-            is_new: store.add_source(&url, &spelling, None).await? == Registration::Added,
-            has_new_terms: terms.set(store, &url).await?
-                | Sources::new(store).set_listed(&url, settings).await?,
-            is_opted_out: OptOuts::new(store).covering(&url).await?.is_some(),
-        })
+async fn receipt(view: &View, results: &Results, passed_over: &[Listed]) -> Result<Receipt, StoreError> {
+    let (store, policy) = (&view.bot().store, &view.bot().policy);
+    let (added, changed) = (results.added(), results.changed());
+    let opted_out = results.registered.iter().filter(|it| it.opt_out.is_some()).count();
+    let ready: Vec<_> = results
+        .registered
+        .iter()
+        .filter(|it| it.is_new && it.opt_out.is_none() && !it.source.paused)
+        .collect();
+    let reading = match ready.first() {
+        Some(first) => Outlook::read(store, policy).await?.of(store, &first.source).await?,
+        None => None,
     };
-    let done: Vec<Registered> = stream::iter(usable).map(add).buffered(WRITES_AT_ONCE).try_collect().await?;
-    let count = |is_counted: fn(&Registered) -> bool| done.iter().filter(|it| is_counted(it)).count();
-    let (added, termed, opted_out) =
-        (count(|it| it.is_new), count(|it| it.has_new_terms), count(|it| it.is_opted_out));
+    let notes = notes(results, passed_over);
     let message = html! {
         b { (counted(added, "source")) " added" }
-        @if done.len() > added { ", " (number(done.len() - added)) " already registered" }
-        @if !rejects.is_empty() { ", " (number(rejects.len())) " not usable" }
+        @if results.known() > 0 { ", " (number(results.known())) " already registered" }
+        @if !results.rejected.is_empty() { ", " (number(results.rejected.len())) " not usable" }
         "."
-        @if termed > 0 { " " (terms.confirmation(termed)) }
+        @if changed > 0 { " The settings of " (counted(changed, "source")) " have changed." }
+        @if let Some(reading) = reading {
+            " " (counted(ready.len(), "new source")) " will first be read " (first_reading::when(view, reading)) "."
+        }
         @if opted_out > 0 { " " (number(opted_out)) " will not be visited while on the opt-out list." }
+        ul {
+            @for note in notes.iter().take(NOTES_SHOWN) { li { (note) } }
+            @if notes.len() > NOTES_SHOWN { li { "And " (number(notes.len() - NOTES_SHOWN)) " more such lines, which " code { "sources import" } " names." } }
+        }
     };
-    Ok((Receipt::either(added + termed > 0, &message, &message).rejecting(rejects), left.join("\n")))
+    let rejects =
+        results.rejected.iter().map(|it| (it.listed.line, format!("{}: {}", quoted(&it.listed), it.why)));
+    Ok(Receipt::either(added + changed > 0, &message, &message).rejecting(rejects))
+}
+
+fn notes(results: &Results, passed_over: &[Listed]) -> Vec<String> {
+    let passed = passed_over
+        .iter()
+        .map(|it| format!("Line {}: {} was passed over as a title or heading", it.line, quoted(it)));
+    let respelt = results
+        .respelt()
+        .map(|it| format!("Line {}: {} is registered as {}", it.line, it.given, it.source.url));
+    passed.chain(respelt).collect()
+}
+
+fn quoted(listed: &Listed) -> String {
+    format!("\"{}\"", listed.label().chars().take(LABEL_CHARS).collect::<String>())
 }

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use super::aside::{draft, trouble};
 use super::editing::EditorName;
-use super::{ARTICLE, article_address, byline};
+use super::{ARTICLE, READY, article_address, byline};
 use crate::console::format::{link, moment};
 use crate::console::layout::Section;
 use crate::console::parts::{Tone, badge, explained, heading, hidden_fields, outside};
@@ -23,6 +23,7 @@ const ACCOUNTS_SHOWN: usize = 30;
 #[derive(Deserialize)]
 pub(crate) struct Asked {
     /// Or an address.
+    #[serde(default)]
     id: String,
 }
 
@@ -36,6 +37,9 @@ pub(super) async fn id_of(store: &Store, typed: &str) -> Result<Result<ArticleId
 }
 
 pub(crate) async fn show(view: View, editor: EditorName, Query(asked): Query<Asked>) -> Answer {
+    if asked.id.is_empty() {
+        return Ok(Redirect::to(READY).into_response());
+    }
     let view = view.of_job(Preset::News);
     let (store, policy) = (&view.bot().store, &view.bot().policy);
     let (articles, keep) = (Articles::new(store), Some(policy.keep.unshown));

@@ -14,8 +14,8 @@ use mannerly_crawl::{Fetcher, HttpClient};
 use mannerly_rules::Policy;
 use tokio::time::Instant;
 
-use crate::batch::{Batch, BatchAnswer};
-use crate::tally::Tally;
+use self::batch::{Batch, BatchAnswer};
+use self::tally::Tally;
 
 /// How far apart the clocks of two Lambda hosts are taken to be, at most.
 const CLOCK_SKEW: Duration = Duration::from_secs(1);

@@ -1,0 +1,49 @@
+//! /healthz. Anyone may ask, so it gives no cause, and reads the store once a second at most.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use mannerly_crawl::Store;
+use mannerly_engine::Runs;
+use mannerly_web::api::Problem;
+use serde_json::json;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, timeout};
+
+use super::monitor::Monitor;
+
+const PATIENCE: Duration = Duration::from_secs(3);
+const REUSED_FOR: Duration = Duration::from_secs(1);
+
+pub(super) struct StoreProbe {
+    store: Store,
+    last: Mutex<Option<(Instant, bool)>>,
+}
+
+impl StoreProbe {
+    pub(super) fn new(store: Store) -> Self {
+        Self { store, last: Mutex::default() }
+    }
+
+    pub(super) async fn answers(&self) -> bool {
+        let mut last = self.last.lock().await;
+        if let Some((_, answered)) = last.filter(|(at, _)| at.elapsed() < REUSED_FOR) {
+            return answered;
+        }
+        let answered = matches!(timeout(PATIENCE, Runs::new(&self.store).is_paused()).await, Ok(Ok(_)));
+        *last = Some((Instant::now(), answered));
+        answered
+    }
+}
+
+pub(super) async fn answer(State(monitor): State<Arc<Monitor>>) -> impl IntoResponse {
+    let answer = match &monitor.troubles().await[..] {
+        [] => Ok(Json(json!({ "status": "ok" }))),
+        troubles => Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, troubles.join("; "))),
+    };
+    ([(header::CACHE_CONTROL, "no-store")], answer)
+}

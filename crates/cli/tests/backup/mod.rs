@@ -1,0 +1,4 @@
+//! `backup`, `restore` and `move`, as an operator types them.
+
+mod files;
+mod moving;

@@ -1,0 +1,44 @@
+//! What a backup, a restore or a move tells of its work.
+
+use std::collections::BTreeMap;
+
+use mannerly_store::{Result, StoreError};
+
+/// A store may have any number of damaged items, and only so many are named.
+const MAX_NAMED: usize = 20;
+
+/// How many items there are of each kind, by its noun.
+pub type Counts = BTreeMap<&'static str, u64>;
+
+/// Is told what is being done, and to how many items so far. It is called for each, so it must be quick.
+pub type Progress<'a> = &'a (dyn Fn(&str, u64) + Sync);
+
+/// What was written.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub written: Counts,
+    /// How many of the store's own pages were removed, for a takedown or purge that it had not heard of.
+    pub removed: u64,
+    /// How many items could not be read, and were passed over.
+    pub damaged: u64,
+    /// What was wrong with the first of them.
+    pub damage: Vec<StoreError>,
+}
+
+impl Outcome {
+    pub(super) fn count(&mut self, noun: &'static str) {
+        *self.written.entry(noun).or_default() += 1;
+    }
+
+    /// One damaged item must not cost all the others.
+    pub(super) fn unless_damaged<T: Default>(&mut self, result: Result<T>) -> Result<T> {
+        match result {
+            Err(error @ StoreError::Damaged { .. }) => {
+                self.damaged += 1;
+                self.damage.extend((self.damage.len() < MAX_NAMED).then_some(error));
+                Ok(T::default())
+            }
+            result => result,
+        }
+    }
+}

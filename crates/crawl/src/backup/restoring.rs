@@ -1,0 +1,90 @@
+//! Restoring a backup. The file is read once to check it, and then once for each stage.
+
+use std::io::{Read, Seek};
+
+use futures_util::{StreamExt, stream};
+use mannerly_engine::{Blocks, Runs};
+use mannerly_prices::Catalog;
+use mannerly_rules::Preset;
+use mannerly_store::{Database, Stage};
+
+use super::file::{Head, Reader};
+use super::merging::{enforce, merge};
+use super::{BackupError, Counts, Outcome, Progress, rule_for};
+
+/// A file that has been found whole.
+pub struct Backup<F> {
+    file: F,
+    pub head: Head,
+    pub holds: Counts,
+}
+
+impl<F: Read + Seek> Backup<F> {
+    /// Reads all of the file.
+    pub fn check(mut file: F, progress: Progress<'_>) -> Result<Self, BackupError> {
+        let ((items, head), mut holds) = (Reader::open(&mut file)?, Counts::new());
+        for (read, item) in (1..).zip(items) {
+            *holds.entry(rule_for(&item?.key).noun).or_default() += 1;
+            progress("Checking the file", read);
+        }
+        Ok(Self { file, head, holds })
+    }
+
+    /// Reads only its first line.
+    pub fn head_of(mut file: F) -> Result<Head, BackupError> {
+        Reader::open(&mut file).map(|(_, head)| head)
+    }
+
+    /// Fails if it is a backup of the other job.
+    pub fn suits(&self, preset: Option<Preset>) -> Result<(), BackupError> {
+        match (self.head.preset, preset) {
+            (Some(saved), Some(here)) if saved != here => Err(BackupError::OtherPreset { saved, here }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Merges it into the store. If that is cut short, calling it again does the rest.
+    pub async fn restore(&mut self, db: &Database, progress: Progress<'_>) -> Result<Outcome, BackupError> {
+        let (began, control, mut outcome) = (db.now(), Runs::new(db).control().await?, Outcome::default());
+        self.suits(control.preset)?;
+        if control.run.is_none() && self.head.preset == Some(Preset::Prices) {
+            Catalog::new(db).number_changes_from_now().await?;
+        }
+        if self
+            .merge(db, (Stage::Bans, "Restoring opt-outs and takedowns (1 of 3)"), &mut outcome, progress)
+            .await?
+            > 0
+        {
+            enforce(db, &mut outcome, progress).await?;
+        }
+        self.merge(db, (Stage::Content, "Restoring pages (2 of 3)"), &mut outcome, progress).await?;
+        self.merge(
+            db,
+            (Stage::Dependents, "Restoring histories and matches (3 of 3)"),
+            &mut outcome,
+            progress,
+        )
+        .await?;
+        // A purge leaves its mark last, so pages may have been restored behind it.
+        if Blocks::new(db).has_purged_since(began).await? {
+            enforce(db, &mut outcome, progress).await?;
+        }
+        db.tidy().await?;
+        Ok(outcome)
+    }
+
+    async fn merge(
+        &mut self,
+        db: &Database,
+        (stage, doing): (Stage, &str),
+        outcome: &mut Outcome,
+        progress: Progress<'_>,
+    ) -> Result<u64, BackupError> {
+        let mut read = 0;
+        let items = stream::iter(Reader::open(&mut self.file)?.0).inspect(|_| {
+            read += 1;
+            progress(doing, read);
+        });
+        merge(db, stage, items, outcome).await
+    }
+}

@@ -1,0 +1,13 @@
+//! Every partition of webhooks. These names are stored, so they never change.
+
+use mannerly_store::partitions;
+
+use super::notices::Topic;
+
+partitions! {
+    endpoints() => Records "webhooks";
+    last_notices() => Records "notices";
+
+    notices(topic: Topic) => Work "notices#{topic}";
+    noticed(topic: Topic) => Work "noticed#{topic}";
+}

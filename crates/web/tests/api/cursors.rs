@@ -1,0 +1,60 @@
+//! A cursor from another past of the store gets an error, never an empty page.
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use mannerly_engine::{Control, RelocationPhase, Runs};
+use mannerly_extract::Offer;
+use mannerly_testkit::newsroom::Newsroom;
+use mannerly_testkit::sites::url;
+use mannerly_testkit::world::DAY;
+
+use crate::client::App;
+
+const LISTS: [&str; 3] = ["/v1/prices/changes", "/v1/stories/changes", "/v1/removals"];
+
+/// A store with `count` entries or more in each list.
+async fn room(site: &str, count: usize) -> Newsroom {
+    let stories: Vec<_> = (0..count)
+        .map(|n| (format!("https://{site}/{n}"), "2026-03-10T08:00:00Z", format!("Story {n}")))
+        .collect();
+    let room = Newsroom::with_stories("", &stories).await;
+    for (n, (address, ..)) in stories.iter().enumerate() {
+        room.store.take_down(&url(address)).await.unwrap();
+        let mut offer = Offer::default();
+        (offer.price, offer.currency) = ((100 - n).to_string().parse().ok(), Some("NOK".into()));
+        tokio::time::sleep(DAY).await;
+        room.store.import_prices(&url(&format!("shop.{site}/p")), room.store.now(), &[offer]).await.unwrap();
+    }
+    room
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_store_that_is_behind_the_cursor_or_has_passed_it_another_way_refuses_it() {
+    let (lost, behind, passed) = (room("a.test", 2).await, room("a.test", 1).await, room("b.test", 3).await);
+    for list in LISTS {
+        let cursor = lost.get(list).await["next_cursor"].as_str().unwrap().to_owned();
+        let asked = format!("{list}?cursor={cursor}");
+        assert_eq!(lost.get(&asked).await["next_cursor"], cursor);
+        for other in [&behind, &passed] {
+            let answer = other.call("GET", &asked).await;
+            assert!(answer.status == 410 && answer.text.contains("restored"), "{list}: {}", answer.text);
+        }
+    }
+    let editions = format!("/v1/editions?cursor={}", BASE64_URL_SAFE_NO_PAD.encode("editions:7"));
+    assert_eq!(behind.call("GET", &editions).await.status, 410);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_cursor_of_an_earlier_release_goes_on_until_the_bot_has_moved() {
+    let room = room("a.test", 2).await;
+    let asked = |number| {
+        format!("/v1/removals?cursor={}", BASE64_URL_SAFE_NO_PAD.encode(format!("removals:{number}")))
+    };
+    assert_eq!(room.get(&asked(1)).await["removals"].as_array().unwrap().len(), 1);
+    assert_eq!(room.call("GET", &asked(3)).await.status, 410);
+
+    let leave = |control: &mut Control| control.relocate(1, "the stack prod", RelocationPhase::Left);
+    Runs::new(&room.store).change_control(leave).await.unwrap();
+    let answer = room.call("GET", &asked(1)).await;
+    assert!(answer.status == 503 && answer.text.contains("moved to the stack prod"), "{}", answer.text);
+}

@@ -1,0 +1,49 @@
+//! An app's token, and the IAM policy that it mirrors.
+
+use std::collections::BTreeSet;
+
+use axum::body::Body;
+use axum::http::Request;
+use mannerly_testkit::roles::{app_may_call, app_patterns};
+use mannerly_testkit::world::World;
+use mannerly_web::api::openapi;
+
+use super::api;
+use crate::client::{TOKEN, answer_of};
+use crate::contract::assert_problem;
+
+const APP_TOKEN: &str = "a-token-for-the-app";
+
+#[tokio::test]
+async fn an_apps_token_opens_exactly_what_its_iam_policy_does() {
+    let world = World::news("");
+    let routes = api(&world).with_app_token(APP_TOKEN.parse().unwrap()).guarded_by(TOKEN.parse().unwrap());
+    let send = async |method: &str, path: &str, token: &str| {
+        let request =
+            Request::builder().method(method).uri(path).header("authorization", format!("Bearer {token}"));
+        answer_of(routes.clone(), request.body(Body::empty()).unwrap()).await
+    };
+    let (document, mut opened) = (openapi(), BTreeSet::new());
+    let documented = document["paths"].as_object().unwrap().keys().map(String::as_str);
+    for route in documented.chain(["/v1/prices/new", "/v1/stories.csv", "/v1/editions-new", "/v1/new"]) {
+        let with = |value| {
+            let parts = route.split('/').map(|part| if part.starts_with('{') { value } else { part });
+            parts.collect::<Vec<_>>().join("/")
+        };
+        for method in ["GET", "POST", "PUT", "PATCH", "DELETE"] {
+            let (answer, is_allowed) =
+                (send(method, &with("7"), APP_TOKEN).await, app_may_call(method, &with("7")));
+            let security = &document["paths"][route][method.to_lowercase()]["security"];
+            assert_eq!(security[0]["appToken"].is_array(), is_allowed, "{method} {route}");
+            if is_allowed {
+                assert!(![401, 403, 405].contains(&answer.status), "{method} {route}");
+                opened.insert(format!("{method}{}", with("*")));
+            } else {
+                assert_problem(&answer, 403, "only the app's routes");
+            }
+            assert!(![401, 403].contains(&send(method, &with("7"), TOKEN).await.status), "{method} {route}");
+        }
+    }
+    // No pattern is wider than a route, so none can open one that is added later.
+    assert_eq!(opened, BTreeSet::from_iter(app_patterns()));
+}

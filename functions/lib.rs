@@ -1,0 +1,4 @@
+//! What more than one function uses.
+
+pub mod fetcher;
+pub mod ses;
