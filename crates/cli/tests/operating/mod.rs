@@ -1,5 +1,8 @@
 //! A running `mannerly serve`, as the operator's programs and Prometheus see it.
 
+use mannerly_crawl::items::{Condition, Item, Items, Key, Range, Table};
+use mannerly_sqlite::Sqlite;
+
 use crate::crawl::operator::Operator;
 use crate::crawl::server::Server;
 use crate::stories::serving::{Serving, eventually};
@@ -96,10 +99,9 @@ async fn a_refused_policy_shows_everywhere_until_it_is_mended() {
 
 #[tokio::test]
 async fn the_health_check_fails_with_the_store_and_gives_no_cause() {
-    use mannerly_crawl::items::{Condition, Item, Items, Key, Table};
     let operator = Operator::new("news", BY_HAND);
     let server = Serving::start(&operator).await;
-    let store = mannerly_sqlite::Sqlite::open(&operator.path("mannerly-data")).unwrap();
+    let store = Sqlite::open(&operator.path("mannerly-data")).unwrap();
     let control = Key::new(Table::Records, "control", "-");
     let health = async || send(&server, None, "GET", "/healthz").await;
     assert_eq!(health().await, (200, r#"{"status":"ok"}"#.to_owned()));
@@ -114,4 +116,39 @@ async fn the_health_check_fails_with_the_store_and_gives_no_cause() {
 
     store.delete(&control, Condition::Always).await.unwrap();
     eventually(async || !health().await.1.contains(troubles[0])).await;
+}
+
+#[tokio::test]
+async fn one_damaged_item_is_a_warning_and_hides_neither_the_status_nor_the_metrics() {
+    let operator = Operator::new("news", BY_HAND);
+    operator.run(&["sources", "add", "a.test/feed", "b.test/feed"]).await;
+    let server = Serving::start(&operator).await;
+    let store = Sqlite::open(&operator.path("mannerly-data")).unwrap();
+    let source = store.range(&Range::new(Table::Records, "sources", "", 1)).await.unwrap().remove(0);
+    store.put(&Item::new(source.key, 1, "damaged".to_owned()), Condition::Always).await.unwrap();
+
+    until_metrics(&server, &[r#"warnings{concern="store_damaged"} 1"#, r#"sites{health="new"} 1"#]).await;
+    assert_eq!(server.call("GET", "/v1/status").await.1["warnings"][0]["concern"], "store_damaged");
+    let (status, problem) = server.call("GET", "/v1/sources").await;
+    assert!(status == 500 && problem["detail"].as_str().unwrap().contains("mannerly doctor"), "{problem}");
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_server_whose_file_is_deleted_or_replaced_says_so_and_accepts_nothing_that_would_be_lost() {
+    for is_replaced in [false, true] {
+        let operator = Operator::new("news", BY_HAND);
+        let server = Serving::start(&operator).await;
+        let (file, copy) = (operator.path("mannerly-data/mannerly.db"), operator.path("copy.db"));
+        std::fs::copy(&file, &copy).unwrap();
+        assert_eq!(server.call("POST", "/v1/pause").await.0, 200);
+        if is_replaced { std::fs::rename(copy, file) } else { std::fs::remove_file(file) }.unwrap();
+
+        eventually(async || send(&server, None, "GET", "/healthz").await.1.contains("store is damaged"))
+            .await;
+        let (status, problem) = server.call("POST", "/v1/resume").await;
+        assert!(status == 500 && problem["detail"].as_str().unwrap().contains("damaged"), "{problem}");
+        let status = server.call("GET", "/v1/status").await.1;
+        assert!(status["warnings"][0]["message"].as_str().unwrap().contains("or replaced"), "{status}");
+    }
 }

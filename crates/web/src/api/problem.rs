@@ -72,12 +72,18 @@ impl From<StoreError> for Problem {
     /// The cause may name tables and paths, so it goes to the log and not to the caller.
     fn from(error: StoreError) -> Self {
         tracing::error!(%error, "a request to the API failed");
-        match error {
+        let detail = match error {
             StoreError::Unavailable(_) => {
-                Self::new(StatusCode::SERVICE_UNAVAILABLE, "the store is not answering; try again")
+                return Self::new(StatusCode::SERVICE_UNAVAILABLE, "the store is not answering; try again");
             }
-            _ => Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the store failed; the server's log says why"),
-        }
+            StoreError::Corrupt(_) => "the store is damaged; `mannerly doctor` says what can be saved",
+            StoreError::Damaged { .. } => {
+                "a stored item is damaged or too large; the server's log names it, and `mannerly doctor` checks the store"
+            }
+            StoreError::Newer { .. } => "a later release has written to the store; upgrade Mannerly",
+            _ => "the store failed; the server's log says why",
+        };
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, detail)
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use axum::extract::State;
 use axum::{Extension, Json};
 use mannerly_crawl::Outcome;
+use mannerly_crawl::doctor::skipping_damage;
 use mannerly_crawl::status::{self, Concern, Health};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -140,8 +141,9 @@ impl From<status::Warning> for Warning {
 }
 
 impl Api {
+    /// An item that cannot be read is left out, and a warning names it.
     pub(super) async fn status(&self) -> Result<status::Status, Problem> {
-        Ok(status::Status::read(&self.store, self.policy.as_deref()).await?)
+        Ok(status::Status::read(&skipping_damage(self.store.clone()), self.policy.as_deref()).await?)
     }
 }
 
@@ -206,7 +208,7 @@ pub(super) async fn warnings(
     let mut counts = BTreeMap::<String, usize>::new();
     let placed = api.status().await?.warnings.into_iter().map(|warning| {
         let kind =
-            format!("{:03} {}", warning.concern as u8, warning.site.as_ref().map_or("", |it| it.as_str()));
+            format!("{:03} {}", warning.concern.rank(), warning.site.as_ref().map_or("", |it| it.as_str()));
         let count = counts.entry(kind.clone()).or_default();
         *count += 1;
         (format!("{kind} {count:06}"), warning)

@@ -1,6 +1,7 @@
 //! The operator's routes, under the data API's role.
 
 mod access;
+mod moved;
 mod optouts;
 mod reviews;
 mod runs;

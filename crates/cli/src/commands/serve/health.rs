@@ -21,7 +21,7 @@ const REUSED_FOR: Duration = Duration::from_secs(1);
 
 pub(super) struct StoreProbe {
     store: Store,
-    last: Mutex<Option<(Instant, bool)>>,
+    last: Mutex<Option<(Instant, Option<&'static str>)>>,
 }
 
 impl StoreProbe {
@@ -29,14 +29,20 @@ impl StoreProbe {
         Self { store, last: Mutex::default() }
     }
 
-    pub(super) async fn answers(&self) -> bool {
+    pub(super) async fn trouble(&self) -> Option<&'static str> {
         let mut last = self.last.lock().await;
-        if let Some((_, answered)) = last.filter(|(at, _)| at.elapsed() < REUSED_FOR) {
-            return answered;
+        if let Some((_, trouble)) = last.filter(|(at, _)| at.elapsed() < REUSED_FOR) {
+            return trouble;
         }
-        let answered = matches!(timeout(PATIENCE, Runs::new(&self.store).is_paused()).await, Ok(Ok(_)));
-        *last = Some((Instant::now(), answered));
-        answered
+        let trouble = match timeout(PATIENCE, Runs::new(&self.store).relocation()).await {
+            // It may still be read, but takes no write, not even an opt-out.
+            _ if self.store.refuse_if_corrupt().is_err() => Some("the store is damaged"),
+            Ok(Ok(None)) => None,
+            Ok(Ok(Some(_))) => Some("the bot has moved, or is being moved"),
+            _ => Some("the store cannot be read"),
+        };
+        *last = Some((Instant::now(), trouble));
+        trouble
     }
 }
 

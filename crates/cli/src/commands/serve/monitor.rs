@@ -41,7 +41,7 @@ impl Monitor {
 
     /// A refused policy is not among them: the server works, and would not start again with that file.
     pub(super) async fn troubles(&self) -> Vec<String> {
-        let store = (!self.probe.answers().await).then(|| "the store cannot be read".to_owned());
+        let store = self.probe.trouble().await.map(str::to_owned);
         store.into_iter().chain(self.tasks.troubles()).collect()
     }
 }

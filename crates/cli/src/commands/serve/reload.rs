@@ -9,20 +9,17 @@ use std::time::Duration;
 use anyhow::Result;
 use axum::Router;
 use axum::extract::Request;
-use mannerly_crawl::Store;
 use mannerly_crawl::audit::KEY_DIRECTORY_PATH;
-use mannerly_publisher::ClaimService;
 use mannerly_web::api::RefusedSettings;
 use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tower::ServiceExt;
 
-use super::monitor::Monitor;
+use super::server::Server;
 use super::settings::Settings;
 use super::tasks::BackgroundTasks;
 use crate::commands::webhooks::Delivery;
-use crate::deployment::Deployment;
 
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
 /// Each look at a stack is two calls to AWS.
@@ -34,12 +31,6 @@ const SETTLING: Duration = Duration::from_millis(200);
 /// How long the bot page waits for a change to be applied. After that it describes the old settings.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// The routes, and the service behind the publishers' form.
-pub(super) struct Endpoints {
-    pub(super) routes: Router,
-    pub(super) service: ClaimService,
-}
-
 /// All that is made from one policy and key.
 struct Setup {
     settings: Settings,
@@ -50,10 +41,7 @@ struct Setup {
 }
 
 pub(super) struct Reloader<'a> {
-    deployment: &'a Deployment,
-    store: &'a Store,
-    monitor: &'a Arc<Monitor>,
-    endpoints_for: &'a dyn Fn(&Settings) -> Endpoints,
+    server: &'a Server<'a>,
     wanted: watch::Sender<Arc<Setup>>,
     shared: Arc<Shared>,
 }
@@ -67,44 +55,33 @@ struct Shared {
 }
 
 impl Setup {
-    async fn new(
-        deployment: &Deployment,
-        store: &Store,
-        monitor: &Arc<Monitor>,
-        settings: Settings,
-        endpoints_for: &dyn Fn(&Settings) -> Endpoints,
-    ) -> Result<Arc<Self>> {
-        let Endpoints { routes, service } = endpoints_for(&settings);
-        let tasks = match deployment.data_folder() {
-            Some(_) => Some(
-                BackgroundTasks::new(store, monitor, &settings.policy, settings.key.clone(), service).await?,
-            ),
-            None => None,
+    async fn new(server: &Server<'_>, settings: Settings) -> Result<Arc<Self>> {
+        let (Server { deployment, store, monitor, .. }, Settings { policy, key }) = (server, &settings);
+        let service = server.claim_service(policy);
+        let routes = server.routes(&settings, &service);
+        let tasks = if server.is_local() {
+            Some(BackgroundTasks::new(store, monitor, policy, key.clone(), service).await?)
+        } else {
+            None
         };
-        let webhooks = Delivery::start(deployment, store, &settings.policy).await?;
+        let webhooks = Delivery::start(deployment, store, policy).await?;
         Ok(Arc::new(Self { routes, settings, tasks, webhooks }))
     }
 }
 
 impl<'a> Reloader<'a> {
     /// Fails on whatever would keep every run from working.
-    pub(super) async fn new(
-        deployment: &'a Deployment,
-        store: &'a Store,
-        monitor: &'a Arc<Monitor>,
-        settings: Settings,
-        endpoints_for: &'a dyn Fn(&Settings) -> Endpoints,
-    ) -> Result<Self> {
-        let setup = Setup::new(deployment, store, monitor, settings, endpoints_for).await?;
+    pub(super) async fn new(server: &'a Server<'a>, settings: Settings) -> Result<Self> {
+        let setup = Setup::new(server, settings).await?;
         let routes = watch::Sender::new(setup.routes.clone());
         let shared = Arc::new(Shared { routes, look_now: Notify::new(), looks: watch::Sender::default() });
-        Ok(Self { deployment, store, monitor, endpoints_for, wanted: watch::Sender::new(setup), shared })
+        Ok(Self { server, wanted: watch::Sender::new(setup), shared })
     }
 
     /// Passes each request to the routes of the settings in force.
     pub(super) fn routes(&self) -> Router {
-        let (shared, is_local) = (self.shared.clone(), self.deployment.data_folder().is_some());
-        let monitor = self.monitor.clone();
+        let (shared, is_local) = (self.shared.clone(), self.server.is_local());
+        let monitor = self.server.monitor.clone();
         Router::new().fallback(move |mut request: Request| async move {
             // A `crawl` in another process uses a new key at once, and a site may come straight to check it.
             if is_local && matches!(request.uri().path(), "/bot" | KEY_DIRECTORY_PATH) {
@@ -150,13 +127,12 @@ impl<'a> Reloader<'a> {
     }
 
     async fn watch_settings(&self) {
-        let is_local = self.deployment.data_folder().is_some();
-        let pause = if is_local { BETWEEN_LOOKS } else { BETWEEN_LOOKS_AT_A_STACK };
+        let pause = if self.server.is_local() { BETWEEN_LOOKS } else { BETWEEN_LOOKS_AT_A_STACK };
         loop {
             let _ = timeout(pause, self.shared.look_now.notified()).await;
             self.shared.looks.send_modify(|(begun, _)| *begun += 1);
             let refusal = self.look().await.err().map(|error| format!("{error:#}"));
-            self.monitor.reload.send_modify(|reload| {
+            self.server.monitor.reload.send_modify(|reload| {
                 match &refusal {
                     same if *same == reload.refusal => {}
                     Some(why) => eprintln!("warning: going on with the last usable settings: {why}"),
@@ -169,13 +145,14 @@ impl<'a> Reloader<'a> {
     }
 
     async fn look(&self) -> Result<()> {
-        let looked = self.apply(async || Settings::read(self.deployment).await).await;
+        let looked = self.apply(async || Settings::read(self.server.deployment).await).await;
         if looked.is_err() {
             // A mistake in the policy must not keep a replaced key in use. A fault in the key has already
             // been reported.
             let policy = self.wanted.borrow().settings.policy.clone();
-            let _ =
-                self.apply(async || Settings::with_present_key(policy.clone(), self.deployment).await).await;
+            let _ = self
+                .apply(async || Settings::with_present_key(policy.clone(), self.server.deployment).await)
+                .await;
         }
         looked
     }
@@ -190,12 +167,11 @@ impl<'a> Reloader<'a> {
         if settings != read().await? {
             return Ok(());
         }
-        let setup =
-            Setup::new(self.deployment, self.store, self.monitor, settings, self.endpoints_for).await?;
+        let setup = Setup::new(self.server, settings).await?;
         let mut routes = self.shared.routes.subscribe();
         let old = self.wanted.send_replace(setup.clone());
         let _ = routes.changed().await;
-        self.monitor.reload.send_modify(|reload| reload.applied_at = self.store.now());
+        self.server.monitor.reload.send_modify(|reload| reload.applied_at = self.server.store.now());
         if setup.settings.policy == old.settings.policy {
             match &setup.settings.key {
                 Some(key) => eprintln!("Requests are now signed with the key {}.", key.id()),

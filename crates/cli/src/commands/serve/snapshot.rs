@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use mannerly_crawl::Store;
+use mannerly_crawl::doctor::skipping_damage;
 use mannerly_crawl::status::Status;
-use mannerly_engine::Claims;
+use mannerly_engine::{Claims, Runs};
 use mannerly_news::Stories;
 use mannerly_rules::Policy;
 use tokio::sync::{Mutex, watch};
@@ -53,11 +54,15 @@ impl Snapshots {
     }
 
     async fn read(&self, policy: &Policy) -> Result<Snapshot> {
+        // One damaged item becomes a warning, and does not silence every alert. The record of the runs is
+        // the exception, since without it the counts would be false.
+        let store = skipping_damage(self.store.clone());
         let reads = async {
+            Runs::new(&self.store).control().await?;
             tokio::try_join!(
-                Status::read(&self.store, Some(policy)),
-                Claims::new(&self.store).waiting(),
-                Stories::new(&self.store).count_waiting()
+                Status::read(&store, Some(policy)),
+                Claims::new(&store).waiting(),
+                Stories::new(&store).count_waiting()
             )
         };
         let (status, reviews, summaries_waiting) = timeout(LONGEST, reads).await??;
