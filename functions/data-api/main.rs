@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::http::StatusCode;
+use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use lambda_http::request::RequestContext;
 use lambda_http::{Error, Request, RequestExt, service_fn};
@@ -11,9 +11,6 @@ use mannerly_functions::ses::Ses;
 use mannerly_publisher::ClaimService;
 use mannerly_web::api::{Api, Problem};
 use tower::ServiceExt;
-
-/// A policy that cannot be read must not stand in the way of stopping the bot, or of a removal.
-const WITHOUT_POLICY: [&str; 4] = ["/v1/optouts", "/v1/pause", "/v1/reviews", "/v1/takedowns"];
 
 #[tokio::main]
 async fn main() -> Result<(), Error> {
@@ -34,13 +31,20 @@ async fn answer(api: &Api, policies: &PolicyBucket, request: Request) -> Result<
     let policy = match in_force.inspect_err(|error| tracing::error!(%error, "the API has no policy to go by"))
     {
         Ok(in_force) => in_force.map(|in_force| in_force.policy),
-        Err(_) if WITHOUT_POLICY.iter().any(|routes| request.uri().path().starts_with(routes)) => None,
+        Err(_) if works_without_policy(&request) => None,
         Err(_) => {
             let detail = "the policy cannot be read; the function's log says why";
             return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail));
         }
     };
     Ok(api.clone().with_policy(policy).already_authorised().oneshot(request).await.into_response())
+}
+
+/// A policy that cannot be read must not stand in the way of stopping the bot, or of a removal.
+fn works_without_policy(request: &Request) -> bool {
+    let is_under = |route| request.uri().path().starts_with(route);
+    ["/v1/optouts", "/v1/pause", "/v1/reviews", "/v1/takedowns"].into_iter().any(is_under)
+        || (request.method() == Method::DELETE && is_under("/v1/stories/"))
 }
 
 fn admit(request: &Request) -> Result<(), Problem> {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::paging::{self, Wanted};
-use super::request::{JsonBody, Parameters, Segment};
+use super::request::{JsonBody, NoParameters, Parameters, Segment};
 use super::time::Time;
 use super::{Api, Problem};
 
@@ -122,6 +122,7 @@ struct Purged {
 ))]
 pub(super) async fn add(
     State(api): State<Api>,
+    _: Parameters<NoParameters>,
     JsonBody(wanted): JsonBody<WantedOptOut>,
 ) -> Result<(StatusCode, Json<AddedOptOut>), Problem> {
     let (domain, opt_outs) = (read_domain(&wanted.domain)?, OptOuts::new(&api.store));

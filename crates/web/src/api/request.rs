@@ -7,6 +7,7 @@ use axum::http::request::Parts;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
+use mannerly_rules::text;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -61,10 +62,30 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequest<S> for JsonBody<T> {
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
         let Upload(body) = Upload::from_request(request, state).await?;
-        serde_json::from_slice(&body)
-            .map(Self)
-            .map_err(|error| Problem::bad_request(format!("the body: {error}")))
+        read_json(&body).map(Self)
     }
+}
+
+/// For a route that takes none, so that a body which names one site is refused. `{}` is as good as none.
+pub(crate) struct NoBody;
+
+impl<S: Sync + Send> FromRequest<S> for NoBody {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
+        let Upload(body) = Upload::from_request(request, state).await?;
+        if !body.trim_ascii().is_empty() {
+            read_json::<Option<NoParameters>>(&body)?;
+        }
+        Ok(Self)
+    }
+}
+
+/// A body that was sent from a file may have a byte order mark, or be UTF-16.
+fn read_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
+    let decoded = text::sniff(body).map(|encoding| text::decode(body, || encoding));
+    serde_json::from_slice(decoded.as_deref().map_or(body, str::as_bytes))
+        .map_err(|error| Problem::bad_request(format!("the body: {error}")))
 }
 
 /// The one variable part of a route's path.

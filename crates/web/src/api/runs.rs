@@ -13,7 +13,7 @@ use mannerly_engine::{Control, Reports, Runs};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::request::{NoParameters, Parameters, Segment};
+use super::request::{NoBody, NoParameters, Parameters, Segment};
 use super::time::Time;
 use super::{Api, Problem};
 
@@ -147,6 +147,7 @@ pub(super) async fn one(
 pub(super) async fn start(
     State(api): State<Api>,
     _: Parameters<NoParameters>,
+    _: NoBody,
 ) -> Result<(StatusCode, Json<RunReport>), Problem> {
     let (scheduler, runs) = (Scheduler::new(api.store.clone(), api.policy()?.clone()), Runs::new(&api.store));
     let before = runs.control().await?.run_id();
@@ -176,6 +177,7 @@ pub(super) struct Pause {
 pub(super) async fn pause(
     State(api): State<Api>,
     _: Parameters<NoParameters>,
+    _: NoBody,
 ) -> Result<Json<Pause>, Problem> {
     set_paused(&api, true).await
 }
@@ -188,6 +190,7 @@ pub(super) async fn pause(
 pub(super) async fn resume(
     State(api): State<Api>,
     _: Parameters<NoParameters>,
+    _: NoBody,
 ) -> Result<Json<Pause>, Problem> {
     set_paused(&api, false).await
 }

@@ -31,19 +31,22 @@ async fn an_apps_token_opens_exactly_what_its_iam_policy_does() {
             parts.collect::<Vec<_>>().join("/")
         };
         for method in ["GET", "POST", "PUT", "PATCH", "DELETE"] {
-            let (answer, is_allowed) =
-                (send(method, &with("7"), APP_TOKEN).await, app_may_call(method, &with("7")));
+            let path = with("7");
+            let (answer, operators) =
+                (send(method, &path, APP_TOKEN).await, send(method, &path, TOKEN).await);
+            assert!(![401, 403].contains(&operators.status), "{method} {route}");
+            // IAM's `*` also matches a slash, so it lets an app be told 405 for GET /v1/stories/7/shown.
+            let is_allowed = app_may_call(method, &path) && operators.status != 405;
             let security = &document["paths"][route][method.to_lowercase()]["security"];
             assert_eq!(security[0]["appToken"].is_array(), is_allowed, "{method} {route}");
             if is_allowed {
-                assert!(![401, 403, 405].contains(&answer.status), "{method} {route}");
+                assert_eq!(answer.status, operators.status, "{method} {route}");
                 opened.insert(format!("{method}{}", with("*")));
             } else {
                 assert_problem(&answer, 403, "only the app's routes");
             }
-            assert!(![401, 403].contains(&send(method, &with("7"), TOKEN).await.status), "{method} {route}");
         }
     }
-    // No pattern is wider than a route, so none can open one that is added later.
+    // Each pattern is one route's, and none is a prefix that would open its neighbours.
     assert_eq!(opened, BTreeSet::from_iter(app_patterns()));
 }

@@ -19,6 +19,10 @@ async fn an_opt_out_holds_until_it_is_lifted() {
     let added = operator.post(201, "/v1/optouts", asked).await;
     assert_eq!([&added["domain"], &added["verified_by"]], ["paper.test", "operator"]);
     assert_eq!(operator.post(200, "/v1/optouts", json!({ "domain": "paper.test" })).await, added);
+    let saved = "\u{feff}{\"domain\": \"paper.test\"}\r\n";
+    for body in [Vec::from(saved), saved.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        assert_eq!(operator.expect(200, "POST", "/v1/optouts", body).await, added);
+    }
     assert_eq!(operator.get("/v1/optouts/news.paper.test").await["asked_by"], "Kari");
     assert_problem(
         &operator.call("DELETE", "/v1/optouts/news.paper.test", "").await,
@@ -52,6 +56,8 @@ async fn an_opt_out_holds_until_it_is_lifted() {
     ] {
         assert_problem(&operator.call("POST", "/v1/optouts", body.to_string()).await, 400, cause);
     }
+    let misplaced = operator.call("POST", "/v1/optouts?purge=true", r#"{"domain": "b.test"}"#).await;
+    assert_problem(&misplaced, 400, "purge");
     assert_problem(&operator.call("GET", "/v1/optouts/b.test", "").await, 404, "no opt-out");
 }
 

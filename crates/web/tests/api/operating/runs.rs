@@ -22,7 +22,8 @@ async fn runs_are_started_joined_paused_and_reported() {
     assert_eq!(operator.get("/v1/status").await["run"]["sites_left"], 2);
 
     assert_problem(&operator.call("POST", "/v1/pause?site=a.test", "").await, 400, "site");
-    assert_eq!(operator.expect(200, "POST", "/v1/pause", "").await, json!({ "paused": true }));
+    assert_problem(&operator.call("POST", "/v1/pause", r#"{"site": "a.test"}"#).await, 400, "site");
+    assert_eq!(operator.expect(200, "POST", "/v1/pause", "{}").await, json!({ "paused": true }));
     assert!(world.work(&Default::default()).await.is_err());
     assert_problem(&operator.call("POST", "/v1/runs", "").await, 409, "/v1/resume");
     assert_eq!(operator.get("/v1/runs/1").await["state"], "paused");

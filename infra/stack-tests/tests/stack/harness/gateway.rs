@@ -26,6 +26,10 @@ pub(crate) async fn post(bot: &Bot, key: Option<&str>, path: &str, body: &str) -
     call_with(bot, key, &["--header", "content-type: text/plain", "--data-binary", body], path).await
 }
 
+pub(crate) async fn patch(bot: &Bot, key: Option<&str>, path: &str, body: &str) -> (u16, Value) {
+    call_with(bot, key, &["--request", "PATCH", "--json", body], path).await
+}
+
 async fn call_with(bot: &Bot, key: Option<&str>, options: &[&str], path: &str) -> (u16, Value) {
     let on_aws = bot.stack.aws.output("DataApiUrl").unwrap();
     let gateway = on_aws.trim_start_matches("https://").split('.').next().unwrap();
