@@ -77,7 +77,8 @@ impl FromStr for CssSelector {
     type Err = InvalidSelector;
 
     fn from_str(typed: &str) -> Result<Self, InvalidSelector> {
-        let text = typed.trim().replace(char::is_whitespace, " ");
+        // These come along unseen when a selector is copied, and CSS takes them for letters of a name.
+        let text = typed.replace(['\u{200b}', '\u{feff}'], "").trim().replace(char::is_whitespace, " ");
         match text.chars().count() {
             0 => return Err(InvalidSelector::Empty),
             length if length > MAX_CHARS => return Err(InvalidSelector::TooLong(length)),

@@ -80,6 +80,17 @@ fn no_refusal_is_got_round() {
 }
 
 #[test]
+fn a_teaser_that_the_usual_reading_missed_is_not_chosen() {
+    let others = format!("<div>{}</div>", format!("<p>{OFFER}</p>").repeat(40));
+    for rest in ["", &others] {
+        let page = |after: &str| format!("<aside><p id=own>{STORY}</p><p>{after}</p></aside>{rest}");
+        let walled = page("Subscribe to continue reading.");
+        assert_eq!(read(&walled, Some("#own"), None).0, read(&walled, None, None).0);
+        assert_eq!(read(&page("Share this story."), Some("#own"), None).0.text, STORY);
+    }
+}
+
+#[test]
 fn what_a_page_withholds_is_never_chosen() {
     for withheld in ["hidden itemprop=articleBody", "style='display:none'", "class=subscriber-only"] {
         let page = format!(
@@ -121,7 +132,7 @@ fn a_selector_that_cannot_be_used_is_refused_with_its_cause() {
         assert_eq!(typed.parse::<CssSelector>(), Err(why), "{typed}");
     }
     for typed in ["[class~=body]", "[title='a ~ b:has(, c'] p", r".md\:has\(x", "h1 + p:nth-child(2n)"] {
-        assert_eq!(format!("\n{typed} ").parse::<CssSelector>().unwrap().as_str(), typed);
+        assert_eq!(format!("\n\u{200b}{typed} ").parse::<CssSelector>().unwrap().as_str(), typed);
     }
 }
 

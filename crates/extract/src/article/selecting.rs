@@ -112,12 +112,28 @@ impl Chosen {
     }
 }
 
+/// The element that holds a paragraph. It is the same in a blanked page.
+fn block(layout: &Layout, paragraph: usize) -> NodeId {
+    layout.parts[layout.paragraphs[paragraph].block].node.id()
+}
+
 impl Page<'_> {
     fn text_in(&self, wanted: &HashSet<NodeId>, title: Option<&str>) -> Option<Chosen> {
         let html = self.blanked(Some(wanted));
         let layout = self.lay_out(&html);
         let is_text = |&index: &usize| Some(layout.paragraphs[index].text.as_str()) != title;
-        Chosen::of(&layout, &(0..layout.paragraphs.len()).filter(is_text).collect::<Vec<_>>())
+        let paragraphs: Vec<usize> = (0..layout.paragraphs.len()).filter(is_text).collect();
+        Chosen::of(&layout, &paragraphs).filter(|_| !self.is_teaser(&layout, &paragraphs))
+    }
+
+    /// The usual reading has judged only the text that it found, which may be another part of the page.
+    fn is_teaser(&self, layout: &Layout, paragraphs: &[usize]) -> bool {
+        let blocks: HashSet<NodeId> = paragraphs.iter().map(|&index| block(layout, index)).collect();
+        let length = paragraphs.iter().map(|&index| layout.paragraphs[index].unlinked()).sum();
+        let whole = self.lay_out(self.html);
+        let same = (0..whole.paragraphs.len()).filter(|&index| blocks.contains(&block(&whole, index)));
+        teaser::is_teaser(&whole, None, &same.collect::<Vec<_>>())
+            || teaser::has_subscribe_button(self.html, length)
     }
 
     /// It only takes away. Looking for the article anew in what is left could find one that the page withholds.
@@ -130,7 +146,6 @@ impl Page<'_> {
         if usual.len() > 2 * whole.text(kept.iter().copied()).len() {
             return Ok(None);
         }
-        let block = |layout: &Layout, index: usize| layout.parts[layout.paragraphs[index].block].node.id();
         let blocks: HashSet<NodeId> = kept.iter().map(|&index| block(&whole, index)).collect();
         // Lines that only `<br>` separates share their block.
         let is_dropped = |index: &usize| kept.binary_search(index).is_err();
