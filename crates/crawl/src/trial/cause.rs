@@ -16,6 +16,7 @@ pub enum Cause {
     Paywall,
     WrongJob,
     NoFeed,
+    UndatedFeed,
     NoSitemap,
     NotFound,
     Unreadable,
@@ -82,13 +83,13 @@ impl Cause {
             }
             Self::Signal => "The publisher refuses this use. Ask for permission, or leave the source out.",
             Self::Forbidden => {
-                "Ask the site to let the bot in. Its name and its page tell them who is asking."
+                "Ask the site to let the bot in, and give them the bot's name and the address of its page."
             }
             Self::Challenge if is_shop => {
                 "Ask the shop to let the bot in. If only its product pages are challenged, and it agrees, name \
                  the site in `browser.sites`."
             }
-            Self::Challenge => "Ask the publisher to let the bot in. It never answers a challenge.",
+            Self::Challenge => "Ask the publisher to let the bot in. The bot never answers a challenge.",
             Self::ConsentWall => {
                 "Ask the site to show the bot its pages: it gives no consent and keeps no cookie."
             }
@@ -106,6 +107,10 @@ impl Cause {
             Self::NoFeed => {
                 "Try the address of its feed, or of a page that lists its articles with their dates. A list \
                  that scripts fill in cannot be read, and a shop needs a bot with `preset = \"prices\"`."
+            }
+            Self::UndatedFeed => {
+                "Its feed is empty or gives no dates, and a new source must list a dated article. Ask the \
+                 publisher for dates, or try a page that lists its articles with theirs."
             }
             Self::NoSitemap => {
                 "Try the address of the shop's sitemap, or of a product page. The bot guesses only /sitemap.xml."
@@ -133,12 +138,17 @@ impl Cause {
                  and try other selectors on it with `mannerly extract article`."
             }
             Self::NotPublic => "If the host is your own, name it in `network.resolve`.",
-            Self::Unreachable => "Check the address. If it is right, try again when the site is up.",
+            Self::Unreachable => {
+                "Check the address, and whether it is https or http. If it is right, try again when the site is up."
+            }
             Self::SitePaused => "It leads to a site that you have paused. `sources resume` that one.",
             Self::Busy => {
                 "Try again when the site's turn is over. `mannerly status` shows how far the run is."
             }
-            Self::Held => "The site has asked for a wait, which every request keeps to. Try again after it.",
+            Self::Held => {
+                "The site has asked for a wait, which every request keeps to. Try again after it. If its \
+                 Crawl-delay is too long for a trial, add it and see what a run gives."
+            }
             Self::Limit => "Try one of its sitemaps or pages directly, or add it and see what a run gives.",
             Self::Stopped => "Try again.",
             Self::OwnFault => "The fault is on our side. Mend it, and try again.",

@@ -118,7 +118,7 @@ impl Trial {
             });
         let end = Box::pin(sandbox.work(&fetcher, TIME, &stop)).await?;
         let notes = std::mem::take(&mut *notes.lock());
-        Ok(Reporter { trial: &self, sandbox: sandbox.db(), notes: &notes, began }.report(&end).await?)
+        Ok(Reporter { trial: &self, sandbox: sandbox.db(), notes, began }.report(&end).await?)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use mannerly_engine::{Event, Finding, Outcome};
+use mannerly_engine::{Event, Finding, Outcome, at_origin};
 use url::Url;
 
 use super::likeness::Likeness;
@@ -21,7 +21,7 @@ pub(super) struct Notes {
     /// Some of those are likely to be indexes, of any size.
     pub(super) has_unread_indexes: bool,
     /// The pages that a run would request, by their origin's robots.txt.
-    pub(super) queued: BTreeMap<Url, u64>,
+    pub(super) queued: BTreeMap<Url, Vec<Url>>,
     /// Those that it would not.
     pub(super) left_out: BTreeMap<Outcome, LeftOut>,
     /// How many pages were picked, and how those ended that did.
@@ -45,6 +45,20 @@ impl Notes {
             _ => {}
         }
         self.requests
+    }
+
+    pub(super) fn queue(&mut self, url: &Url) {
+        self.queued.entry(at_origin(url, "/robots.txt")).or_default().push(url.clone());
+    }
+
+    /// Leaves out those of an origin's queued pages that there is an objection to.
+    pub(super) fn sift(&mut self, robots: &Url, objection: impl Fn(&Url) -> Option<Finding>) {
+        for url in self.queued.remove(robots).unwrap_or_default() {
+            match objection(&url) {
+                Some(finding) => self.leave_out(&url, &finding),
+                None => self.queue(&url),
+            }
+        }
     }
 
     pub(super) fn leave_out(&mut self, url: &Url, finding: &Finding) {

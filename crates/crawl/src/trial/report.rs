@@ -29,6 +29,8 @@ pub struct Findings {
     pub robots: Vec<RobotsReport>,
     pub listings: Vec<Listing>,
     pub unread_sitemaps: u64,
+    /// Those that a run passes over too, since their index has sitemaps of products.
+    pub other_sitemaps: u64,
     pub pages: Pages,
     /// `None` if there is nothing to request.
     pub run: Option<RunLength>,

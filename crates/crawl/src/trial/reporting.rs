@@ -8,7 +8,7 @@ use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use mannerly_engine::{
     Finding, OptOuts, Outcome, RequestLog, RobotsAnswer, RobotsCopies, RobotsCopy, SandboxEnd, Sources,
-    at_origin,
+    at_origin, refusal_in_robots,
 };
 use mannerly_extract::ListingKind;
 use mannerly_news::{ArticleId, Articles, Fate};
@@ -27,20 +27,25 @@ use super::verdict::Judge;
 const SHOWN_RULES: usize = 8;
 const EXCERPT_START: usize = 280;
 const EXCERPT_END: usize = 160;
+/// An excerpt is cut at a space if there is one this near.
+const LONG_WORD: usize = 30;
 
 pub(super) struct Reporter<'a> {
     pub(super) trial: &'a Trial,
     pub(super) sandbox: &'a Database,
-    pub(super) notes: &'a Notes,
+    pub(super) notes: Notes,
     pub(super) began: Timestamp,
 }
 
 impl Reporter<'_> {
-    pub(super) async fn report(&self, end: &SandboxEnd) -> Result<Report> {
-        let Self { trial, notes, .. } = *self;
+    pub(super) async fn report(mut self, end: &SandboxEnd) -> Result<Report> {
+        let robots = self.robots().await?;
+        let (trial, notes) = (self.trial, &self.notes);
         let source = Sources::new(self.sandbox).get(&trial.source.id).await?;
         let source = source.as_ref().unwrap_or(&trial.source);
-        let (robots, samples) = (self.robots().await?, self.samples().await?);
+        let samples = self.samples().await?;
+        let is_unread = |it: &&LeftOut| notes.listings.iter().all(|listing| listing.url != it.example);
+        let others = notes.left_out.get(&Outcome::OtherSitemap).filter(is_unread);
         let (pages, is_shop) = (self.pages(&robots, end), trial.policy.preset == Preset::Prices);
         let share = |has: fn(&Sample) -> bool| {
             let count = samples.iter().filter(|sample| has(sample)).count();
@@ -53,6 +58,7 @@ impl Reporter<'_> {
             requests: notes.requests,
             listings: notes.listings.clone(),
             unread_sitemaps: notes.unread_sitemaps,
+            other_sitemaps: others.map_or(0, |it| it.count),
             earlier: self.earlier().await?,
             run: self.run_length(&pages, &robots).await?,
             share_with_price: share(Sample::is_good),
@@ -65,19 +71,25 @@ impl Reporter<'_> {
         Ok(Report { findings, judgement })
     }
 
-    /// Of each origin that the trial had to do with.
-    async fn robots(&self) -> Result<Vec<RobotsReport>> {
+    /// Of each origin that the trial had to do with. Its queued pages are held to it here, since a run holds a page
+    /// on another site than its listing's to the rules only at that page's turn.
+    async fn robots(&mut self) -> Result<Vec<RobotsReport>> {
         let Trial { store, policy, source, .. } = self.trial;
         let mut addresses = vec![&source.url];
         addresses.extend(self.notes.listings.iter().map(|listing| &listing.url));
         addresses.extend(self.notes.ended.iter().map(|(url, _)| url));
         let mut reports: Vec<RobotsReport> = Vec::new();
-        for url in addresses {
-            let url = at_origin(url, "/robots.txt");
+        for url in addresses.into_iter().map(|url| at_origin(url, "/robots.txt")).collect::<Vec<_>>() {
             if reports.iter().all(|known| known.url != url)
                 && OptOuts::new(store).covering(&url).await?.is_none()
                 && let Some(copy) = RobotsCopies::new(store).newest(&url, &policy.bot.name).await?
             {
+                if let RobotsAnswer::Rules(rules) = &copy.answer {
+                    self.notes.sift(&url, |page| match rules.check(page, policy.robots.matching) {
+                        verdict if verdict.allowed() => refusal_in_robots(rules, page, policy),
+                        verdict => Some(Finding::new(Outcome::Disallowed, verdict)),
+                    });
+                }
                 reports.push(robots_report(url, &copy));
             }
         }
@@ -85,9 +97,9 @@ impl Reporter<'_> {
     }
 
     fn pages(&self, robots: &[RobotsReport], end: &SandboxEnd) -> Pages {
-        let notes = self.notes;
+        let notes = &self.notes;
         let over = notes.left_out.get(&Outcome::OverMaxPages).map_or(0, |it| it.count);
-        let wanted = notes.queued.values().sum::<u64>() + over;
+        let wanted = notes.queued.values().map(|pages| pages.len() as u64).sum::<u64>() + over;
         let is_page = |it: &&LeftOut| {
             !matches!(it.outcome, Outcome::OverMaxPages | Outcome::OtherSitemap | Outcome::TooManySitemaps)
         };
@@ -104,16 +116,18 @@ impl Reporter<'_> {
             is_lower_bound: unread > 0 || notes.is_partly_read || (listed == 0 && *end != SandboxEnd::Over),
             estimate: (unread > 0 && read > 0 && !notes.has_unread_indexes)
                 .then(|| wanted * (read + unread) / read),
-            unchecked: unchecked.map(|(_, count)| count).sum(),
+            unchecked: unchecked.map(|(_, pages)| pages.len() as u64).sum(),
             left_out,
         }
     }
 
     /// Sites are crawled side by side, so the one that has most of the pages decides.
     async fn run_length(&self, pages: &Pages, robots: &[RobotsReport]) -> Result<Option<RunLength>> {
-        let (Trial { store, policy, .. }, notes) = (self.trial, self.notes);
+        let (Trial { store, policy, .. }, notes) = (self.trial, &self.notes);
         let mut by_site: BTreeMap<Site, u64> = BTreeMap::new();
-        notes.queued.iter().for_each(|(url, count)| *by_site.entry(Site::of(url)).or_default() += count);
+        for (robots, pages) in &notes.queued {
+            *by_site.entry(Site::of(robots)).or_default() += pages.len() as u64;
+        }
         let Some((site, count)) = by_site.iter().max_by_key(|(_, count)| **count) else { return Ok(None) };
         let share = *count as f64 / by_site.values().sum::<u64>() as f64;
 
@@ -179,20 +193,28 @@ impl Reporter<'_> {
         let record = Articles::new(&self.trial.store).record(&ArticleId::of(url), None).await?;
         Ok(record.map(|record| {
             let article = record.article;
-            let text: Vec<char> = article.text.unwrap_or_default().chars().collect();
-            let excerpt = match text.len().checked_sub(EXCERPT_END).filter(|end| *end > EXCERPT_START) {
-                Some(end) => [&text[..EXCERPT_START], &[' ', '…', ' '], &text[end..]].concat(),
-                None => text.clone(),
-            };
+            let text = article.text.unwrap_or_default();
             ArticleSample {
                 title: article.title,
                 published: article.published,
                 publication: article.publication,
-                characters: text.len(),
-                excerpt: String::from_iter(excerpt).split_whitespace().collect::<Vec<_>>().join(" "),
+                characters: text.chars().count(),
+                excerpt: excerpt(&text),
             }
         }))
     }
+}
+
+fn excerpt(text: &str) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let letters: Vec<char> = line.chars().collect();
+    let Some(end) = letters.len().checked_sub(EXCERPT_END).filter(|end| *end > EXCERPT_START) else {
+        return line;
+    };
+    let is_space = |at: &usize| letters[*at] == ' ';
+    let cut = (EXCERPT_START - LONG_WORD..EXCERPT_START).rfind(is_space).unwrap_or(EXCERPT_START);
+    let end = (end..end + LONG_WORD).find(is_space).map_or(end, |space| space + 1);
+    format!("{} … {}", String::from_iter(&letters[..cut]), String::from_iter(&letters[end..]))
 }
 
 fn product(url: &Url, prices: &[Price]) -> Option<ProductSample> {

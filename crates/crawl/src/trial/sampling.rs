@@ -103,7 +103,7 @@ impl<J> Sampling<J> {
             if opted_out[&robots] {
                 self.notes.lock().leave_out(&link.0, &Outcome::OptedOut.into());
             } else {
-                *self.notes.lock().queued.entry(robots).or_default() += 1;
+                self.notes.lock().queue(&link.0);
                 wanted.push(link);
             }
         }
@@ -214,7 +214,7 @@ impl<J: Job> Job for Sampling<J> {
             // With a fallback it stands for a part of its shop, and is no product itself.
             TaskKind::SitemapOrPage if notes.likenesses.contains_key(&task.url) => {
                 if settled.fallback.is_none() {
-                    *notes.queued.entry(at_origin(&task.url, "/robots.txt")).or_default() += 1;
+                    notes.queue(&task.url);
                     notes.picked += 1;
                     notes.ended.push((task.url.clone(), finding.clone()));
                 }

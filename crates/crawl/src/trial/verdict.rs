@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use mannerly_engine::{Outcome, Sandbox, SandboxEnd, Source};
+use mannerly_extract::ListingKind;
+use mannerly_rules::Unreachable;
 use serde::Serialize;
 use url::Url;
 
@@ -104,7 +106,8 @@ impl Judge<'_> {
             return (None, self.in_earlier().into_iter().collect());
         } else if pages.wanted + seen > 0 {
             let new = if seen > 0 { format!(", {} of them new", pages.wanted) } else { String::new() };
-            format!("It lists {} that the bot may ask for{new}.", counted(pages.wanted + seen, "article"))
+            let allowed = if pages.unchecked == 0 { " that the bot may ask for" } else { "" };
+            format!("It lists {}{allowed}{new}.", counted(pages.wanted + seen, "article"))
         } else {
             return (None, vec![self.in_left_out().unwrap_or_else(|| self.in_listings())]);
         };
@@ -204,15 +207,15 @@ impl Judge<'_> {
         let trouble = self.source.trouble.as_ref().filter(|it| it.cause != Outcome::Rationed);
         let (url, outcome, words) = match (trouble, &self.source.reason, failed) {
             (Some(trouble), Some(reason), _) => (&trouble.url, trouble.cause, reason.clone()),
-            (_, _, Some(it)) => {
-                (&it.url, it.outcome, format!("{} ({})", ending(it.outcome, it.detail.as_deref()), it.url))
-            }
+            (_, _, Some(it)) => (&it.url, it.outcome, ending(it.outcome, it.detail.as_deref())),
             _ if self.found.unread_sitemaps > 0 => {
                 return (Cause::Limit, "The sitemaps that were read list no pages.".to_owned());
             }
             _ => (own, Outcome::Unreadable, "it lists nothing".to_owned()),
         };
+        let has_read = |kind| listings.iter().any(|listing| listing.kind == Some(kind));
         let cause = match self.cause_at(url, outcome) {
+            Cause::NoFeed if has_read(ListingKind::Feed) => Cause::UndatedFeed,
             Cause::NotFound | Cause::Unreadable if *is_shop && url != own => Cause::NoSitemap,
             Cause::NoProductData if *is_shop => Cause::NoSitemap,
             Cause::NoFeed | Cause::Unreadable
@@ -220,9 +223,11 @@ impl Judge<'_> {
             {
                 Cause::WrongJob
             }
+            Cause::Unreadable if !is_shop && has_read(ListingKind::SitemapIndex) => Cause::NoFeed,
             cause => cause,
         };
-        (cause, format!("{own}: {words}."))
+        // A source's own account names the address if it is another one.
+        (cause, format!("{url}: {}.", words.strip_suffix(&format!(" ({url})")).unwrap_or(&words)))
     }
 
     fn cut_short(&self) -> Option<Obstacle> {
@@ -262,6 +267,21 @@ impl Judge<'_> {
             hints.push(format!(
                 "The sample is short of the {} pages that were picked. {why}",
                 self.notes.picked
+            ));
+        }
+        if let Some(robots) = self.found.robots.iter().find(|robots| robots.failure.is_some())
+            && self.trial.policy.robots.unreachable == Unreachable::Allow
+        {
+            hints.push(format!(
+                "{} could not be read, and the policy goes on without it. Try again when it can be, since it \
+                 may forbid these pages.",
+                robots.url
+            ));
+        }
+        if pages.unchecked > 0 {
+            hints.push(format!(
+                "The robots.txt of another host may forbid {}. It is read before the first is requested.",
+                counted(pages.unchecked, "listed page")
             ));
         }
         if all > most {

@@ -15,6 +15,10 @@ impl Findings {
         if self.unread_sitemaps > 0 {
             listings.push(format!("Not read in a trial: {}.", counted(self.unread_sitemaps, "more sitemap")));
         }
+        if self.other_sitemaps > 0 {
+            let others = counted(self.other_sitemaps, "other sitemap");
+            listings.push(format!("A run too reads only those of products, and passes over {others}."));
+        }
         let mut sections = vec![
             ("robots.txt", self.robots.iter().flat_map(RobotsReport::lines).collect()),
             (if self.is_shop { "Sitemaps" } else { "Feed" }, listings),
@@ -32,7 +36,7 @@ impl Findings {
         match all {
             0 => None,
             _ if self.is_shop => Some(format!(
-                "{} had a price, and {} a GTIN. No price was recorded.",
+                "{} had a price, and {} a GTIN. A trial records no price.",
                 share(good),
                 share(count(Sample::has_gtin))
             )),
@@ -64,7 +68,7 @@ impl Findings {
             )
         }));
         if pages.unchecked > 0 {
-            lines.push(format!("{} on hosts whose robots.txt has not been read yet.", pages.unchecked));
+            lines.push(format!("{} on hosts whose robots.txt this trial did not read.", pages.unchecked));
         }
         lines.extend(self.run.as_ref().map(|run| {
             format!(
@@ -84,7 +88,7 @@ impl RobotsReport {
         let (url, at) = (&self.url, self.read_at);
         let mut lines = vec![match (&self.failure, self.rule_count) {
             (Some(failure), _) => format!("{url} could not be read at {at:.0}: {failure}."),
-            (None, 0) => format!("{url} forbids the bot no address, as of {at:.0}."),
+            (None, 0) => format!("{url} is absent or has no rule for the bot, as of {at:.0}."),
             (None, count) => {
                 format!("{url} has {} for the bot, as of {at:.0}:", counted(count as u64, "rule"))
             }
@@ -104,6 +108,7 @@ impl Listing {
             ListingKind::Feed => format!("a feed of {}", counted(self.entries, "link")),
             ListingKind::Sitemap => format!("a sitemap of {}", counted(self.entries, "page")),
             ListingKind::SitemapIndex => format!("an index of {}", counted(self.entries, "sitemap")),
+            _ if self.entries == 0 => "a web page".to_owned(),
             _ => format!("a web page with {}", counted(self.entries, "dated link")),
         });
         let failure =

@@ -77,6 +77,16 @@ async fn trials_do_not_use_up_the_tries_of_an_article_behind_a_wall() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn going_on_without_robots_txt_is_said() {
+    let world = World::news("");
+    publish(&world, 1);
+    world.sites.serve("a.test/robots.txt", status(500));
+    let report = look(&world, "a.test/feed").await;
+    assert_eq!(verdict(&report), (Verdict::Works, None));
+    assert!(report.judgement.advice[0].contains("goes on without it"));
+}
+
+#[tokio::test(start_paused = true)]
 async fn articles_on_other_sites_keep_to_those_sites_rules() {
     let world = World::news("");
     world.publication("paused.test", &["/1"], "").await;
@@ -85,8 +95,12 @@ async fn articles_on_other_sites_keep_to_those_sites_rules() {
     world.sites.serve("a.test/feed", feed(&["out.test/1", "paused.test/1", "b.test/1", "b.test/2"]));
     world.sites.serve("b.test/robots.txt", ok("User-agent: *\nDisallow: /2"));
     world.sites.serve("b.test/1", article());
-    assert_eq!(look(&world, "a.test/feed").await.findings.pages.unchecked, 3);
-    assert_eq!(sample(&world, "a.test/feed").await.judgement.verdict, Verdict::Partly);
+    let Report { findings, judgement } = look(&world, "a.test/feed").await;
+    assert_eq!((findings.pages.unchecked, &*judgement.reason), (3, "It lists 3 articles."));
+    assert!(judgement.advice[0].contains("may forbid 3 listed pages"));
+    let Report { findings, judgement } = sample(&world, "a.test/feed").await;
+    assert_eq!(judgement.verdict, Verdict::Partly);
+    assert!(findings.pages.left_out.iter().any(|it| it.example == url("b.test/2")));
     assert!(world.sites.hits("out.test").is_empty() && world.sites.hits("paused.test").is_empty());
     assert_eq!(world.sites.paths("b.test"), ["/robots.txt", "/1"]);
     assert_clean_audit(&world).await;

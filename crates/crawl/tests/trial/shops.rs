@@ -78,6 +78,19 @@ async fn an_index_for_each_language_leaves_requests_for_pages() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_shop_that_has_moved_is_counted_as_its_run_finds_it() {
+    let world = World::prices("");
+    stock(&world, 4);
+    world.sites.serve("old.test/sitemap.xml", index(&["a.test/products.xml", "a.test/blog.xml"]));
+    world.sites.serve("a.test/products.xml", sitemap(&borrowed(&numbered("a.test/p/", 4))));
+    world.sites.serve("a.test/robots.txt", ok("User-agent: *\nDisallow: /p/2"));
+    let found = look(&world, "old.test/").await.findings;
+    assert_eq!((found.pages.listed, found.pages.wanted, found.other_sitemaps), (4, 3, 1));
+    world.add("old.test/").await;
+    assert_eq!(world.crawl().await[&mannerly_crawl::Outcome::FirstPrice], 3);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_product_page_and_a_section_are_tried_as_a_run_takes_them() {
     let world = World::prices("");
     stock(&world, 2);

@@ -1,4 +1,4 @@
-use mannerly_testkit::documents::{PAYWALL, article_with, home};
+use mannerly_testkit::documents::{PAYWALL, article_with, home, index};
 use mannerly_testkit::sites::{Reply, ok, status};
 
 use super::*;
@@ -42,6 +42,8 @@ async fn a_publication_that_gives_nothing_is_told_why() {
         ("a.test/feed", vec![("/feed", status(0)), ("/robots.txt", status(0))], Cause::Unreachable),
         ("a.test/gone", vec![], Cause::NotFound),
         ("a.test/", vec![("/", home(&[], None))], Cause::NoFeed),
+        ("a.test/feed", vec![("/feed", index(&["a.test/sitemap.xml"]))], Cause::NoFeed),
+        ("a.test/feed", vec![("/feed", feed(&[]))], Cause::UndatedFeed),
         ("a.test/", vec![("/", home(&[], None)), ("/robots.txt", shops)], Cause::WrongJob),
         ("a.test/feed", vec![("/1", article_with("paid", PAYWALL))], Cause::Paywall),
         ("a.test/feed", vec![("/1", article_with("ours", noai))], Cause::Signal),

@@ -69,6 +69,7 @@ pub(crate) async fn run(arguments: Arguments, deployment: &Deployment) -> Result
     let access = access(&policy, signing_key(deployment, &policy).await?, is_local)?;
     let trial = Trial { store, policy, access, source, keeps_articles: arguments.articles };
     let stop = stop_on_signal();
+    eprintln!("note: a trial keeps the bot's pace, and waits if a crawl is at the site; Ctrl-C ends it");
     let report = Box::pin(trial.run_until(show_request, &stop)).await?;
     if arguments.json {
         say!("{}", serde_json::to_string(&report)?)?;
@@ -121,5 +122,9 @@ fn print(Report { findings, judgement }: &Report, is_registered: bool) -> Result
     }
     say!()?;
     line(0, &format!("{}. {}", judgement.verdict, judgement.reason))?;
-    judgement.advice.iter().try_for_each(|advice| line(2, &format!("- {advice}")))
+    judgement.advice.iter().try_for_each(|advice| line(2, &format!("- {advice}")))?;
+    if matches!(judgement.verdict, Verdict::Works | Verdict::Partly) && !is_registered {
+        line(2, "- To register it, give `mannerly sources add` the same address and settings.")?;
+    }
+    Ok(())
 }
