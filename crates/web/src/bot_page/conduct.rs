@@ -68,16 +68,16 @@ fn first_look(policy: &Policy) -> String {
             counted(trial::ARTICLES.min(policy.fetch.max_pages), "article")
         ),
         Preset::Prices => format!(
-            "We then read some of your sitemaps and up to {}. We record no price from them, so a run may ask \
-             for them again.",
+            "We then read some of your sitemaps and up to {}, in full. We record no price from them, so a run \
+             may ask for them again.",
             counted(trial::PRODUCTS.min(policy.fetch.max_pages), "page")
         ),
     };
     format!(
-        "The operator may take a look at your site outside a run, as before adding it. {what} Such a look keeps \
-         to the same rules and pace, and ends after {} or {} requests.",
-        spell_out(trial::TIME),
-        trial::MAX_REQUESTS
+        "Outside a run, the operator may take a look at your site, usually a first one before adding it. {what} \
+         Such a look keeps to the same rules and pace, makes at most {} requests, and starts none after {}.",
+        trial::MAX_REQUESTS,
+        spell_out(trial::TIME)
     )
 }
 
