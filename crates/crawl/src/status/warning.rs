@@ -1,5 +1,6 @@
 //! What needs a person, each in a sentence that says what was seen and what can be done.
 
+use std::cmp::Ordering;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -13,21 +14,18 @@ use crate::webhooks::EndpointStatus;
 
 const LATE_START: Duration = Duration::from_mins(10);
 
-/// What a warning is about, the most pressing first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// What a warning is about. The most pressing is the least.
+// The discriminants are released, so a new variant goes last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Concern {
-    /// Some of the store cannot be read.
-    StoreDamaged,
     /// A publisher's opt-out or takedown waits for the operator.
     ReviewWaiting,
     /// All crawling is paused.
     Paused,
     /// A scheduled run has not begun.
     Overdue,
-    /// An endpoint does not accept its webhooks.
-    WebhookFailing,
     /// A site that used to yield pages no longer does.
     Stopped,
     /// A site yields nothing, or its refusals ended its run.
@@ -46,6 +44,45 @@ pub enum Concern {
     SummariesHeld,
     /// Many of a site's pages fail.
     PagesFailing,
+    /// Some of the store cannot be read.
+    StoreDamaged,
+    /// An endpoint does not accept its webhooks.
+    WebhookFailing,
+}
+
+impl Concern {
+    /// Its place among warnings, the most pressing first.
+    #[doc(hidden)]
+    pub fn rank(self) -> u8 {
+        match self {
+            Self::StoreDamaged => 0,
+            Self::ReviewWaiting => 1,
+            Self::Paused => 2,
+            Self::Overdue => 3,
+            Self::WebhookFailing => 4,
+            Self::Stopped => 5,
+            Self::Failing => 6,
+            Self::TooBig => 7,
+            Self::RunCutShort => 8,
+            Self::Rejected => 9,
+            Self::SourceTrouble => 10,
+            Self::SummariesFailing => 11,
+            Self::SummariesHeld => 12,
+            Self::PagesFailing => 13,
+        }
+    }
+}
+
+impl Ord for Concern {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.rank().cmp(&other.rank())
+    }
+}
+
+impl PartialOrd for Concern {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 /// Something that needs the operator's attention.
