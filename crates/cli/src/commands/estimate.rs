@@ -116,7 +116,7 @@ fn print(
         say!("Pages rendered for browser.sites are counted as plain ones, and can cost many times as much.")?;
     }
     if !policy.webhooks.endpoints.is_empty() {
-        say!("Webhooks come on top too, by how many events there are; docs/webhooks.md has their rates.")?;
+        say!("Webhooks are not counted. They add a function call each minute, and calls for each message.")?;
     }
     if let Some(models) = models {
         models.print()?;
