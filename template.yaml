@@ -878,9 +878,14 @@ Resources:
                   ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["webhooks", "notices"] }
               - Effect: Allow
                 Action: [dynamodb:PutItem, dynamodb:DeleteItem]
+                Resource: !GetAtt Records.Arn
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["noticed#*"] }
+              - Effect: Allow
+                Action: dynamodb:PutItem
                 Resource: !GetAtt Work.Arn
                 Condition:
-                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["notices#*", "noticed#*"] }
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["notices#*"] }
               - Effect: Allow
                 Action: ssm:GetParameter # `mannerly webhooks secret` makes them
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/mannerly/${AWS::StackName}/webhooks/*

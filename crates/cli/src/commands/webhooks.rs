@@ -163,7 +163,7 @@ async fn secret(endpoint: &Endpoint, replace: bool, stdin: bool, deployment: &De
         eprintln!("For 24 hours, messages are signed with the old secret too.");
     }
     Endpoints::new(&store).enrol(endpoint).await?;
-    Ok(Endpoints::new(&store).wake(endpoint).await?)
+    Ok(Endpoints::new(&store).forget_failures(endpoint).await?)
 }
 
 fn read_secret() -> Result<Secret> {

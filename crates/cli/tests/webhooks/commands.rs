@@ -12,6 +12,7 @@ use crate::crawl::server::Server;
 use crate::stories::serving::{Serving, eventually};
 
 const PRICES: &str = "events = ['prices.changed']";
+const WARNINGS: &str = "events = ['warning.started', 'warning.ended']";
 
 struct Shop {
     operator: Operator,
@@ -80,10 +81,14 @@ async fn an_operator_makes_a_secret_tests_it_and_crawls_from_cron() {
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0);
     let store = std::fs::read(operator.path("mannerly-data/mannerly.db")).unwrap();
     let (page, check) = (operator.run(&["page"]).await, operator.run(&["check"]).await);
-    for text in [&String::from_utf8_lossy(&store).into_owned(), &page, &log] {
+    for text in [&String::from_utf8_lossy(&store).into_owned(), &page, &log, &check] {
         assert!(![&old[6..], &new[6..], TOKEN, "hooks.test"].iter().any(|secret| text.contains(secret)));
     }
-    assert!(!check.contains("whsec_"));
+    assert!(check.contains("prices.changed"), "{check}");
+
+    std::fs::write(file, &new[..20]).unwrap();
+    let refusal = operator.fail(&["webhooks", "test", "app"]).await;
+    assert!(refusal.contains("webhook-secrets/app holds no usable") && !refusal.contains(&new[6..20]));
 }
 
 #[tokio::test]
@@ -161,17 +166,39 @@ async fn a_secret_can_be_given_as_a_shell_writes_it_and_a_bad_one_is_not_echoed(
 #[tokio::test]
 async fn a_restored_bot_says_what_was_lost_and_goes_on() {
     let app = Receiver::on_loopback().await;
-    let shop = Shop::new(&app.endpoint("app", PRICES)).await;
-    secret(&shop.operator, &["app"]).await;
+    let shop = Shop::new(&(app.endpoint("app", PRICES) + &app.endpoint("pager", WARNINGS))).await;
+    let give_secrets =
+        async || (secret(&shop.operator, &["app"]).await, secret(&shop.operator, &["pager"]).await);
+    give_secrets().await;
     app.answer("app", Answer::Status(500));
     shop.sale(90).await;
+    shop.sale(85).await;
+    assert_eq!(app.types("pager"), ["warning.started"]);
     shop.operator.run(&["backup", "bot.gz"]).await;
     std::fs::remove_dir_all(shop.operator.path("mannerly-data")).unwrap();
     shop.operator.run(&["restore", "bot.gz"]).await;
     app.answer("app", OK);
-    secret(&shop.operator, &["app"]).await;
+    give_secrets().await;
     shop.sale(80).await;
     assert_eq!(app.types("app"), ["events.missed", "prices.changed"]);
+    assert_eq!(app.types("pager"), ["warning.started", "warning.ended"]);
+}
+
+#[tokio::test]
+async fn a_bot_that_moves_sends_what_waited_from_the_new_place_alone() {
+    let app = Receiver::on_loopback().await;
+    let shop = Shop::new(&app.endpoint("app", PRICES)).await;
+    let (operator, secret) = (&shop.operator, secret(&shop.operator, &["app"]).await);
+    app.answer("app", Answer::Status(500));
+    shop.sale(90).await;
+    operator.run(&["move", "--to-data", "new"]).await;
+    app.answer("app", OK);
+    operator.fail(&["webhooks", "retry", "app"]).await;
+    assert!(app.accepted("app").is_empty());
+    operator.run(&["--data", "new", "webhooks", "retry", "app"]).await;
+    let attempts = app.attempts("app");
+    assert_eq!(app.types("app"), ["prices.changed"]);
+    assert!(attempts.iter().all(|it| it.id() == attempts[0].id() && it.is_signed_by(&secret)));
 }
 
 #[tokio::test]
@@ -179,9 +206,7 @@ async fn serve_takes_up_a_new_endpoint_and_delivers_as_things_happen() {
     let app = Receiver::on_loopback().await;
     let operator = Operator::new("news", "schedule.times = []\n");
     let serving = Serving::start(&operator).await;
-    edit_policy(&operator, |policy| {
-        policy + &app.endpoint("app", "events = ['warning.started', 'warning.ended']")
-    });
+    edit_policy(&operator, |policy| policy + &app.endpoint("app", WARNINGS));
     let secret = secret(&operator, &["app"]).await;
     for (count, command) in [(1, "pause"), (2, "resume")] {
         operator.run(&[command]).await;

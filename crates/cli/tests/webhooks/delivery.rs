@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use mannerly_crawl::ChangeKind;
+use mannerly_crawl::status::Concern;
 use mannerly_crawl::webhooks::{Endpoints, Secret, Shift};
 use mannerly_rules::Endpoint;
 use mannerly_testkit::world::DAY;
@@ -51,6 +52,8 @@ async fn each_endpoint_gets_the_kinds_it_wants_from_when_it_was_added() {
 #[tokio::test(start_paused = true)]
 async fn a_failing_endpoint_is_tried_ever_more_rarely_with_the_same_message_and_then_catches_up() {
     let bot = Bot::with_shop(&[("app", "events = ['prices.changed']")]).await;
+    // It passes over the five new offers, which would count as waiting.
+    bot.deliver().await;
     bot.app.answer("app", Answer::Status(500));
     bot.sale(90).await;
     bot.deliver().await;
@@ -102,6 +105,33 @@ async fn retry_after_is_obeyed_and_410_ends_all_attempts_until_the_operator_acts
     bot.app.answer("app", OK);
     bot.declare(&[("app", "events = ['prices.changed'], batch = 1")]).await;
     assert_eq!((bot.prices("app"), bot.app.accepted("app").len()), (five_of_each(&[90]), 5));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_endpoint_is_failing_through_a_retry_and_until_nothing_waits_for_it() {
+    let bot = Bot::with_shop(&[("app", "events = ['prices.changed']")]).await;
+    bot.app.answer("app", Answer::Status(500));
+    bot.sale(90).await;
+    bot.deliver().await;
+    let since = bot.status().await.failing_since.unwrap();
+    bot.deliver_after(HOUR).await;
+    Endpoints::new(&bot.store).wake(&bot.policy.webhooks.endpoints[0]).await.unwrap();
+    assert_eq!(bot.warnings().await.len(), 1);
+    bot.deliver().await;
+    assert_eq!((bot.app.attempts("app").len(), bot.status().await.failing_since), (3, Some(since)));
+
+    for change in bot.app.attempts("app")[0].json()["data"]["changes"].as_array().unwrap() {
+        bot.store.take_down(&change["url"].as_str().unwrap().parse().unwrap()).await.unwrap();
+    }
+    bot.deliver_after(HOUR).await;
+    assert_eq!((bot.app.attempts("app").len(), bot.warnings().await), (3, vec![]));
+}
+
+#[test]
+fn new_concerns_take_their_rank_and_leave_the_released_their_numbers() {
+    use Concern::{Overdue, ReviewWaiting, Stopped, StoreDamaged, SummariesHeld, WebhookFailing};
+    assert!([StoreDamaged, ReviewWaiting, Overdue, WebhookFailing, Stopped].is_sorted());
+    assert_eq!([ReviewWaiting, Stopped, SummariesHeld].map(|concern| concern as u8), [0, 3, 10]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -98,6 +98,7 @@ async fn a_late_delivery_holds_no_text_that_was_taken_down_or_has_expired() {
         bot.deliver().await;
     }
     assert!(bot.app.attempts("app")[0].body.contains("Tollvik"));
+    sleep(HOUR).await;
     bot.store.take_down(&url(MILL.0)).await.unwrap();
     bot.app.answer("app", OK);
     bot.deliver_after(HOUR).await;
@@ -120,7 +121,7 @@ async fn a_request_is_announced_once_without_its_sender_or_their_words() {
     for domain in ["ledger.example", "herald.example"] {
         let mail = format!(
             "From: Ingrid <ingrid@{domain}>\r\nTo: bot@bot.example\r\nSubject: Grievance\r\n\r\n\
-             Please stop crawling {domain}. My solicitor agrees.\r\n"
+             Please stop crawling {domain}.\r\n"
         );
         ids.push(
             service.receive_mail(mail.as_bytes(), Provenance::Unknown, "a file").await.unwrap().claim.id,
@@ -138,7 +139,7 @@ async fn a_request_is_announced_once_without_its_sender_or_their_words() {
     {
         assert_eq!(Some(value), in_api.get(field), "{field}");
     }
-    assert!(["ngrid", "Grievance", "solicitor"].iter().all(|words| !bot.was_sent("app", words)));
+    assert!(["ngrid", "Grievance", "Please"].iter().all(|words| !bot.was_sent("app", words)));
     assert_eq!(bot.app.accepted("late"), events[1..]);
 }
 

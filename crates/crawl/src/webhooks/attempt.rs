@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep};
 use super::courier::{Courier, Shift};
 use super::list::List;
 use super::message::{Composer, Message, Next};
-use super::secret::Secrets;
+use super::secret::{SecretError, Secrets};
 use super::sending::{Failure, send};
 use super::state::{EndpointState, Endpoints, Lease, key};
 
@@ -48,7 +48,13 @@ impl Courier {
         }
         let composer = Composer { db, payloads: &*self.payloads, endpoint };
         let message = match composer.next(&state).await {
-            Ok(Next::Nothing) => return Ok(Step::Rest),
+            Ok(Next::Nothing) => {
+                // What it kept refusing has been taken down meanwhile, so nothing would ever end the warning.
+                if state.trouble.take().is_some() {
+                    db.put_if(key(endpoint), &state, unchanged).await?;
+                }
+                return Ok(Step::Rest);
+            }
             Ok(Next::PassOver(list, cursor)) => {
                 state.advance(list, cursor);
                 return db.put_if(key(endpoint), &state, unchanged).await.map(|_| Step::GoOn);
@@ -136,9 +142,13 @@ impl Courier {
 
     pub(super) async fn secrets_of(&self, endpoint: &Endpoint) -> std::result::Result<Secrets, Failure> {
         let name = &endpoint.name;
-        let loaded = self.secrets.load(name).await.map_err(|error| Failure::new(error.to_string()))?;
-        loaded.ok_or_else(|| {
-            Failure::new(format!("it has no secret, which `mannerly webhooks secret {name}` makes"))
-        })
+        Err(Failure::new(match self.secrets.load(name).await {
+            Ok(Some(secrets)) => return Ok(secrets),
+            Ok(None) => format!("it has no secret, which `mannerly webhooks secret {name}` makes"),
+            Err(error @ SecretError::Malformed) => {
+                format!("{} holds no usable secret, as {error}", self.secrets.place(name))
+            }
+            Err(error) => error.to_string(),
+        }))
     }
 }

@@ -7,7 +7,7 @@ use super::notices::Topic;
 partitions! {
     endpoints() => Records "webhooks";
     last_notices() => Records "notices";
+    noticed(topic: Topic) => Records "noticed#{topic}";
 
     notices(topic: Topic) => Work "notices#{topic}";
-    noticed(topic: Topic) => Work "noticed#{topic}";
 }

@@ -7,5 +7,5 @@ mannerly_store::kinds! {
     Records "webhooks", "webhooks' places in lists" => EndpointState;
     Records "notices", "counters of notices for webhooks" => Head;
     Work "notices", "notices for webhooks" => Notice;
-    Work "noticed", "open warnings and requests for webhooks" => Notice;
+    Records "noticed", "open warnings and requests for webhooks" => Notice;
 }

@@ -63,7 +63,7 @@ pub(super) struct Notice {
     /// Names the request or the warning while it is open.
     subject: String,
     pub(super) news: News,
-    /// The copy that marks its subject as open has none.
+    /// The copy that marks its subject as open has none. So it is backed up, and a warning still ends after a restore.
     expires: Option<Timestamp>,
 }
 

@@ -141,8 +141,18 @@ impl Endpoints<'_> {
         Ok(())
     }
 
-    /// Ends a backoff, or the silence after a 410.
+    /// Ends a backoff, or the silence after a 410. The endpoint counts as failing until it accepts a message.
     pub async fn wake(self, endpoint: &Endpoint) -> Result<()> {
+        let wake = |state: &mut EndpointState| {
+            let Some(trouble) = &mut state.trouble else { return false };
+            (trouble.attempts, trouble.next_try_at) = (0, Some(self.db.now()));
+            true
+        };
+        self.change(endpoint, wake).await.map(drop)
+    }
+
+    /// For an endpoint with a new secret, of which its earlier failures say nothing.
+    pub async fn forget_failures(self, endpoint: &Endpoint) -> Result<()> {
         self.change(endpoint, |state| state.trouble.take().is_some()).await.map(drop)
     }
 
