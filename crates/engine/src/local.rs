@@ -58,11 +58,18 @@ pub async fn work_through(
         abandoned: None,
     };
     let end = turns.take_all(run, scheduler).await;
-    turns.stop.cancel();
+    // In a move each turn ends before its next request. One that was cut off would be repeated in the new place.
+    let is_moving = matches!(end, Ok(RunEnd::Paused))
+        && matches!(Runs::new(&scheduler.db).relocation().await, Ok(Some(_)));
+    if !is_moving {
+        turns.stop.cancel();
+    }
     while turns.tasks.join_next().await.is_some() {}
     let end = end?;
     // What the last turns found is not left waiting for the next crawl.
-    scheduler.work_off_backlog(Duration::MAX).await?;
+    if !is_moving {
+        scheduler.work_off_backlog(Duration::MAX).await?;
+    }
     turns.abandoned.map_or(Ok(end), Err)
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use async_trait::async_trait;
 use jiff::Timestamp;
 use mannerly_crawl::StoreError;
-use mannerly_crawl::items::{Condition, Item, Items, Key, Range, Written};
+use mannerly_crawl::items::{Condition, Item, Items, Key, Range, Table, Written};
 use mannerly_sqlite::Sqlite;
 use tokio::sync::Notify;
 
@@ -63,6 +63,10 @@ impl Items for Faulty {
 
     async fn index(&self, range: &Range) -> Result<Vec<(String, Key)>, StoreError> {
         self.items.index(range).await
+    }
+
+    async fn scan(&self, table: Table, after: Option<&Key>, limit: usize) -> Result<Vec<Item>, StoreError> {
+        self.items.scan(table, after, limit).await
     }
 
     async fn tidy(&self, now: Timestamp) -> Result<(), StoreError> {
