@@ -24,8 +24,10 @@ pub const RULES: &[BackupRule] = &[
         .restored_by(|db, item| Box::pin(restore_block(db, item))),
     BackupRule::new("purge#", "purges", Stage::Bans)
         .restored_by(|db, item| Box::pin(restore_purge(db, item))),
-    BackupRule::new("sources", "sources", Stage::Content),
-    BackupRule::minor("policies", Stage::Content),
+    // After the seen-markers, or a run that began meanwhile would fetch its articles again.
+    BackupRule::new("sources", "sources", Stage::Dependents),
+    // Only the request log refers to them.
+    BackupRule::left_out("policies"),
     // After the opt-outs: one whose lifting was cut short is still in force.
     BackupRule::minor("ended-optouts#", Stage::Content),
     // After the pages, so that none is saved without its site.

@@ -28,6 +28,8 @@ pub struct Head {
     /// `None` if the store had not been used for either job.
     pub preset: Option<Preset>,
     pub began_at: Timestamp,
+    /// The list of price changes is not saved, only how far it had come.
+    pub(super) last_price_change: u64,
 }
 
 #[derive(Serialize, Deserialize)]

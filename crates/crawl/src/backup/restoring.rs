@@ -12,6 +12,12 @@ use super::file::{Head, Reader};
 use super::merging::{enforce, merge};
 use super::{BackupError, Counts, Outcome, Progress, rule_for};
 
+const STAGES: [(Stage, &str); 3] = [
+    (Stage::Bans, "Restoring opt-outs and takedowns (1 of 3)"),
+    (Stage::Content, "Restoring pages (2 of 3)"),
+    (Stage::Dependents, "Restoring sources and histories (3 of 3)"),
+];
+
 /// A file that has been found whole.
 pub struct Backup<F> {
     file: F,
@@ -45,28 +51,22 @@ impl<F: Read + Seek> Backup<F> {
 
     /// Merges it into the store. If that is cut short, calling it again does the rest.
     pub async fn restore(&mut self, db: &Database, progress: Progress<'_>) -> Result<Outcome, BackupError> {
-        let (began, control, mut outcome) = (db.now(), Runs::new(db).control().await?, Outcome::default());
+        let (control, mut outcome) = (Runs::new(db).control().await?, Outcome::default());
         self.suits(control.preset)?;
-        if control.run.is_none() && self.head.preset == Some(Preset::Prices) {
-            Catalog::new(db).number_changes_from_now().await?;
+        // The prices that it restores will not be found to change again, so an app must learn that it has missed some.
+        let (own, known) = (Catalog::new(db).last_change_number().await?, self.head.last_price_change);
+        let is_new = own == 0 && control.run.is_none() && self.head.preset == Some(Preset::Prices);
+        if own < known || is_new {
+            Catalog::new(db).begin_changes_anew(known).await?;
         }
-        if self
-            .merge(db, (Stage::Bans, "Restoring opt-outs and takedowns (1 of 3)"), &mut outcome, progress)
-            .await?
-            > 0
-        {
-            enforce(db, &mut outcome, progress).await?;
+        for (stage, doing) in STAGES {
+            let count = self.merge(db, (stage, doing), &mut outcome, progress).await?;
+            if stage == Stage::Bans && count > 0 {
+                enforce(db, &mut outcome, progress).await?;
+            }
         }
-        self.merge(db, (Stage::Content, "Restoring pages (2 of 3)"), &mut outcome, progress).await?;
-        self.merge(
-            db,
-            (Stage::Dependents, "Restoring histories and matches (3 of 3)"),
-            &mut outcome,
-            progress,
-        )
-        .await?;
-        // A purge leaves its mark last, so pages may have been restored behind it.
-        if Blocks::new(db).has_purged_since(began).await? {
+        // A purge cannot find the pages of a restore that is under way or was cut short, since their site comes last.
+        if Blocks::new(db).has_purged_since(self.head.began_at).await? {
             enforce(db, &mut outcome, progress).await?;
         }
         db.tidy().await?;

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use futures_util::TryStreamExt;
 use mannerly_engine::Runs;
+use mannerly_prices::Catalog;
 use mannerly_rules::Preset;
 use mannerly_store::{Database, FORMAT, Item, READS_AT_ONCE, Stage, Table};
 
@@ -15,7 +16,7 @@ use super::{BackupError, Outcome, Progress, rule_for};
 /// last scan has every one that the others may have met halfway.
 const SCANS: [(Stage, &str); 3] = [
     (Stage::Content, "Saving pages (1 of 3)"),
-    (Stage::Dependents, "Saving histories and matches (2 of 3)"),
+    (Stage::Dependents, "Saving sources and histories (2 of 3)"),
     (Stage::Bans, "Saving opt-outs and takedowns (3 of 3)"),
 ];
 
@@ -28,8 +29,10 @@ pub async fn write(
 ) -> Result<Outcome, BackupError> {
     let mut outcome = Outcome::default();
     let control = outcome.unless_damaged(Runs::new(db).control().await)?;
-    let mut file =
-        Writer::new(out, &Head { format: FORMAT, preset: control.preset.or(preset), began_at: db.now() })?;
+    let last_price_change = outcome.unless_damaged(Catalog::new(db).last_change_number().await)?;
+    let head =
+        Head { format: FORMAT, preset: control.preset.or(preset), began_at: db.now(), last_price_change };
+    let mut file = Writer::new(out, &head)?;
     for (stage, doing) in SCANS {
         let mut read = 0;
         let is_due = |item: &Item| {

@@ -20,7 +20,7 @@ fn quiet(_: &str, _: u64) {}
 fn worlds<const COUNT: usize>(new: fn(&str) -> World) -> [World; COUNT] {
     let sites = std::sync::Arc::default();
     std::array::from_fn(|_| {
-        let mut world = new("");
+        let mut world = new("signals.unavailable_after = true");
         world.sites = std::sync::Arc::clone(&sites);
         world
     })

@@ -162,6 +162,8 @@ async fn a_restore_that_crashes_at_any_write_is_finished_by_the_next() {
     for writes in 0.. {
         let new = World::news("");
         let is_done = crashing(&new, writes, restore(&new, &file)).await;
+        // Or a run that began now would fetch them again.
+        assert!(new.store.sources().await.unwrap().is_empty() || new.kept().await.len() == 3);
         restore(&new, &file).await;
         assert_eq!((stories(&new).await.len(), new.kept().await.len()), (2, 3), "after {writes} writes");
         assert!(new.store.take_down(&url("www.a.test/shown/")).await.unwrap());
@@ -175,11 +177,11 @@ async fn a_restore_that_crashes_at_any_write_is_finished_by_the_next() {
 async fn a_takedown_while_the_backup_is_written_is_in_it() {
     let [old, new] = worlds(World::news);
     fill(&old).await;
-    let (mut file, pages_saved) = (Vec::new(), AtomicBool::new(false));
+    let (mut file, pages_read) = (Vec::new(), AtomicBool::new(false));
     // The backup is not polled again until the takedown is over.
-    let watch = |doing: &str, _| pages_saved.store(doing.contains("2 of 3"), SeqCst);
+    let watch = |doing: &str, _| pages_read.store(doing.contains("1 of 3"), SeqCst);
     let mut writing = Box::pin(backup::write(&old.store, None, &mut file, &watch));
-    while !pages_saved.load(SeqCst) {
+    while !pages_read.load(SeqCst) {
         assert!(futures_util::poll!(&mut writing).is_pending());
         tokio::task::yield_now().await;
     }

@@ -1,5 +1,7 @@
 //! A price history, in a new store and in one that has a history of its own.
 
+use std::collections::BTreeSet;
+
 use futures_util::TryStreamExt;
 use mannerly_crawl::{NumberedList, Price};
 use mannerly_prices::{Catalog, Correction, MatchDecision, Matches, OfferId, Prices};
@@ -34,6 +36,10 @@ async fn export(world: &World) -> serde_json::Value {
 
 async fn offer(world: &World, address: &str) -> OfferId {
     rows(world).await.into_iter().rfind(|row| row.url == url(address)).unwrap().offer_id.unwrap()
+}
+
+async fn offers(world: &World) -> BTreeSet<OfferId> {
+    rows(world).await.into_iter().filter_map(|row| row.offer_id).collect()
 }
 
 async fn correct(world: &World, correction: Correction) {
@@ -111,10 +117,72 @@ async fn a_store_that_crawled_before_its_restore_has_the_rows_of_both() {
             restore(&new, &file).await;
             assert_eq!(new.history(BOOT).await, history);
         }
-        if since != ["80", "70"] {
-            assert_eq!(offer(&new, BOOT).await, offer(&old, BOOT).await);
+        assert_eq!(offers(&new).await, offers(&old).await);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_offer_that_both_stores_have_a_history_of_keeps_its_id_and_corrections_after_any_crash() {
+    for writes in 0.. {
+        let [old, new] = worlds(World::prices);
+        open_shop(&old).await;
+        see(&old, &["100", "90"]).await;
+        correct(&old, Correction::Hide).await;
+        let file = back_up(&old).await;
+        open_shop(&new).await;
+        see(&new, &["80", "70"]).await;
+        let is_done = crashing(&new, writes, restore(&new, &file)).await;
+        restore(&new, &file).await;
+        see(&new, &["60"]).await;
+        assert_eq!(new.history(BOOT).await, ["100", "90", "80", "70", "60"], "after {writes} writes");
+        assert_eq!(offers(&new).await, offers(&old).await, "after {writes} writes");
+        assert!(is_hidden(&new).await);
+        if is_done {
+            break;
         }
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_purge_after_a_restore_was_cut_short_holds_once_it_is_finished() {
+    let [old] = worlds(World::prices);
+    open_shop(&old).await;
+    see(&old, &["100"]).await;
+    let (file, domain) = (back_up(&old).await, "a.test".parse().unwrap());
+    for writes in 0.. {
+        // Its clock starts where the old one's did.
+        let new = World::prices("");
+        sleep(2 * DAY).await;
+        let is_done = crashing(&new, writes, restore(&new, &file)).await;
+        new.store.add_opt_out(&domain).await.unwrap();
+        new.store.purge_prices(&domain).await.unwrap();
+        restore(&new, &file).await;
+        assert!(rows(&new).await.is_empty(), "after {writes} writes");
+        if is_done {
+            break;
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cursor_is_refused_where_a_later_backup_brings_prices_whose_changes_were_never_listed() {
+    let [lost, behind] = worlds(World::prices);
+    for world in [&lost, &behind] {
+        open_shop(world).await;
+        see(world, &["100"]).await;
+    }
+    let list = Catalog::new(&behind.store);
+    let cursor = list.end().await.unwrap();
+    see(&lost, &["90"]).await;
+    let file = back_up(&lost).await;
+    restore(&behind, &file).await;
+    assert!(!list.continues(&cursor).await.unwrap());
+
+    let start = list.start().await.unwrap();
+    see(&behind, &["80"]).await;
+    restore(&behind, &file).await;
+    assert!(list.continues(&start).await.unwrap());
+    assert_eq!(behind.store.changes(start.number, 9).await.unwrap().changes.len(), 1);
 }
 
 #[tokio::test(start_paused = true)]

@@ -25,6 +25,9 @@ use crate::pages::page_offer::PageOffer;
 
 const KEPT_DAYS: u32 = 90;
 
+/// More than any list counts to, and less than the time in microseconds.
+const BEYOND_COUNTING: u64 = 1 << 49;
+
 /// Never to be changed: a reader looks this far back for the batch that its cursor is on.
 const NAMES_PER_BATCH: usize = 50;
 const BATCHES_PER_READ: usize = 2 * NAMES_PER_BATCH;
@@ -118,11 +121,21 @@ impl NumberedList for Catalog<'_> {
 }
 
 impl<'a> Catalog<'a> {
-    /// For a new store that takes a lost one's place. An app knows a change by its number, and nobody knows how
-    /// far the lost list had come, so this one begins at the time in microseconds.
-    pub async fn number_changes_from_now(self) -> Result<()> {
-        let head = Head(self.db.now().as_microsecond().unsigned_abs());
-        self.db.create(keys::last_change().only(), &head).await.map(drop)
+    /// For a store that lacks changes which a backup's had, up to number `known`. Every cursor is then refused.
+    /// An app knows a change by its number, and nobody knows how far the lost list had come, so this one goes
+    /// on from the time in microseconds.
+    #[doc(hidden)]
+    pub async fn begin_changes_anew(self, known: u64) -> Result<()> {
+        self.db.delete_all(&keys::change_numbers(), "").await?;
+        let first = self.db.now().as_microsecond().unsigned_abs().max(known);
+        let raise = |head: Option<Head>| head.is_none_or(|head| head.0 < first).then_some(Head(first));
+        self.db.update(&keys::last_change().only(), raise).await.map(drop)
+    }
+
+    /// Whether [`Self::begin_changes_anew`] was ever called.
+    #[doc(hidden)]
+    pub async fn have_changes_begun_anew(self) -> Result<bool> {
+        Ok(self.last_change_number().await? > BEYOND_COUNTING)
     }
 
     pub(super) async fn change_named(self, name: &Name) -> Result<Option<Change>> {

@@ -64,6 +64,12 @@ impl Marks {
         }
     }
 
+    /// For an offer whose id changes.
+    pub(super) fn pass_on(&mut self, from: &OfferId, to: &OfferId) {
+        let from = from.on_page();
+        self.0.iter_mut().filter(|(whose, _)| *whose == from).for_each(|(whose, _)| *whose = to.on_page());
+    }
+
     pub(super) fn remove(&mut self, offer: &OfferId, is_meant: impl Fn(Mark) -> bool) {
         let own = offer.on_page();
         self.0.retain(|(whose, mark)| *whose != own || !is_meant(*mark));

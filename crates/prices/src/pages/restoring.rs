@@ -1,7 +1,7 @@
 //! Merging a backup's product page with the store's. It is written as a visit writes it, so its index entries are
 //! made again, and it waits to be compared with others.
 
-use std::collections::HashMap;
+mod joining;
 
 use mannerly_engine::{Ban, Blocks, Identity};
 use mannerly_store::{Database, Item, Result, body_of};
@@ -9,7 +9,6 @@ use mannerly_store::{Database, Item, Result, body_of};
 use super::Prices;
 use super::days::{Days, day_of};
 use super::history::Provenance;
-use super::observation::observe;
 use super::page::{self, PriceInterval, ProductPage};
 use crate::catalog::Catalog;
 
@@ -30,7 +29,7 @@ pub(crate) async fn restore_page(db: &Database, item: &Item) -> Result<bool> {
             None => (ProductPage::new(&saved.visit, saved.outcome), saved.clone()),
             Some(own) if own.is_taken_down() => return Ok(false),
             Some(own) => {
-                let (page, ended) = merge(&own, &saved);
+                let (page, ended) = merge(&own, &saved, prices.joined(&own, &saved).await?);
                 for interval in &ended {
                     prices.add_to_history(url, interval).await?;
                 }
@@ -77,11 +76,23 @@ impl Prices<'_> {
 }
 
 /// The page as last visited, and the other's prices that have ended since.
-fn merge(own: &ProductPage, saved: &ProductPage) -> (ProductPage, Vec<PriceInterval>) {
-    let (mut page, older) = match continued(saved, own) {
-        Some(page) => (page, saved),
-        None if saved.visit.at > own.visit.at => (saved.clone(), own),
-        None => (own.clone(), saved),
+fn merge(
+    own: &ProductPage,
+    saved: &ProductPage,
+    joined: Option<ProductPage>,
+) -> (ProductPage, Vec<PriceInterval>) {
+    let (mut page, older) = if let Some(page) = joined {
+        (page, saved)
+    } else {
+        let (later, older) = if saved.visit.at > own.visit.at { (saved, own) } else { (own, saved) };
+        let mut page = later.clone();
+        // The store's corrections always stand. One that it lacks has been undone, unless the backup is the later.
+        if saved.revised_at > own.revised_at {
+            page.marks.absorb(&older.marks);
+        } else {
+            page.marks = own.marks.clone();
+        }
+        (page, older)
     };
     let has_ended = |old: &&PriceInterval| {
         // What was imported is in the history already.
@@ -92,33 +103,8 @@ fn merge(own: &ProductPage, saved: &ProductPage) -> (ProductPage, Vec<PriceInter
     page.has_history |= older.has_history || !ended.is_empty();
     page.sellers_vary |= older.sellers_vary;
     page.days = days_of_both(own, saved);
-    // The store's corrections always stand. One that it lacks has been undone, unless the backup is the later.
-    if saved.revised_at > own.revised_at {
-        page.marks.absorb(&own.marks);
-        page.marks.absorb(&saved.marks);
-    } else {
-        page.marks = own.marks.clone();
-    }
     page.revised_at = page.revised_at.max(older.revised_at);
     (page, ended)
-}
-
-/// If the store has only begun on the page, as after a crawl ahead of the restore, what it saw is taken as the
-/// next visit to the backup's. Its offers then keep their ids, and have one history each.
-fn continued(saved: &ProductPage, own: &ProductPage) -> Option<ProductPage> {
-    let began = own.prices.first()?.first_seen;
-    let is_plain = |it: &PriceInterval| it.first_seen == began && it.provenance == Provenance::Read;
-    let has_a_past = own.has_history || !own.marks.is_empty() || !own.held.is_empty() || own.gone.is_some();
-    if has_a_past || !saved.has_prices() || began <= saved.visit.at || !own.prices.iter().all(is_plain) {
-        return None;
-    }
-    let (mut page, _) = observe(saved, &own.visit, &own.last_offers(), &HashMap::new());
-    for new in page.prices.iter_mut().filter(|it| it.first_seen == own.visit.at) {
-        new.first_seen = began;
-    }
-    (page.validators, page.stated, page.languages) =
-        (own.validators.clone(), own.stated.clone(), own.languages);
-    page.held.is_empty().then_some(page)
 }
 
 fn days_of_both(own: &ProductPage, saved: &ProductPage) -> Days {

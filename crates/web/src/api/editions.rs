@@ -166,8 +166,8 @@ pub(super) async fn list(
     let stored = mannerly_news::Editions::new(&api.store);
     let before = before.transpose().map_err(|_| paging::bad_cursor())?;
     let mut found = stored.list(before, limit + 1).await?;
-    // A cursor is only given if there is an edition after it.
-    if before.is_some() && found.is_empty() {
+    // If the cursor's own edition is there, the older ones have only expired, and the list has ended.
+    if before.is_some() && found.is_empty() && stored.get(before).await?.is_none() {
         return Err(Problem::gone(
             "the editions after this cursor have expired, or the store has been restored",
         ));

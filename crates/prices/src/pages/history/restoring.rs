@@ -3,12 +3,14 @@
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use mannerly_engine::Blocks;
-use mannerly_store::{Database, Item, Result};
+use mannerly_store::{Database, Item, PAGE, Result};
+use url::Url;
 
 use super::{Chunk, Provenance, StoredRow};
 use crate::catalog::Catalog;
 use crate::keys;
 use crate::pages::Prices;
+use crate::pages::offer_id::Origin;
 use crate::pages::page::{self, ProductPage};
 
 pub(crate) async fn restore_chunk(db: &Database, item: &Item) -> Result<bool> {
@@ -51,4 +53,26 @@ pub(crate) async fn restore_chunk(db: &Database, item: &Item) -> Result<bool> {
         Catalog::new(db).unindex_page(url).await?;
     }
     Ok(is_changed)
+}
+
+impl Prices<'_> {
+    /// Gives one offer's ended rows to another of the variant with this tag.
+    pub(crate) async fn change_origin(
+        self,
+        url: &Url,
+        variant: &str,
+        from: Origin,
+        to: Origin,
+    ) -> Result<()> {
+        let change = |chunk: Option<Chunk>| {
+            let mut chunk = chunk.filter(|chunk| chunk.about.origin == Some(from))?;
+            chunk.about.origin = Some(to);
+            Some(chunk)
+        };
+        let mut chunks = self.db.all_items(keys::history(url).range(variant, PAGE));
+        while let Some(item) = chunks.try_next().await? {
+            self.db.update(&item.key, change).await?;
+        }
+        Ok(())
+    }
 }

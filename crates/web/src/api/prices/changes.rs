@@ -89,7 +89,12 @@ pub(super) async fn list(
     Parameters(since): Parameters<Since>,
 ) -> Result<Json<PriceChanges>, Problem> {
     let limit = paging::limit(since.limit.as_deref())?;
-    let after = cursors::after(&Catalog::new(&api.store), LIST, since.cursor.as_deref()).await?;
+    let (list, mut sent) = (Catalog::new(&api.store), since.cursor.as_deref());
+    // Earlier releases gave this cursor to an app that began when all changes had expired, and so missed none.
+    if sent == Some(paging::cursor(LIST, "0").as_str()) && !list.have_changes_begun_anew().await? {
+        sent = None;
+    }
+    let after = cursors::after(&list, LIST, sent).await?;
     let mut filter = ChangeFilter::default();
     if let Some(kinds) = &since.kinds {
         filter.kinds =
@@ -97,9 +102,9 @@ pub(super) async fn list(
     }
     let product = since.product.as_deref().map(str::parse).transpose();
     filter.product = product.map_err(|error| Problem::bad_request(format!("product: {error}")))?;
-    let found = Catalog::new(&api.store).changes_after(after, limit, &filter).await?;
+    let found = list.changes_after(after, limit, &filter).await?;
     let found = found.ok_or_else(|| Problem::not_found("no price has been seen for that product"))?;
     let changes = found.changes.into_iter().map(|(number, change)| PriceChange::of(number, change));
-    let next_cursor = cursors::next(&Catalog::new(&api.store), LIST, found.cursor).await?;
+    let next_cursor = cursors::next(&list, LIST, found.cursor).await?;
     Ok(Json(PriceChanges { changes: changes.collect(), next_cursor, more: found.has_more }))
 }
