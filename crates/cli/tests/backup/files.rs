@@ -2,6 +2,9 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use mannerly_crawl::items::{Condition, Item, Items, Key, Table};
+use mannerly_sqlite::Sqlite;
+
 use crate::crawl::operator::Operator;
 
 #[tokio::test]
@@ -15,6 +18,7 @@ async fn a_backup_is_private_replaces_only_a_backup_and_a_bad_one_makes_no_store
         "mannerly-data/mannerly.db-wal",
         "mannerly-data",
         "no/bot.gz",
+        "-",
     ] {
         assert!(operator.fail(&["backup", name]).await.contains("cannot write a backup"), "{name}");
     }
@@ -39,4 +43,19 @@ async fn a_backup_is_private_replaces_only_a_backup_and_a_bad_one_makes_no_store
     }
     operator.run(&["--data", "new", "restore", "bot.gz"]).await;
     assert!(operator.run(&["--data", "new", "optout", "list"]).await.contains("gone.test"));
+}
+
+#[tokio::test]
+async fn the_backup_of_a_damaged_store_leaves_the_earlier_one_alone() {
+    let operator = Operator::new("news", "");
+    operator.run(&["optout", "add", "gone.test", "other.test"]).await;
+    operator.run(&["backup", "bot.gz"]).await;
+    let whole = std::fs::read(operator.path("bot.gz")).unwrap();
+    let torn = Item::new(Key::new(Table::Records, "optout#gone.test", "-"), 1, "{\"domain".into());
+    Sqlite::open(&operator.path("mannerly-data")).unwrap().put(&torn, Condition::Always).await.unwrap();
+
+    assert!(operator.fail(&["backup", "bot.gz"]).await.contains("optout#gone.test"));
+    assert_eq!(std::fs::read(operator.path("bot.gz")).unwrap(), whole);
+    operator.run(&["--data", "new", "restore", "bot.gz.partial"]).await;
+    assert!(operator.run(&["--data", "new", "optout", "list"]).await.contains("other.test"));
 }
