@@ -22,7 +22,7 @@ async fn a_publication_gets_its_weight_and_maximum_age_from_the_form_or_a_file()
 
     let page =
         server.follow(server.upload("/console/sources/import", "url,weight\na.test,3\nb.test,many")).await;
-    for words in ["Weight 3", "settings of 1 source have changed", "Line 3"] {
+    for words in ["Weight 3", "maximum age of 1 source is set", "Line 3"] {
         assert!(page.contains(words), "{words}: {page}");
     }
 }

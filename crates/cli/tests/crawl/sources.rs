@@ -38,11 +38,11 @@ async fn a_csv_file_carries_weight_and_maximum_age() {
         "list",
         "Our feeds;;\r\n\r\nURL;Max age;Weight\r\na.test;90 minutes;0,5\r\n;;\r\nb.test;;3\r\n",
     );
-    assert!(first.run(&["sources", "import", "list"]).await.starts_with("2 sources added"));
+    assert!(first.run(&["sources", "import", "list"]).await.contains("of 2 sources is set"));
     assert_eq!(settings(&first).await, ["0.5 1h 30m", "3.0 -"]);
     second.write("list", first.run(&["export", "sources", "--format", "csv"]).await);
     second.run(&["sources", "import", "list"]).await;
-    assert!(!second.run(&["sources", "import", "list"]).await.contains("have changed"));
+    assert!(!second.run(&["sources", "import", "list"]).await.contains("is set"));
     assert_eq!(settings(&second).await, settings(&first).await);
 
     first.write("list", "url,max_age,weight\na.test,none,\nc.test,soon,1\nd.test,7d,1,5\n");

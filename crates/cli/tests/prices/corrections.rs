@@ -10,7 +10,9 @@ async fn an_operator_adds_vat_imports_voids_and_hides_and_the_export_goes_into_a
     let page = server.url("/drill");
     assert!(operator.fail(&["sources", "add", &page, "--vat", "0.25"]).await.contains("percentage"));
     operator.run(&["sources", "add", &page, "--currency", "nok"]).await;
-    assert!(operator.run(&["sources", "add", &page, "--vat", "25"]).await.starts_with("set the VAT of"));
+    assert!(
+        operator.run(&["sources", "add", &page, "--vat", "25"]).await.starts_with("set the currency and VAT")
+    );
     for price in [800, 100] {
         let product = json!({ "@type": "Product", "name": "Drill", "offers": { "price": price, "availability": "InStock" } });
         server.serve("/drill", 200, &[], format!("<script type='application/ld+json'>{product}</script>"));

@@ -64,6 +64,15 @@ impl SourceEdit {
         self.0.is_empty()
     }
 
+    /// Whether storing it would do nothing. Resuming may wake pages though no field changes.
+    pub(super) fn is_met_by(&self, source: &Source) -> bool {
+        !self.resumes() && self.apply(&mut source.clone()).is_ok_and(|changed| changed.is_empty())
+    }
+
+    fn resumes(&self) -> bool {
+        self.0.get(&SourceField::Paused) == Some(&Setting::Paused(false))
+    }
+
     /// Changes `source` in memory, and names the fields that differ. After an error it is as it was.
     pub fn apply(&self, source: &mut Source) -> Result<Vec<SourceField>, InvalidEdit> {
         let before = source.clone();
@@ -105,7 +114,7 @@ impl SourceEdit {
         if edited.changed.iter().any(|field| matches!(field, SourceField::Include | SourceField::Exclude)) {
             Prices::new(db).apply_patterns(&source.url).await?;
         }
-        if self.0.get(&SourceField::Paused) == Some(&Setting::Paused(false)) {
+        if self.resumes() {
             edited.woken = Prices::new(db).wake_pages(&edited.source).await?;
         }
         Ok(edited)

@@ -5,63 +5,16 @@ use std::collections::hash_map::Entry;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use mannerly_engine::{OptOuts, Source, SourceId, Sources};
-use mannerly_rules::Domain;
 use mannerly_rules::source_list::{Listed, SourceField, parse_source};
 use mannerly_store::{Database, StoreError};
 use url::Url;
 
 use super::edit::{EditFailure, SourceEdit};
 use super::registry::{NotFound, Registry};
+use super::results::{Registered, Rejected, Results};
+use super::setting::InvalidEdit;
 
 const WRITES_AT_ONCE: usize = 16;
-
-/// What came of each line, in their order.
-#[derive(Debug, Default)]
-pub struct Results {
-    pub registered: Vec<Registered>,
-    pub rejected: Vec<Rejected>,
-}
-
-/// A line whose source is registered, since now or earlier.
-#[derive(Debug, Clone)]
-pub struct Registered {
-    pub line: usize,
-    /// The line's own address.
-    pub given: Url,
-    pub source: Source,
-    pub is_new: bool,
-    /// What the line changed. For a new source, all that it has other than the defaults.
-    pub changed: Vec<SourceField>,
-    /// The opt-out that keeps it from being visited.
-    pub opt_out: Option<Domain>,
-}
-
-/// A line that changed nothing.
-#[derive(Debug)]
-pub struct Rejected {
-    pub listed: Listed,
-    pub why: String,
-}
-
-impl Results {
-    pub fn added(&self) -> usize {
-        self.registered.iter().filter(|it| it.is_new).count()
-    }
-
-    pub fn known(&self) -> usize {
-        self.registered.len() - self.added()
-    }
-
-    /// How many sources that were there already have other settings now.
-    pub fn changed(&self) -> usize {
-        self.registered.iter().filter(|it| !it.is_new && !it.changed.is_empty()).count()
-    }
-
-    /// The lines that give another address than their source has.
-    pub fn respelt(&self) -> impl Iterator<Item = &Registered> {
-        self.registered.iter().filter(|it| it.given != it.source.url)
-    }
-}
 
 /// What one line asks for.
 struct Step {
@@ -70,6 +23,8 @@ struct Step {
     source: Source,
     is_new: bool,
     edit: SourceEdit,
+    /// The same with the name that the list has, which alone never makes two lines disagree.
+    named: Result<SourceEdit, InvalidEdit>,
 }
 
 /// Registers each line's address, unless some spelling of it is, and sets `for_all` and then the line's own
@@ -114,6 +69,7 @@ pub async fn register(
                 given,
                 is_new: false,
                 changed: Vec::new(),
+                bad_name: None,
                 ..first.clone()
             }),
             Err(first) => Err(Rejected { listed, why: first.why.clone() }),
@@ -146,8 +102,10 @@ impl Step {
         let edit =
             listed.fields.iter().try_fold(for_all.clone(), |edit, (field, typed)| edit.with(*field, typed));
         let edit = edit.map_err(|why| why.to_string())?;
+        let name = |edit: SourceEdit, name: &String| edit.with(SourceField::Credit, name);
+        let named = listed.name.iter().try_fold(edit.clone(), name);
         let known = match registry.matching(&given)[..] {
-            [first, second, ..] if !edit.is_empty() => {
+            [first, second, ..] if !edit.is_empty() || listed.name.is_some() => {
                 return Err(NotFound::Ambiguous(first.url.to_string(), second.url.to_string()).to_string());
             }
             [first, ..] => Some(first.clone()),
@@ -158,7 +116,7 @@ impl Step {
         if is_new {
             registry.insert(source.clone());
         }
-        Ok(Self { listed: listed.clone(), given, source, is_new, edit })
+        Ok(Self { listed: listed.clone(), given, source, is_new, edit, named })
     }
 
     async fn take(self, db: &Database) -> Result<Result<Registered, Rejected>, StoreError> {
@@ -171,6 +129,7 @@ impl Step {
                     source,
                     is_new,
                     changed,
+                    bad_name: self.named.err(),
                     opt_out,
                 }))
             }
@@ -181,16 +140,17 @@ impl Step {
 
     /// A new source is stored with its settings, so that no run meets it without its patterns or its pause.
     async fn write(&self, db: &Database) -> Result<(Source, bool, Vec<SourceField>), EditFailure> {
+        let edit = self.named.as_ref().unwrap_or(&self.edit);
         if self.is_new {
             let mut fresh = self.source.clone();
-            let changed = self.edit.apply(&mut fresh)?;
+            let changed = edit.apply(&mut fresh)?;
             if Sources::new(db).create(&fresh).await? {
                 return Ok((fresh, true, changed));
             }
-        } else if self.edit.is_empty() {
+        } else if edit.is_met_by(&self.source) {
             return Ok((self.source.clone(), false, Vec::new()));
         }
-        let edited = self.edit.store(db, &self.source).await?;
+        let edited = edit.store(db, &self.source).await?;
         Ok((edited.source, false, edited.changed))
     }
 }

@@ -12,7 +12,7 @@ mod typed;
 pub use domain::{Domain, DomainError};
 pub use file::is_file;
 pub(crate) use host::{ip_literal, is_host_name, name_and_parents};
-pub use key::address_key;
+pub use key::{address_key, source_key};
 pub use public::is_public;
 pub use site::Site;
 pub use typed::{AddressError, check_address, parse_address};

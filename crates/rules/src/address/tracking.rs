@@ -29,6 +29,12 @@ pub(super) fn is_tracking(name: &str, value: &str) -> bool {
         || (lists(GENERIC_NAMES, name) && is_channel(value))
 }
 
+/// The few that can mean nothing else. Takes the name in lower case.
+pub(super) fn is_campaign(name: &str) -> bool {
+    name.starts_with("utm_")
+        || lists("_ga _gl fbclid gad_source gbraid gclid mc_cid mc_eid msclkid srsltid wbraid", name)
+}
+
 /// Feeds vary the word freely: `rss2`, `rss_world`, `en-rss-top`.
 fn is_channel(value: &str) -> bool {
     lists(CHANNELS, value)

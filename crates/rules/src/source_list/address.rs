@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::{AddressError, address_key, is_file, parse_address};
+use crate::{AddressError, is_file, parse_address};
 
 /// What ends the name of a listing or a page, and so is not a top-level domain.
 const EXTENSIONS: [&str; 18] = [
@@ -49,15 +49,6 @@ pub fn parse_source(typed: &str) -> Result<(Url, String), SourceError> {
         && !typed.contains(|letter: char| letter.is_control() || letter.is_whitespace());
     let spelling = if is_whole { typed } else { url.as_str() }.to_owned();
     Ok((url, spelling))
-}
-
-/// The same for every spelling of one source. Unlike a page's key it is never stored, so it can be looser:
-/// the path's case and its last slash do not count.
-#[doc(hidden)]
-pub fn source_key(url: &Url) -> String {
-    let key = address_key(url);
-    let (path, query) = key.split_once('?').unwrap_or((&key, ""));
-    format!("{}?{query}", path.trim_end_matches('/').to_ascii_lowercase())
 }
 
 /// `https://a.example/rss,1,2.xml` is one address, and so is `https://a.example/?feeds=https://b,https://c`.

@@ -1,5 +1,6 @@
 //! What one cell or line of a list holds.
 
+use super::field::NAME_WORDS;
 use crate::parse_address;
 
 const HYPERLINK: &str = "=HYPERLINK(";
@@ -71,7 +72,10 @@ pub(super) fn is_spreadsheet_error(cell: &str) -> bool {
 pub(super) fn heading_rank(cell: &str) -> Option<usize> {
     let words = words(cell);
     let is_other = |word: &String| NOT_HEADINGS.contains(&word.as_str());
-    if words.len() > 3 || cell.contains(":/") || words.iter().any(is_other) {
+    // Under "Feed name", even "Avis.no" is a name.
+    let is_of_names = words.last().is_some_and(|last| NAME_WORDS.contains(&last.as_str()))
+        && !words.iter().any(|word| word == "domain");
+    if words.len() > 3 || is_of_names || cell.contains(":/") || words.iter().any(is_other) {
         return None;
     }
     HEADINGS.iter().position(|names| words.iter().any(|word| names.contains(&word.as_str())))

@@ -1,7 +1,7 @@
 //! Rows of cells. A plain list is the case of one column.
 
 use super::cell::{is_address, is_blank, is_plain_heading, is_spreadsheet_error, without_label};
-use super::field::{SourceField, setting};
+use super::field::{SourceField, is_export, name_column, setting};
 use super::layout::Layout;
 use super::rows::{Row, Split};
 use super::{LineFault, List, ListError, Listed};
@@ -12,26 +12,33 @@ pub(super) fn read(text: &str) -> Result<List, ListError> {
     let layout = Layout::of(&rows)?;
     let (above, data) = rows.split_at(layout.start);
     let is_header = |row: &Row| layout.header.is_some_and(|header| header.cells == row.cells);
-    let headings = layout.header.iter().flat_map(|header| &header.written).map(heading);
-    let settings: Vec<(usize, String)> =
-        headings.enumerate().filter(|(_, name)| SourceField::under(name).is_some()).collect();
+    let headings: Vec<String> = layout.header.iter().flat_map(|it| &it.written).map(heading).collect();
+    let (names, is_export) = (name_column(&headings), is_export(&headings));
+    let settings: Vec<(usize, &String)> =
+        headings.iter().enumerate().filter(|(_, name)| SourceField::under(name).is_some()).collect();
 
     let listed = |row: &Row| {
         let mut listed = address(row, &layout);
         let header_width = layout.header.map_or(0, |header| header.cells.len());
         let overflows = row.written.iter().skip(header_width).any(|cell| !cell.is_empty());
+        let has_stray =
+            layout.header.is_some() && row.cells.iter().skip(header_width).any(|it| is_address(it));
         if row.has_swallowed_rows(delimiter) {
             listed.fault = Some(LineFault::OpenQuote);
-        } else if overflows && !settings.is_empty() {
+        } else if has_stray || (overflows && !settings.is_empty()) {
             listed.fault = Some(LineFault::Misaligned);
         }
         for (column, name) in &settings {
             let cell = row.written.get(*column).and_then(|cell| given(name, cell)).unwrap_or_default();
             if is_spreadsheet_error(cell) {
                 listed.fault.get_or_insert(LineFault::SpreadsheetError);
+            } else if !is_export && is_answer(name, cell) {
+                listed.fault.get_or_insert(LineFault::NotPatterns);
             }
             listed.fields.extend(setting(name, cell));
         }
+        let name = names.and_then(|column| given("credit", row.written.get(column)?));
+        listed.name = name.filter(|it| !it.is_empty() && !is_spreadsheet_error(it)).map(str::to_owned);
         listed
     };
     // "Avis,feed gone" passes for a header too, so only one that can be nothing else goes unmentioned.
@@ -66,6 +73,12 @@ fn given<'a>(heading: &str, cell: &'a str) -> Option<&'a str> {
     }
     let guarded = cell.strip_prefix('\'').filter(|rest| !rest.starts_with(char::is_alphanumeric));
     Some(guarded.unwrap_or(cell)).filter(|name| !["-", "n/a"].iter().any(|it| name.eq_ignore_ascii_case(it)))
+}
+
+/// A column "Include?" with "yes" in it would otherwise keep the source to pages with "yes" in their address.
+fn is_answer(heading: &str, cell: &str) -> bool {
+    let answers = ["yes", "no", "y", "n", "x", "true", "false", "1", "0", "ja", "nei", "✓"];
+    ["include", "exclude"].contains(&heading) && answers.iter().any(|it| cell.eq_ignore_ascii_case(it))
 }
 
 fn summary(row: &Row) -> String {

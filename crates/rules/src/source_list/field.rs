@@ -1,5 +1,8 @@
 //! The names of what an operator can say of a source.
 
+/// Words in a heading that mark the column of names, best first.
+pub(super) const NAME_WORDS: [&str; 4] = ["name", "navn", "title", "tittel"];
+
 /// Its name is the same in a form, in JSON, above a column and in OPML.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[doc(hidden)]
@@ -60,6 +63,18 @@ impl SourceField {
         }
     }
 
+    /// What a report calls it, together with the fields that go with it.
+    pub fn group(self) -> &'static [&'static str] {
+        match self {
+            Self::Credit => &["name"],
+            Self::TextSelector | Self::LeaveOutSelector => &["selectors"],
+            Self::Include | Self::Exclude => &["patterns"],
+            Self::Paused => &["pause"],
+            Self::Currency | Self::Vat => &["currency", "VAT"],
+            Self::Weight | Self::MaxAge => &["weight", "maximum age"],
+        }
+    }
+
     /// The field under a list's heading. An export tells of a pause in `state`.
     pub(super) fn under(heading: &str) -> Option<Self> {
         match heading {
@@ -68,6 +83,21 @@ impl SourceField {
             _ => Self::ALL.into_iter().find(|field| field.name() == heading),
         }
     }
+}
+
+/// Whether `mannerly export` or the API wrote a list with these headings.
+pub(super) fn is_export(headings: &[String]) -> bool {
+    ["state", "added_at"].iter().all(|name| headings.iter().any(|heading| heading == name))
+}
+
+/// Which of the headings is that of the sources' names. In an export, `name` is not the operator's but the listing's.
+pub(super) fn name_column(headings: &[String]) -> Option<usize> {
+    let is_for = |word: &str, heading: &str| {
+        let owners = ["", "feed_", "source_", "site_", "shop_", "publication_"];
+        heading.strip_suffix(word).is_some_and(|owner| owners.contains(&owner))
+    };
+    let column = NAME_WORDS.iter().find_map(|word| headings.iter().position(|heading| is_for(word, heading)));
+    column.filter(|_| !is_export(headings) && !headings.iter().any(|heading| heading == "credit"))
 }
 
 /// What a value that is not blank sets. Any other `state` than `paused` was not the operator's doing.

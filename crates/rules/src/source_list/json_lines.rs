@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::field::{join_patterns, setting};
+use super::field::{join_patterns, name_column, setting};
 use super::{LineFault, Listed};
 
 pub(super) fn read(text: &str) -> Vec<Listed> {
@@ -18,7 +18,9 @@ fn entry(line: usize, text: &str) -> Listed {
         return Listed::faulty(line, text, LineFault::NoAddress);
     };
     let fields = object.iter().filter_map(|(name, value)| setting(name, &written(value))).collect();
-    Listed { fields, ..Listed::new(line, url) }
+    let keys: Vec<String> = object.keys().cloned().collect();
+    let name = name_column(&keys).map(|key| written(&object[&keys[key]])).filter(|it| !it.is_empty());
+    Listed { fields, name, ..Listed::new(line, url) }
 }
 
 fn written(value: &Value) -> String {

@@ -9,8 +9,9 @@ mod layout;
 mod opml;
 mod rows;
 
-pub use self::address::{SourceError, parse_source, source_key};
+pub use self::address::{SourceError, parse_source};
 pub use self::field::{SourceField, join_patterns};
+pub use crate::address::source_key;
 use crate::table::records;
 
 /// The largest list that is read.
@@ -27,6 +28,9 @@ pub struct Listed {
     /// What the line sets, not yet checked.
     #[doc(hidden)]
     pub fields: Vec<(SourceField, String)>,
+    /// What a `name` or `title` column has. Unlike a field, a bad one does not spoil the line.
+    #[doc(hidden)]
+    pub name: Option<String>,
     #[doc(hidden)]
     pub fault: Option<LineFault>,
     /// What a line with no address says instead. It is apart from `text`, since a title may look like one.
@@ -36,7 +40,14 @@ pub struct Listed {
 impl Listed {
     #[doc(hidden)]
     pub fn new(line: usize, text: &str) -> Self {
-        Self { line, text: text.to_owned(), fields: Vec::new(), fault: None, label: String::new() }
+        Self {
+            line,
+            text: text.to_owned(),
+            fields: Vec::new(),
+            name: None,
+            fault: None,
+            label: String::new(),
+        }
     }
 
     fn faulty(line: usize, label: &str, fault: LineFault) -> Self {
@@ -60,6 +71,8 @@ pub enum LineFault {
     SpreadsheetError,
     #[error("its cells do not line up with the header; put quotes around any cell with a comma")]
     Misaligned,
+    #[error("include and exclude take patterns such as /news/, not yes or no; rename that column")]
+    NotPatterns,
     #[error("a quote is left open, and takes in the lines below; close it")]
     OpenQuote,
     #[error("it is not a JSON object; write one on each line")]

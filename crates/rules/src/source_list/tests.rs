@@ -231,6 +231,34 @@ fn each_format_carries_the_same_settings() {
 }
 
 #[test]
+fn a_column_of_names_gives_names_unless_it_is_an_exports() {
+    for (file, name) in [
+        ("Name,URL\nAvis,a.example", Some("Avis")),
+        ("Feed title;Feed URL\nAvis.no;a.example", Some("Avis.no")),
+        ("Title,Domain name,Name\nEditor,a.example,NA", Some("NA")),
+        (r#"{"url":"a.example","title":"Avis"}"#, Some("Avis")),
+        ("Name,URL\n#REF!,a.example", None),
+        ("Contact name,URL\nKari,a.example", None),
+        ("Name,URL,Credit\nOurs,a.example,", None),
+        ("url,state,name,added_at\na.example,active,Its own,2026-01-01", None),
+        (r#"{"url":"a.example","state":"active","name":"Its own","added_at":"2026-01-01"}"#, None),
+    ] {
+        let listed = parse(file.as_bytes()).unwrap().remove(0);
+        assert_eq!((&*listed.text, listed.name.as_deref()), ("a.example", name), "{file}");
+    }
+}
+
+#[test]
+fn a_second_address_beyond_the_header_is_not_lost_unmentioned() {
+    assert_eq!(fates("name,url\nA,a.example,b.example\nC,c.example,daily\n"), [vec![3], vec![2], vec![]]);
+}
+
+#[test]
+fn yes_is_no_pattern() {
+    assert_eq!(fates("URL,Include?\na.example,Yes\nb.example,/no/\n"), [vec![3], vec![2], vec![]]);
+}
+
+#[test]
 fn a_source_is_one_address_and_nothing_more() {
     for words in
         ["https://a.test/feed My paper", "a.test Avis.no", "a.test/?feed=rss2 TV/Radio", "a.test/feed\tAvis"]
@@ -263,9 +291,9 @@ fn a_source_is_one_address_and_nothing_more() {
 
 #[test]
 fn spellings_of_one_feed_share_a_key_and_other_feeds_do_not() {
-    let key = |typed| source_key(&parse_source(typed).unwrap().0);
+    let key = |typed: &str| source_key(&parse_source(typed).unwrap().0);
     for same in [
-        "http://WWW.A.test:80/Feed/",
+        "http://WWW.A.test:80/feed/",
         "feed://a.test/feed#top",
         "a.test./feed?utm_source=x",
         "a.test/%66eed,",
@@ -275,7 +303,15 @@ fn spellings_of_one_feed_share_a_key_and_other_feeds_do_not() {
     for other in ["a.test:8080/feed", "b.a.test/feed", "a.test/feed?id=1", "a.test/feed.xml", "a.test"] {
         assert_ne!(key(other), key("https://a.test/feed"), "{other}");
     }
-    assert_ne!(key("a.test/?channel=Ab"), key("a.test/?channel=aB"));
+    for (one, other) in [
+        ("?channel=Ab", "?channel=aB"),
+        ("54nAGcIl", "54nagcil"),
+        ("?source=rss_world", "?source=rss_sport"),
+        ("news?feedType=RSS", "news"),
+        ("feed?mbid=1", "feed?mbid=2"),
+    ] {
+        assert_ne!(key(&format!("a.test/{one}")), key(&format!("a.test/{other}")), "{one}");
+    }
 }
 
 proptest! {

@@ -18,6 +18,12 @@ use super::format::{counted, relative};
 /// The next count waits this many times as long as the last one took.
 const REST: u32 = 100;
 
+/// And at least this long for each that it counted, so that a quick store, which may bill by the read, is read no more for it.
+const REST_FOR_EACH: Duration = Duration::from_millis(100);
+
+/// After a failure, nothing tells how much was read.
+const REST_AFTER_FAILURE: Duration = Duration::from_mins(1);
+
 /// How long a page waits for the count that it has started.
 const PATIENCE: Duration = Duration::from_millis(250);
 
@@ -55,10 +61,17 @@ async fn recount(store: Store, preset: Preset, state: watch::Sender<State>) {
         Preset::Prices => Prices::new(&store).count_pages().await,
     };
     let count = count.inspect_err(|error| tracing::error!(%error, "what is kept could not be counted"));
+    let count = count.ok();
     state.send_modify(|state| {
-        state.total = count.ok().map(|count| (count, at)).or(state.total);
-        (state.is_counting, state.rests_until) = (false, Some(Instant::now() + began.elapsed() * REST));
+        state.total = count.map(|count| (count, at)).or(state.total);
+        (state.is_counting, state.rests_until) = (false, Some(Instant::now() + rest(began.elapsed(), count)));
     });
+}
+
+fn rest(took: Duration, count: Option<u64>) -> Duration {
+    let least =
+        count.map_or(REST_AFTER_FAILURE, |count| REST_FOR_EACH * count.try_into().unwrap_or(u32::MAX));
+    least.max(took * REST)
 }
 
 /// A sentence with the total.
@@ -73,5 +86,18 @@ pub(super) async fn total(bot: &Bot) -> Markup {
                 None => { "The " (noun) "s that are kept could not be counted. The server's log says why." },
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neither_a_quick_store_nor_a_slow_one_is_counted_often() {
+        let second = Duration::from_secs(1);
+        assert_eq!(rest(second, Some(864_000)), Duration::from_hours(24));
+        assert_eq!(rest(second, Some(5)), second * 100);
+        assert_eq!(rest(Duration::ZERO, None), second * 60);
     }
 }

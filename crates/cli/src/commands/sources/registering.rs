@@ -23,13 +23,16 @@ pub(super) async fn add(urls: &[String], settings: &Settings, deployment: &Deplo
     }
     for registered in &results.registered {
         note_opt_out(registered);
+        note_failing_spelling(registered);
         say!("{}", report(registered))?;
     }
     rejects.finish()
 }
 
 fn report(Registered { given, source, is_new, changed, .. }: &Registered) -> String {
-    let (url, changed) = (&source.url, changed.iter().map(|field| field.words()).collect::<Vec<_>>());
+    let mut groups: Vec<_> = changed.iter().map(|field| field.group()).collect();
+    groups.dedup();
+    let (url, changed) = (&source.url, groups.concat());
     let which = if given == url { url.to_string() } else { format!("{given}, as {url}") };
     match changed.split_last() {
         _ if *is_new => format!("added {url}"),
@@ -47,8 +50,8 @@ pub(super) async fn import(file: &Path, deployment: &Deployment) -> Result<()> {
     for listed in &list.passed_over {
         eprintln!("note: {}: passed over as a title or heading", place(listed));
     }
-    for Registered { line, given, source, .. } in results.respelt() {
-        eprintln!("note: line {line}: {given} is registered as {}", source.url);
+    for (Registered { line, given, .. }, note) in results.notes() {
+        eprintln!("note: line {line}: {given} is {note}");
     }
     results.registered.iter().for_each(note_opt_out);
     let mut rejects = Rejects::default();
@@ -57,8 +60,8 @@ pub(super) async fn import(file: &Path, deployment: &Deployment) -> Result<()> {
     }
     let added = counted(results.added() as u64, "source");
     say!("{added} added, {} already registered, {} not usable.", results.known(), results.rejected.len())?;
-    if results.changed() > 0 {
-        say!("The settings of {} have changed.", counted(results.changed() as u64, "source"))?;
+    for (what, sources, done) in results.settings() {
+        say!("{what} {} {done}.", counted(sources as u64, "source"))?;
     }
     rejects.finish()
 }
@@ -69,6 +72,13 @@ fn read_list(file: &Path) -> Result<List> {
     let mut bytes = Vec::new();
     input.take(source_list::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(source_list::read(&bytes)?)
+}
+
+/// Whoever adds another spelling of a source that fails is most likely trying to mend it.
+fn note_failing_spelling(Registered { given, source, .. }: &Registered) {
+    if *given != source.url && source.fault().is_some() {
+        eprintln!("note: {} is failing; to read {given} instead, remove it and add that", source.url);
+    }
 }
 
 fn note_opt_out(Registered { source, opt_out, .. }: &Registered) {

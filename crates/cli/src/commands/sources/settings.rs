@@ -67,12 +67,16 @@ impl Settings {
 
 /// Each of its settings that is not the default.
 pub(super) fn in_words(source: &Source) -> Vec<String> {
+    let each = |kind: &str, patterns: &[String]| {
+        patterns.iter().map(|pattern| format!("{kind} {pattern}")).collect::<Vec<_>>().join("; ")
+    };
     let words = |field| {
         let value = written(source, field)?;
         Some(match field {
             SourceField::Paused => return None,
             SourceField::Credit => format!("named {value}"),
-            SourceField::Include | SourceField::Exclude => format!("{} {value}", field.name()),
+            SourceField::Include => each("include", source.scope.include()),
+            SourceField::Exclude => each("exclude", source.scope.exclude()),
             SourceField::Currency => format!("in {value}"),
             SourceField::Vat => format!("adds {value}% VAT"),
             _ => format!("{} {value}", field.words()),

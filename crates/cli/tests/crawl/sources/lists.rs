@@ -10,7 +10,7 @@ async fn spellings_of_one_feed_are_one_source_and_any_of_them_finds_it() {
     let spellings = [
         "http://a.test/feed",
         "HTTPS://WWW.A.test:443/feed/",
-        "feed://a.test/Feed#top",
+        "feed://a.test/feed#top",
         "a.test/feed?utm_source=x",
     ];
     let said = operator.run(&[&["sources", "add"], &spellings[..]].concat()).await;
@@ -87,7 +87,9 @@ async fn setting_patterns_of_one_kind_keeps_the_other_and_adding_again_replaces_
     operator.run(&["sources", "add", "a.test", "--include", "/a"]).await;
     let set = async |flag, value| operator.run(&["sources", "set", "a.test", flag, value]).await;
     assert_eq!(set("--exclude", "/b").await, "set https://a.test/ (include /a; exclude /b)\n");
-    operator.run(&["sources", "add", "a.test", "--exclude", "/c"]).await;
+    let said = operator.run(&["sources", "add", "a.test", "--exclude", "/c", "--exclude", "/d"]).await;
+    assert_eq!(said, "set the patterns of https://a.test/\n");
+    assert!(operator.run(&["sources", "list"]).await.ends_with(" exclude /c; exclude /d\n"));
     assert_eq!(set("--exclude", "none").await, "set https://a.test/ (as by default)\n");
 }
 
@@ -108,5 +110,15 @@ async fn an_import_names_each_line_that_gives_no_new_source() {
         assert!(said.contains(words), "{words}: {said}");
     }
     let rows = operator.export("sources").await;
-    assert_eq!((rows.len(), &rows[0]["weight"], &rows[0]["credit"]), (1, &json!(2.0), &Value::Null));
+    assert_eq!((rows.len(), &rows[0]["weight"], &rows[0]["credit"]), (1, &json!(2.0), &json!("#OpenNews")));
+}
+
+#[tokio::test]
+async fn a_list_names_its_sources_and_a_bad_name_loses_none() {
+    let operator = Operator::without_policy();
+    operator.write("list", format!("title,url\nAvis,a.test\n{},b.test\nAgain,a.test\n", "long ".repeat(30)));
+    let said = operator.run(&["sources", "import", "list"]).await;
+    assert_eq!(said, "2 sources added, 1 already registered, 0 not usable.\nThe name of 1 source is set.\n");
+    let credits: Vec<_> = operator.export("sources").await.iter().map(|row| row["credit"].clone()).collect();
+    assert_eq!(credits, [json!("Avis"), Value::Null]);
 }

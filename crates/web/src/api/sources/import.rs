@@ -69,9 +69,7 @@ pub(super) async fn import(
     let results = register(&api.store, list.entries, &SourceEdit::default()).await?;
     let mut notes: Vec<_> =
         list.passed_over.iter().map(|it| SourceLine::of(it, "passed over as a title or heading")).collect();
-    for it in results.respelt() {
-        notes.push(SourceLine::new(it.line, it.given.as_str(), format!("registered as {}", it.source.url)));
-    }
+    notes.extend(results.notes().map(|(it, note)| SourceLine::new(it.line, it.given.as_str(), note)));
     for it in &results.registered {
         let detail =
             it.opt_out.as_ref().map(|domain| format!("not visited while {domain} is on the opt-out list"));

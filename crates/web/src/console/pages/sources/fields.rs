@@ -15,7 +15,7 @@ use crate::console::view::View;
 type Input = (SourceField, &'static str, &'static str);
 
 const PATTERNS: &[Input] = &[
-    (SourceField::Include, "Only pages that match", "Such as /a/ /b/*"),
+    (SourceField::Include, "Only pages that match", "Such as /a/*"),
     (SourceField::Exclude, "No pages that match", "Such as /tag/"),
 ];
 
@@ -23,14 +23,15 @@ const PATTERNS: &[Input] = &[
 const OF_PUBLICATIONS: &[&[Input]] = &[
     &[(SourceField::Credit, "Name that readers see", "The one that it gives itself")],
     &[
-        (SourceField::TextSelector, "Text, by CSS selector", "Such as .body"),
-        (SourceField::LeaveOutSelector, "Leave out, by selector", "Such as .promo"),
+        (SourceField::TextSelector, "Text, by CSS selector", "Such as main"),
+        (SourceField::LeaveOutSelector, "Leave out, by selector", "Such as .ad"),
     ],
     &[(SourceField::Weight, "Weight, 0.1 to 10", "1"), (SourceField::MaxAge, "Maximum age", "Such as 7d")],
     PATTERNS,
 ];
 
 const OF_SHOPS: &[&[Input]] = &[
+    &[(SourceField::Credit, "Name in the list of sources", "Its site's")],
     &[
         (SourceField::Currency, "Currency, if unstated", "Such as NOK"),
         (SourceField::Vat, "VAT to add, in %", "Such as 25"),

@@ -106,7 +106,7 @@ async fn receipt(view: &View, results: &Results, passed_over: &[Listed]) -> Resu
         @if results.known() > 0 { ", " (number(results.known())) " already registered" }
         @if !results.rejected.is_empty() { ", " (number(results.rejected.len())) " not usable" }
         "."
-        @if changed > 0 { " The settings of " (counted(changed, "source")) " have changed." }
+        @for (what, sources, done) in results.settings() { " " (what) " " (counted(sources, "source")) " " (done) "." }
         @if let Some(reading) = reading {
             " " (counted(ready.len(), "new source")) " will first be read " (first_reading::when(view, reading)) "."
         }
@@ -125,10 +125,8 @@ fn notes(results: &Results, passed_over: &[Listed]) -> Vec<String> {
     let passed = passed_over
         .iter()
         .map(|it| format!("Line {}: {} was passed over as a title or heading", it.line, quoted(it)));
-    let respelt = results
-        .respelt()
-        .map(|it| format!("Line {}: {} is registered as {}", it.line, it.given, it.source.url));
-    passed.chain(respelt).collect()
+    let others = results.notes().map(|(it, note)| format!("Line {}: {} is {note}", it.line, it.given));
+    passed.chain(others).collect()
 }
 
 fn quoted(listed: &Listed) -> String {
