@@ -76,6 +76,8 @@ pub struct Pages {
     pub listed: u64,
     /// Those of them that runs would request.
     pub wanted: u64,
+    /// Those of `wanted` that no run will request after all, since this trial has.
+    pub fetched: u64,
     /// Not all the listings were read to their ends.
     pub is_lower_bound: bool,
     /// How many are wanted in all, if the unread sitemaps are like those that were read.

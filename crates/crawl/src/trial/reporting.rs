@@ -46,7 +46,7 @@ impl Reporter<'_> {
         let samples = self.samples().await?;
         let is_unread = |it: &&LeftOut| notes.listings.iter().all(|listing| listing.url != it.example);
         let others = notes.left_out.get(&Outcome::OtherSitemap).filter(is_unread);
-        let (pages, is_shop) = (self.pages(&robots, end), trial.policy.preset == Preset::Prices);
+        let (pages, is_shop) = (self.pages(&robots, end).await?, trial.policy.preset == Preset::Prices);
         let share = |has: fn(&Sample) -> bool| {
             let count = samples.iter().filter(|sample| has(sample)).count();
             (is_shop && !samples.is_empty()).then(|| count as f64 / samples.len() as f64)
@@ -96,8 +96,11 @@ impl Reporter<'_> {
         Ok(reports)
     }
 
-    fn pages(&self, robots: &[RobotsReport], end: &SandboxEnd) -> Pages {
-        let notes = &self.notes;
+    async fn pages(&self, robots: &[RobotsReport], end: &SandboxEnd) -> Result<Pages> {
+        let (notes, mut fetched) = (&self.notes, 0);
+        for (url, _) in &notes.ended {
+            fetched += u64::from(Articles::new(self.sandbox).has_seen(url).await?);
+        }
         let over = notes.left_out.get(&Outcome::OverMaxPages).map_or(0, |it| it.count);
         let wanted = notes.queued.values().map(|pages| pages.len() as u64).sum::<u64>() + over;
         let is_page = |it: &&LeftOut| {
@@ -110,15 +113,16 @@ impl Reporter<'_> {
         let (read, unread) = (read.count() as u64, notes.unread_sitemaps);
         let unchecked = notes.queued.iter().filter(|(url, _)| robots.iter().all(|it| it.url != **url));
         let listed = wanted + left_out.iter().map(|it| it.count).sum::<u64>();
-        Pages {
+        Ok(Pages {
             listed,
             wanted,
+            fetched,
             is_lower_bound: unread > 0 || notes.is_partly_read || (listed == 0 && *end != SandboxEnd::Over),
             estimate: (unread > 0 && read > 0 && !notes.has_unread_indexes)
                 .then(|| wanted * (read + unread) / read),
             unchecked: unchecked.map(|(_, pages)| pages.len() as u64).sum(),
             left_out,
-        }
+        })
     }
 
     /// Sites are crawled side by side, so the one that has most of the pages decides.
@@ -140,7 +144,8 @@ impl Reporter<'_> {
             log.iter().filter_map(|it| Some(between(it.at, it.facts.answered_at?))).collect();
         let answer = answers.iter().sum::<Duration>() / answers.len().max(1) as u32;
 
-        let pages = pages.estimate.unwrap_or(pages.wanted).min(policy.fetch.max_pages as u64);
+        let left = pages.estimate.unwrap_or(pages.wanted).saturating_sub(pages.fetched);
+        let pages = left.min(policy.fetch.max_pages as u64);
         let listings = notes.listings.iter().filter(|it| Site::of(&it.url) == *site).count();
         let others = (listings + own().count()) as u64 + notes.unread_sitemaps;
         let requests = pages as f64 * share + others as f64;

@@ -209,15 +209,15 @@ impl<J: Job> Job for Sampling<J> {
     ) -> Result<Settled<J::Purpose>> {
         let settled = self.job.settle(turn, task, purpose, finding).await?;
         let (mut notes, outcome) = (self.notes.lock(), finding.outcome);
+        let is_page = notes.likenesses.contains_key(&task.url);
         match purpose.kind() {
             TaskKind::Page | TaskKind::RevisitedPage => notes.ended.push((task.url.clone(), finding.clone())),
             // With a fallback it stands for a part of its shop, and is no product itself.
-            TaskKind::SitemapOrPage if notes.likenesses.contains_key(&task.url) => {
-                if settled.fallback.is_none() {
-                    notes.queue(&task.url);
-                    notes.picked += 1;
-                    notes.ended.push((task.url.clone(), finding.clone()));
-                }
+            TaskKind::SitemapOrPage if is_page && settled.fallback.is_some() => {}
+            TaskKind::SitemapOrPage if is_page => {
+                notes.queue(&task.url);
+                notes.picked += 1;
+                notes.ended.push((task.url.clone(), finding.clone()));
             }
             TaskKind::Feed | TaskKind::Sitemap | TaskKind::SitemapOrPage
                 if outcome.group() > OutcomeGroup::Read

@@ -67,6 +67,9 @@ impl Findings {
                 it.example
             )
         }));
+        if pages.fetched > 0 {
+            lines.push(format!("{} fetched by this trial, which a run will not repeat.", pages.fetched));
+        }
         if pages.unchecked > 0 {
             lines.push(format!("{} on hosts whose robots.txt this trial did not read.", pages.unchecked));
         }

@@ -77,6 +77,17 @@ async fn trials_do_not_use_up_the_tries_of_an_article_behind_a_wall() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_first_run_is_reckoned_without_what_the_sample_has_settled() {
+    let world = World::news("");
+    publish(&world, 5);
+    world.sites.serve_in_turn("a.test/2", [status(403).header("cf-mitigated", "challenge"), article()]);
+    let found = sample(&world, "a.test/feed").await.findings;
+    assert_eq!((found.pages.wanted, found.pages.fetched), (5, 2));
+    world.add("a.test/feed").await;
+    assert_eq!(world.crawl().await[&Outcome::Kept], found.run.unwrap().pages);
+}
+
+#[tokio::test(start_paused = true)]
 async fn going_on_without_robots_txt_is_said() {
     let world = World::news("");
     publish(&world, 1);

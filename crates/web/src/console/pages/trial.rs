@@ -14,7 +14,7 @@ use maud::{Markup, html};
 
 use crate::console::format::counted;
 use crate::console::layout::Section;
-use crate::console::parts::{Tone, action, badge, explained, heading, hidden_fields, notice, with_code};
+use crate::console::parts::{Tone, badge, explained, heading, hidden_fields, notice, with_code};
 use crate::console::receipt::Receipt;
 use crate::console::trials::{Started, lock};
 use crate::console::view::{Answer, Failure, View};
@@ -82,9 +82,9 @@ pub(crate) async fn show(view: View, Path(id): Path<u64>) -> Answer {
     let actions = html! {
         // Forms go to the bot that is shown.
         @if result.is_some() && started.bot == view.number {
-            (action(&address_of(id), &[], "Change and try again"))
             form method="post" action=(SOURCES) {
                 (hidden_fields(&typed))
+                button formaction=(address_of(id)) { "Change and try again" }
                 button.primary[works] {
                     @if started.is_registered { "Save these settings" } @else if works { "Add it" } @else { "Add it anyway" }
                 }
