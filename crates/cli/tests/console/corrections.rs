@@ -117,8 +117,8 @@ async fn a_shop_is_added_with_its_currency_and_vat() {
     assert!(page.contains("Nothing was added: currency") && page.contains("a.test</textarea>"), "{page}");
     assert!(server.store().sources().await.unwrap().is_empty());
     assert!(add("currency=nok&vat=25").await.contains("25% VAT is added"));
-    assert!(!add("currency=NOK").await.contains("have changed"));
-    assert!(add("currency=&vat=none").await.contains("settings of 1 source have changed"));
+    assert!(!add("currency=NOK").await.contains("is set"));
+    assert!(add("currency=&vat=none").await.contains("VAT of 1 source is set"));
     let source = server.store().sources().await.unwrap().remove(0);
     assert_eq!((source.currency.as_deref(), source.vat), (Some("NOK"), None));
 }
