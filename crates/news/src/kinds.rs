@@ -11,7 +11,9 @@ mannerly_store::kinds! {
     Records "revised", "notes of revised articles" => refetching::Revised;
     Records "hosted", "entries of the index for takedowns" => withdrawal::HostEntry;
     Records "stories", "places in lists of stories" => lists::Entry;
-    Records "removals", "removals for apps" => removals::Removal, removals::Taken;
+    Records "removals", "removals for apps" => removals::Removal;
+    Records "removals#taken", "notes on removals" => removals::Taken;
+    Records "removals#restored", "notes on removals" => removals::restoring::Added;
     Records "story-changes", "batches of story changes" => changes::Sheet;
 
     Texts "article", "unshown texts" => articles::UnshownText;

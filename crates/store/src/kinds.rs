@@ -7,7 +7,7 @@ use crate::items::{Key, Table};
 #[doc(hidden)]
 pub struct Kind {
     pub table: Table,
-    /// The partition's name, up to its first `#`.
+    /// The partition's name, or its start up to a `#`. Of two kinds that have a key, the longer stem's is right.
     pub stem: &'static str,
     /// What an operator calls them, in the plural.
     pub name: &'static str,
@@ -17,7 +17,8 @@ pub struct Kind {
 
 impl Kind {
     pub fn has(&self, key: &Key) -> bool {
-        key.table == self.table && key.partition.split('#').next() == Some(self.stem)
+        let rest = key.partition.strip_prefix(self.stem).filter(|_| key.table == self.table);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
     }
 }
 

@@ -51,7 +51,8 @@ impl Newsroom {
         let sqlite = Sqlite::open(folder.path()).unwrap();
         let database = Arc::new(Database { sqlite, writes_left: usize::MAX.into(), reads: 0.into() });
         let clock = Clock::starting_at(NOON.parse().unwrap());
-        let (store, roles) = (Store::new(database.clone(), clock), Roles::new(database.clone()));
+        let roles = Roles::new(database.clone());
+        let store = roles.unlimited(clock);
         Self { store, policy: policy(settings), database, pages: Arc::default(), roles, clock, folder }
     }
 

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use jiff::Timestamp;
+use mannerly_crawl::doctor::{fault_in, kind_of};
 use mannerly_crawl::items::{Condition, Item, Items, Key, Range, StoreError, Table, Written};
 use mannerly_crawl::{Clock, Store};
 
@@ -32,8 +33,8 @@ pub fn app_may_call(method: &str, path: &str) -> bool {
     app_routes().iter().any(|pattern| pattern.matches(&format!("{method}{path}")))
 }
 
-/// Fails the test when dropped, if any call was denied. A panic in the call itself could go
-/// unseen, since the crawl outlives a task that panics.
+/// Fails the test when dropped, if any call was denied, or any record was written that `doctor` would not
+/// know or would drop. A panic in the call itself could go unseen, since the crawl outlives a task that panics.
 pub struct Roles {
     items: Arc<dyn Items>,
     denied: Arc<Mutex<Vec<String>>>,
@@ -48,9 +49,15 @@ impl Roles {
         Store::new(Arc::new(self.restricted(role)), clock)
     }
 
+    /// The operator's, which no role limits.
+    pub fn unlimited(&self, clock: Clock) -> Store {
+        let items = Restricted { limits: None, items: self.items.clone(), denied: self.denied.clone() };
+        Store::new(Arc::new(items), clock)
+    }
+
     fn restricted(&self, role: Role) -> Restricted {
-        let grants = Grant::all_of(&format!("{role:?}Role"));
-        Restricted { role, grants, items: self.items.clone(), denied: self.denied.clone() }
+        let limits = Some((role, Grant::all_of(&format!("{role:?}Role"))));
+        Restricted { limits, items: self.items.clone(), denied: self.denied.clone() }
     }
 }
 
@@ -66,8 +73,7 @@ impl Drop for Roles {
 }
 
 struct Restricted {
-    role: Role,
-    grants: Vec<Grant>,
+    limits: Option<(Role, Vec<Grant>)>,
     items: Arc<dyn Items>,
     denied: Arc<Mutex<Vec<String>>>,
 }
@@ -75,13 +81,26 @@ struct Restricted {
 impl Restricted {
     /// `index` follows the table's name, and is empty for the table itself.
     fn check(&self, action: &str, table: Table, index: &str, partition: &str) -> Result<(), StoreError> {
+        let Some((role, grants)) = &self.limits else { return Ok(()) };
         let resource = format!("{table:?}{index}");
-        if self.grants.iter().any(|grant| grant.allows(action, &resource, partition)) {
+        if grants.iter().any(|grant| grant.allows(action, &resource, partition)) {
             return Ok(());
         }
-        let denial = format!("template.yaml denies {:?} {action} on {resource} at {partition}", self.role);
+        let denial = format!("template.yaml denies {role:?} {action} on {resource} at {partition}");
         self.denied.lock().unwrap().push(denial.clone());
         Err(StoreError::Failed(denial))
+    }
+
+    /// A body that is not even JSON is damage that the test has made.
+    fn check_kind(&self, item: &Item) {
+        let Key { table, partition, .. } = &item.key;
+        let complaint = match kind_of(&item.key) {
+            Some(_) => fault_in(item)
+                .filter(|fault| fault.is_data())
+                .map(|fault| format!("a kinds.rs has the wrong type for {table:?} {partition}: {fault}")),
+            None => Some(format!("no kinds.rs lists {table:?} {partition}")),
+        };
+        self.denied.lock().unwrap().extend(complaint);
     }
 }
 
@@ -94,6 +113,7 @@ impl Items for Restricted {
 
     async fn put(&self, item: &Item, condition: Condition) -> Result<Written, StoreError> {
         self.check("PutItem", item.key.table, "", &item.key.partition)?;
+        self.check_kind(item);
         self.items.put(item, condition).await
     }
 
@@ -153,6 +173,19 @@ mod tests {
 
         assert_eq!(roles.items.get(&gate.key).await.unwrap(), None);
         assert_eq!(roles.denied.lock().unwrap().drain(..).count(), 5);
+    }
+
+    #[tokio::test]
+    async fn a_record_that_doctor_would_drop_or_not_know_fails_the_test() {
+        let (roles, _folder) = roles();
+        let store = roles.unlimited(Clock::system());
+        for partition in ["removals#restored", "removals", "removalsx"] {
+            let item = Item::new(Key::new(Table::Records, partition, "-"), 1, "{}".into());
+            store.put_item(&item, Condition::Always).await.unwrap();
+        }
+        let complaints = std::mem::take(&mut *roles.denied.lock().unwrap());
+        assert!(complaints[0].contains("wrong type for Records removals: missing field"), "{complaints:?}");
+        assert_eq!(complaints[1..], ["no kinds.rs lists Records removalsx"]);
     }
 
     #[tokio::test]

@@ -67,7 +67,8 @@ impl World {
             hold: Mutex::default(),
         });
         let clock = Clock::starting_at("2030-02-01T00:00:00Z".parse().unwrap());
-        let (store, roles) = (Store::new(faults.clone(), clock), Roles::new(faults.clone()));
+        let roles = Roles::new(faults.clone());
+        let store = roles.unlimited(clock);
         Self { sites: Arc::default(), store, policy, faults, roles, clock, folder }
     }
 

@@ -8,6 +8,7 @@ mod mending;
 use serde::Serialize;
 
 pub use self::examination::Examination;
+pub use self::kinds::{fault_in, is_removal, kind_of};
 pub use self::loss::Loss;
 pub use self::mending::{Mended, mend};
 use crate::Store;

@@ -10,7 +10,7 @@ use crate::keys;
 
 /// A restore has added this removal to the list, and the next need not.
 #[derive(Serialize, Deserialize)]
-struct Added {}
+pub(crate) struct Added {}
 
 impl Record for Added {}
 
