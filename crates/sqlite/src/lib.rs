@@ -37,6 +37,7 @@ pub struct Sqlite {
     watch: Option<Watch>,
     /// Damaged originals, which hold text that must go on time.
     originals: Vec<(PathBuf, Timestamp)>,
+    is_removal: fn(&Key) -> bool,
     _shared: Option<File>,
 }
 
@@ -62,6 +63,12 @@ impl Sqlite {
         // A repair that was killed left it, and it holds text.
         let _ = fs::remove_file(folder.0.join(repair::DRAFT));
         Ok(Self { originals: folder.originals(), _shared: shared, ..Self::on(db) })
+    }
+
+    /// Nothing can be removed from a damaged original, so it goes whole when such a key is written.
+    #[doc(hidden)]
+    pub fn with_removals(self, is_removal: fn(&Key) -> bool) -> Self {
+        Self { is_removal, ..self }
     }
 
     /// Whether `folder` holds a store, or what is left of one.
@@ -101,7 +108,16 @@ impl Sqlite {
 
     fn on(db: Connection) -> Self {
         let (connection, wiper) = (Arc::new(Mutex::new(db)), Arc::default());
-        Self { connection, wiper, read_only: None, watch: None, originals: Vec::new(), _shared: None }
+        let (originals, is_removal) = (Vec::new(), |_: &Key| false);
+        Self { connection, wiper, read_only: None, watch: None, originals, is_removal, _shared: None }
+    }
+
+    fn delete_originals(&self, due_by: Timestamp) {
+        for (original, _) in self.originals.iter().filter(|(path, until)| *until <= due_by && path.exists()) {
+            if let Err(error) = fs::remove_dir_all(original) {
+                tracing::warn!(%error, "{} holds text that must go, and cannot be deleted", original.display());
+            }
+        }
     }
 
     fn check_writable(&self) -> Result<(), StoreError> {
@@ -150,8 +166,12 @@ impl Items for Sqlite {
 
     async fn put(&self, item: &Item, condition: Condition) -> Result<Written, StoreError> {
         self.check_writable()?;
-        let item = item.clone();
-        self.at_once(move |db| statements::put(db, &item, condition)).await
+        let row = item.clone();
+        let written = self.at_once(move |db| statements::put(db, &row, condition)).await?;
+        if written == Written::Done && !self.originals.is_empty() && (self.is_removal)(&item.key) {
+            self.delete_originals(Timestamp::MAX);
+        }
+        Ok(written)
     }
 
     async fn delete(&self, key: &Key, condition: Condition) -> Result<Written, StoreError> {
@@ -179,11 +199,7 @@ impl Items for Sqlite {
         if self.read_only.is_some() {
             return Ok(());
         }
-        for (original, _) in self.originals.iter().filter(|(path, until)| *until <= now && path.exists()) {
-            if let Err(error) = fs::remove_dir_all(original) {
-                tracing::warn!(%error, "{} is past its time, and cannot be deleted", original.display());
-            }
-        }
+        self.delete_originals(now);
         while self.with(move |db| statements::drop_some_expired(db, now)).await? {}
         let wiper = self.wiper.clone();
         self.with(move |db| wiper.wipe(db)).await

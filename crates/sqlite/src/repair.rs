@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use mannerly_store::items::StoreError;
 
 use crate::folder::{FILE, Folder, LOG, LOG_INDEX, failed};
@@ -15,7 +15,7 @@ use crate::salvage::pages::Pages;
 pub(crate) const DRAFT: &str = "mannerly.db-repair";
 
 /// The name of an original's folder says when it must go.
-const KEPT: &str = "damaged-until-%Y%m%dT%H%M%S%.f%z";
+const KEPT: &str = "damaged-until-%Y%m%dT%H%M%S%z";
 
 /// Has the store to itself. If it is dropped unfinished, the store is as it was.
 #[doc(hidden)]
@@ -46,9 +46,20 @@ impl Repair {
         self.swap(keep_until).map_err(failed("put the repaired store in its place"))
     }
 
+    /// An earlier repair's original may have the same time, and must not be overwritten.
+    fn place_for_original(&self, mut until: Timestamp) -> PathBuf {
+        loop {
+            let place = self.folder.join(until.strftime(KEPT).to_string());
+            if !place.exists() {
+                return place;
+            }
+            until -= SignedDuration::from_secs(1);
+        }
+    }
+
     fn swap(&self, keep_until: Timestamp) -> io::Result<Option<PathBuf>> {
         let [draft, file] = [DRAFT, FILE].map(|name| self.folder.join(name));
-        let kept = self.folder.join(keep_until.strftime(KEPT).to_string());
+        let kept = self.place_for_original(keep_until);
         File::options().write(true).open(&draft)?.sync_all()?;
         if let Ok(original) = fs::metadata(&file) {
             fs::set_permissions(&draft, original.permissions())?;

@@ -15,6 +15,10 @@ fn places<'a>(bytes: &'a [u8], text: &'a str) -> impl Iterator<Item = usize> + '
     bytes.windows(text.len()).enumerate().filter(|(_, it)| *it == text.as_bytes()).map(|(place, _)| place)
 }
 
+fn originals(operator: &Operator) -> usize {
+    files(operator).keys().filter(|path| path.to_string_lossy().contains("damaged-until")).count()
+}
+
 async fn assert_says_damaged(operator: &Operator, command: &str) {
     let (_, out, errors) = outcome(operator, &[command]).await;
     let said = out + &errors;
@@ -26,6 +30,8 @@ async fn assert_says_damaged(operator: &Operator, command: &str) {
 async fn a_bad_page_stops_the_crawl_and_the_opt_out_on_it_is_put_back() {
     let (operator, server) = crawled().await;
     assert!(operator.run(&["doctor"]).await.contains("Nothing is wrong"));
+    let opt_outs = operator.run(&["optout", "list"]).await;
+    operator.run(&["backup", "copy.gz"]).await;
     alter(&operator, |bytes| {
         let pages: Vec<_> = places(bytes, r#""domain":"gone.test""#).map(|place| place / PAGE).collect();
         pages.into_iter().for_each(|page| bytes[page * PAGE..][..PAGE].fill(0xa5));
@@ -42,7 +48,9 @@ async fn a_bad_page_stops_the_crawl_and_the_opt_out_on_it_is_put_back() {
         code == 1 && said.contains("gone.test is in force again") && said.contains("damaged-until-"),
         "{said}"
     );
-    assert!(operator.run(&["optout", "list"]).await.contains("gone.test"));
+    assert!(operator.run(&["optout", "list"]).await.contains("put back by a repair"));
+    operator.run(&["restore", "copy.gz"]).await;
+    assert_eq!(operator.run(&["optout", "list"]).await, opt_outs);
     assert!(operator.fail(&["crawl"]).await.contains("may have lost opt-outs"));
     assert!(operator.run(&["status"]).await.contains("may have lost opt-outs"));
     assert_eq!(server.paths().len(), requests);
@@ -64,6 +72,7 @@ async fn a_bad_first_interior_or_index_page_loses_nothing() {
         assert!(operator.run(&["doctor", "--repair"]).await.contains("No item was lost"), "page {page}");
         assert_eq!(operator.run(&["export", "articles"]).await, articles);
     }
+    assert_eq!(originals(&operator), 5);
     operator.run(&["crawl"]).await;
     assert_eq!(server.paths().iter().filter(|path| *path == "/1").count(), 1);
 }
@@ -135,4 +144,20 @@ async fn a_server_says_that_its_store_is_damaged_and_holds_off_a_repair() {
     server.kill().await.unwrap();
     operator.run(&["doctor", "--repair"]).await;
     assert!(operator.run(&["optout", "list"]).await.contains("gone.test"));
+}
+
+#[tokio::test]
+async fn the_damaged_original_goes_with_a_takedown_or_a_purge() {
+    let (operator, server) = crawled().await;
+    for removal in
+        [&["articles", "take-down", &server.url("/2")][..], &["optout", "add", "--purge", "paper.test"]]
+    {
+        alter(&operator, |bytes| bytes[..PAGE].fill(0));
+        operator.run(&["doctor", "--repair"]).await;
+        operator.run(&["optout", "add", "other.test"]).await;
+        operator.run(&["crawl"]).await;
+        assert_eq!(originals(&operator), 1);
+        operator.run(removal).await;
+        assert_eq!(originals(&operator), 0, "{removal:?}");
+    }
 }

@@ -57,3 +57,14 @@ async fn every_released_store_is_sound_and_is_left_as_it_is() {
     }
     assert!(Operator::without_policy().fail(&["doctor"]).await.contains("there is no store"));
 }
+
+#[tokio::test]
+async fn a_folder_that_has_never_had_a_store_is_not_taken_for_one_that_lost_it() {
+    let operator = Operator::new("news", "");
+    operator.run(&["keys", "new"]).await;
+    operator.write("mannerly-data/notes.txt", "mine");
+    assert!(files(&operator).contains_key(&operator.path("mannerly-data/signing-key.json")));
+    assert!(operator.fail(&["doctor", "--repair"]).await.contains("there is no store"));
+    operator.run(&["crawl"]).await;
+    assert!(operator.run(&["doctor"]).await.contains("Nothing is wrong"));
+}

@@ -41,7 +41,7 @@ async fn an_old_store_is_read_where_nothing_can_be_written_and_writing_fails_cle
     let news = [
         ("export articles", "/shown"),
         ("articles list", ""),
-        ("articles edition", ""),
+        ("export requests", ""),
         ("optout list", "gone.test"),
     ];
     let prices =

@@ -20,9 +20,12 @@ pub struct Examination {
     first_text_ends: Option<Timestamp>,
 }
 
-#[derive(Deserialize)]
-struct Fetched {
-    fetched_at: Timestamp,
+#[derive(Default, Deserialize)]
+struct Dates {
+    /// Of an unshown text.
+    fetched_at: Option<Timestamp>,
+    /// Of an ending, which is its publisher's `unavailable_after`.
+    at: Option<Timestamp>,
 }
 
 impl Examination {
@@ -54,9 +57,10 @@ impl Examination {
 
     fn note_text(&mut self, item: &Item) {
         if item.key.table == Table::Texts {
-            let fetched = serde_json::from_str::<Fetched>(&item.body).ok().map(|text| text.fetched_at);
-            self.first_text_fetched = earlier(self.first_text_fetched, fetched);
-            self.first_text_ends = earlier(self.first_text_ends, item.expires);
+            let dates: Dates = serde_json::from_str(&item.body).unwrap_or_default();
+            let ending = dates.at.filter(|_| item.key.partition.starts_with("ending#"));
+            self.first_text_fetched = earlier(self.first_text_fetched, dates.fetched_at);
+            self.first_text_ends = earlier(self.first_text_ends, earlier(item.expires, ending));
         }
     }
 }

@@ -37,9 +37,12 @@ impl Loss {
         }
         let line = |((is_minor, _, name), keys): ((bool, Table, &str), Vec<&Key>)| {
             let most = if is_minor { EXAMPLES } else { usize::MAX };
-            let named: Vec<_> = keys.iter().take(most).map(|key| short_name(key)).collect();
-            let rest = if keys.len() > most { ", …" } else { "" };
-            format!("{name}: {} ({}{rest})", keys.len(), named.join(", "))
+            let subjects: BTreeSet<_> = keys.iter().filter_map(|key| subject(key)).collect();
+            let rest = if subjects.len() > most { ", …" } else { "" };
+            match Vec::from_iter(subjects.into_iter().take(most)).join(", ").as_str() {
+                "" => format!("{name}: {}", keys.len()),
+                named => format!("{name}: {} ({named}{rest})", keys.len()),
+            }
         };
         let unknown = "an unknown number of items of any kind, which may include opt-outs and takedowns";
         self.may_be_more
@@ -62,12 +65,10 @@ fn is_in(key: &Key, stem: &str) -> bool {
     key.table == Table::Records && key.partition.split('#').next() == Some(stem)
 }
 
-/// The key without its kind: a domain, a site or an id.
-fn short_name(key: &Key) -> String {
-    match (key.partition.split_once('#'), key.sort.as_str()) {
-        (Some((_, name)), "-") => name.to_owned(),
-        (Some((_, name)), sort) => format!("{name} {sort}"),
-        (None, "-") => key.partition.clone(),
-        (None, sort) => sort.to_owned(),
-    }
+/// The domain, site, address or request that the key names. Its hashes and numbers would tell a person nothing.
+fn subject(key: &Key) -> Option<&str> {
+    let name = key.partition.split_once('#').map_or(key.sort.as_str(), |(_, name)| name);
+    let name = name.split([' ', '#']).next()?;
+    (is_in(key, "optout") || is_in(key, "claim") || (name.contains('.') && !is_in(key, "hosted")))
+        .then_some(name)
 }

@@ -32,7 +32,7 @@ pub async fn mend(db: &Database, loss: &Loss) -> Result<Mended> {
     }
     for key in loss.in_records("optout") {
         if let Some(domain) = key.partition.split_once('#').and_then(|(_, domain)| domain.parse().ok()) {
-            OptOuts::new(db).add_asked_by(&domain, Some("unknown; put back by a repair".into())).await?;
+            OptOuts::new(db).put_back(&domain).await?;
             mended.opt_outs.push(domain);
         }
     }
@@ -50,7 +50,7 @@ pub async fn mend(db: &Database, loss: &Loss) -> Result<Mended> {
 /// Exports go by the list of sites and takedowns by the index of hosts, and would pass over what those lack.
 async fn list_again(db: &Database) -> Result<()> {
     let mut last = String::new();
-    for table in [Table::Records, Table::Work] {
+    for table in [Table::Records, Table::Texts, Table::Work] {
         let mut items = db.every_item(table);
         while let Some(item) = items.try_next().await? {
             Articles::new(db).index_again(&item.key).await?;

@@ -1,4 +1,6 @@
 use mannerly_crawl::Showing;
+use mannerly_crawl::doctor::{Examination, Loss, mend};
+use mannerly_crawl::items::{Items, Table};
 use mannerly_testkit::documents::article_with;
 use mannerly_testkit::roles::Role;
 use mannerly_testkit::sites::{redirect, url};
@@ -65,4 +67,35 @@ async fn a_takedown_wins_over_a_fetch_in_flight() {
     };
     tokio::join!(world.crawl(), take_down);
     assert!(world.kept().await.is_empty() && !world.on_disk("mark-racing"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_repair_knows_when_the_first_text_in_the_damaged_original_must_go() {
+    let world = World::news("signals.unavailable_after = true");
+    let days_left = async |keep| {
+        let ends = Examination::of(&world.store).await.unwrap().first_text_ends(keep);
+        ends.map(|ends| (ends.duration_since(world.store.now()).as_hours() + 12) / 24)
+    };
+    assert_eq!(days_left(Some(DAY)).await, None);
+    world.publication("a.test", &["/plain"], "").await;
+    world.crawl().await;
+    assert_eq!([days_left(None).await, days_left(Some(5 * DAY)).await], [Some(90), Some(5)]);
+
+    world.publication("b.test", &["/dated"], "").await;
+    let date = "<meta name='robots' content='unavailable_after: 2030-02-04T00:00:00Z'>";
+    world.sites.serve("b.test/dated", article_with("dated", date));
+    world.crawl_again().await;
+    assert_eq!(world.store.mark_shown(&url("b.test/dated"), None).await.unwrap(), Showing::Shown);
+    assert_eq!(days_left(Some(5 * DAY)).await, Some(3));
+}
+
+#[tokio::test(start_paused = true)]
+async fn after_a_repair_a_purge_finds_text_of_which_all_other_records_were_lost() {
+    let world = three_articles().await;
+    let records = world.faults.scan(Table::Records, None, 500).await.unwrap().into_iter().map(|it| it.key);
+    let keys = records.filter(|key| ["article#", "hosted#"].iter().any(|it| key.partition.starts_with(it)));
+    mend(&world.store, &Loss { keys: keys.collect(), may_be_more: false }).await.unwrap();
+    assert!(world.on_disk("mark-unshown"));
+    world.store.purge_articles(&"a.test".parse().unwrap()).await.unwrap();
+    assert!(!world.on_disk("mark-unshown"));
 }

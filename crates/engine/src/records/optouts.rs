@@ -25,6 +25,9 @@ const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// A request this old was left on the gate by a worker that died.
 const ABANDONED_AFTER: Duration = Duration::from_secs(6 * 60);
 
+/// Stands for who asked, in an opt-out of which a damaged store had only the domain left.
+const PUT_BACK: &str = "unknown; put back by a repair";
+
 /// An entry on the list of domains that get no requests.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -71,6 +74,11 @@ impl OptOuts<'_> {
     pub async fn add_asked_by(self, domain: &Domain, asked_by: Option<String>) -> Result<bool> {
         let (domain, added_at) = (domain.clone(), self.db.now());
         self.insert(OptOut { domain, added_at, asked_by, verified_by: Proof::Operator, claim: None }).await
+    }
+
+    /// For an opt-out whose record is lost. Restoring a backup that has the record replaces this one.
+    pub async fn put_back(self, domain: &Domain) -> Result<bool> {
+        self.add_asked_by(domain, Some(PUT_BACK.into())).await
     }
 
     /// Like [`add`](Self::add), for a publisher's claim.

@@ -13,7 +13,7 @@ use url::Url;
 
 use super::id::ArticleId;
 use super::record::Fate;
-use super::{Article, Articles, Marker, marker_key};
+use super::{Article, Articles, Marker, UnshownText, marker_key};
 use crate::events::Events;
 use crate::keys;
 use crate::stories::Stories;
@@ -131,12 +131,19 @@ impl Articles<'_> {
         self.db.put(host_key(&identity.url), &HostEntry { identity: Some(identity.clone()) }).await
     }
 
-    /// If `key` is that of a kept article whose entry has been lost, lets takedowns find it again.
+    /// If `key` is that of a kept article or its text, and the entry has been lost, lets takedowns find it again.
     pub async fn index_again(self, key: &Key) -> Result<()> {
         let Some(id) = keys::article_of(key) else { return Ok(()) };
-        let Some(it) = self.record(&id, None).await?.map(|record| record.article) else { return Ok(()) };
-        let identity = Some(Identity::new(&it.url, &[], it.title.as_deref(), it.text.as_deref()));
-        self.db.create(host_key(&it.url), &HostEntry { identity }).await.map(drop)
+        let identity = if key.table == Table::Texts {
+            // Its marker may have been lost too.
+            let text: Option<UnshownText> = self.db.get(key).await?;
+            text.map(|it| Identity::new(&it.url, &[], None, Some(&it.text)))
+        } else {
+            let article = self.record(&id, None).await?.map(|record| record.article);
+            article.map(|it| Identity::new(&it.url, &[], it.title.as_deref(), it.text.as_deref()))
+        };
+        let Some(identity) = identity else { return Ok(()) };
+        self.db.create(host_key(&identity.url), &HostEntry { identity: Some(identity) }).await.map(drop)
     }
 
     pub(super) async fn unindex_by_host(self, url: &Url) -> Result<()> {

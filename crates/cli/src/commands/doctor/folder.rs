@@ -12,10 +12,7 @@ pub(super) fn check(folder: Folder<'_>, report: &mut Report) {
     let place = folder.0.display();
     if let Some(part) = folder.read_only_part() {
         report.findings.push(Finding::new(
-            format!(
-                "{} is read-only to this user. The store can be read and backed up, but the bot cannot run.",
-                part.display()
-            ),
+            format!("{} is read-only to this user, so the bot cannot run.", part.display()),
             format!(
                 "To run it here, use the user who owns {place}, or make that folder and its files writable."
             ),
@@ -38,8 +35,8 @@ pub(super) fn check(folder: Folder<'_>, report: &mut Report) {
     report.findings.extend(open_to_others(folder));
     for (original, until) in folder.originals() {
         report.notes.push(format!(
-            "The damaged original is in {}. It holds whatever text the store held, and no takedown reaches it, so \
-             keep no copy. `crawl` and `serve` delete it from {}; delete it sooner if you can.",
+            "The damaged original is in {}. It holds whatever text the store held, so keep no copy. \
+             `crawl` and `serve` delete it from {}, and any takedown or purge does so at once.",
             original.display(),
             until.strftime("%Y-%m-%d %H:%M UTC")
         ));
