@@ -122,7 +122,14 @@ async fn the_address_of_every_form_leads_to_a_page() {
                 None => break answer,
             }
         };
-        assert_eq!(answer.status(), if path == "/console/sign-in" { 401 } else { 200 }, "{path}");
+        let status = match path {
+            "/console/sign-in" => 401,
+            // There is no such trial, and a page says so.
+            "/console/sources/try/{id}" => 404,
+            _ => 200,
+        };
+        assert_eq!(answer.status(), status, "{path}");
+        assert!(answer.text().await.unwrap().contains("<h1"), "{path}");
     }
 }
 

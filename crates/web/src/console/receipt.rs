@@ -72,7 +72,7 @@ impl Receipt {
     }
 
     pub(super) fn failed(failure: &Failure) -> Self {
-        let message = html! { span.sentence { (with_code(failure.message.trim_end_matches('.'))) "." } };
+        let message = html! { "That did not work: " (with_code(failure.message.trim_end_matches('.'))) "." };
         Self { is_refusal: true, ..Self::new(Tone::Bad, message) }
     }
 
