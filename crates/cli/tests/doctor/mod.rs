@@ -45,7 +45,9 @@ fn files(operator: &Operator) -> BTreeMap<PathBuf, Vec<u8>> {
 
 #[tokio::test]
 async fn every_released_store_is_sound_and_is_left_as_it_is() {
-    for (format, preset) in (1..=3).flat_map(|format| [(format, "news"), (format, "prices")]) {
+    for (format, preset) in
+        (1..=mannerly_crawl::items::FORMAT).flat_map(|format| [(format, "news"), (format, "prices")])
+    {
         let operator = with_store_of_format(format, preset);
         let before = files(&operator);
         let said = operator.run(&["doctor", "--repair"]).await;

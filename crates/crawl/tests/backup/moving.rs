@@ -99,7 +99,7 @@ async fn after_a_crash_at_any_write_one_place_at_most_is_open_and_the_same_move_
 
 #[tokio::test(start_paused = true)]
 async fn each_released_formats_unfinished_run_goes_on_in_the_new_place() {
-    for format in 1..=3 {
+    for format in 1..=mannerly_crawl::items::FORMAT {
         let [old, new] = released(format, "prices");
         sleep(DAY / 4).await;
         move_bot(&old, &new).await.unwrap();

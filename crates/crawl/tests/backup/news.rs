@@ -206,7 +206,7 @@ async fn a_store_that_crawled_before_its_restore_gets_the_shown_stories_and_keep
 
 #[tokio::test(start_paused = true)]
 async fn the_backup_of_each_released_format_restores() {
-    for format in 1..=3 {
+    for format in 1..=mannerly_crawl::items::FORMAT {
         let [old, new] = released(format, "news");
         sleep(DAY / 4).await;
         let mut file = Vec::new();

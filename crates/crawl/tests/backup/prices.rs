@@ -254,7 +254,7 @@ async fn a_cursor_of_the_lost_store_is_refused_however_far_the_new_one_counts() 
 
 #[tokio::test(start_paused = true)]
 async fn the_backup_of_each_released_format_restores_with_todays_index() {
-    for format in 1..=3 {
+    for format in 1..=mannerly_crawl::items::FORMAT {
         let [old, new] = released(format, "prices");
         sleep(DAY / 4).await;
         restore(&new, &back_up(&old).await).await;

@@ -1,11 +1,15 @@
 //! Stores that released versions wrote, which every later build must open whole. Never change them.
 
+use std::fs::File;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
 use mannerly_crawl::audit::audit;
+use mannerly_crawl::backup::{self, Backup};
 use mannerly_crawl::items::FORMAT;
+use mannerly_crawl::sources::{SourceEdit, SourceField};
+use mannerly_crawl::webhooks::{EndpointStatus, Endpoints};
 use mannerly_crawl::{ArticleId, ChangeKind, Draft, Review, ReviewStanding, StoryQuery};
 use mannerly_news::{Action, Articles, Editions, Effect, Occasion, StoryChanges, StoryFilter};
 use mannerly_testkit::documents::product;
@@ -17,9 +21,14 @@ use tokio_util::sync::CancellationToken;
 const ARTICLES: [&str; 3] = ["/shown", "/unshown", "/taken-down"];
 const PRODUCTS: [&str; 3] = ["/boot", "/sock", "/hat"];
 const ROBOTS: &str = "User-agent: *\nDisallow: /closed\nCrawl-delay: 3";
+const WEBHOOK: &str = "webhooks.endpoints.app = { url = 'https://app.test/', events = ['prices.changed'] }";
 
 fn fixture(format: u32, preset: &str) -> PathBuf {
     format!("{}/tests/formats/{format}-{preset}.db", env!("CARGO_MANIFEST_DIR")).into()
+}
+
+fn backup_fixture(format: u32, preset: &str) -> PathBuf {
+    fixture(format, preset).with_extension("jsonl.gz")
 }
 
 /// A few hours after the fixture was made.
@@ -95,11 +104,52 @@ async fn a_publisher_can_take_down_an_article_of_every_format_before_and_after_i
 }
 
 #[tokio::test(start_paused = true)]
+async fn names_selectors_and_a_webhooks_place_open_from_format_4_on() {
+    for format in 4..=FORMAT {
+        let source = open(format, "news").await.source("a.test/feed").await;
+        assert_eq!((source.credit(), source.leave_out_selector()), (Some("Ledger Daily"), Some(".advert")));
+        let prices = open(format, "prices").await;
+        let endpoints = EndpointStatus::read_all(&prices.store, &policy("prices", WEBHOOK)).await.unwrap();
+        assert_eq!(endpoints[0].waiting, 1);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_backup_files_of_every_format_restore() {
+    let restored = async |format, preset| {
+        let world = World::new(policy(preset, ""));
+        tokio::time::sleep(DAY / 4).await;
+        let mut file =
+            Backup::check(File::open(backup_fixture(format, preset)).unwrap(), &|_, _| ()).unwrap();
+        assert_eq!(file.restore(&world.store, &|_, _| ()).await.unwrap().damaged, 0);
+        world
+    };
+    for format in 4..=FORMAT {
+        assert_eq!(restored(format, "prices").await.history("a.test/boot").await, ["100", "90"]);
+        let news = restored(format, "news").await;
+        assert!(news.articles().await[0].text.as_ref().unwrap().contains("a success"));
+        assert_eq!(news.store.opt_outs().await.unwrap()[0].domain.as_str(), "gone.test");
+        news.publication("a.test", &[&ARTICLES[..], &["/new"]].concat(), ROBOTS).await;
+        news.crawl().await;
+        assert_eq!(news.sites.paths("a.test"), ["/robots.txt", "/feed", "/new"]);
+    }
+}
+
+async fn save(world: &World, preset: &str) {
+    world.copy_store_to(&fixture(FORMAT, preset)).await;
+    let mut file = File::create(backup_fixture(FORMAT, preset)).unwrap();
+    backup::write(&world.store, None, &mut file, &|_, _| ()).await.unwrap();
+}
+
+#[tokio::test(start_paused = true)]
 #[ignore = "writes the fixtures of a new format"]
 async fn write_the_fixtures_of_this_format() {
     assert!(!fixture(FORMAT, "news").exists(), "a released format's fixtures are never written again");
     let news = World::news("");
     news.publication("a.test", &ARTICLES, ROBOTS).await;
+    let edit =
+        SourceEdit::read([(SourceField::Credit, "Ledger Daily"), (SourceField::LeaveOutSelector, ".advert")]);
+    edit.unwrap().store(&news.store, &news.source("a.test/feed").await).await.unwrap();
     news.crawl().await;
     let (store, mut review) = (&news.store, Review::default());
     review.standing = ReviewStanding::Story;
@@ -115,11 +165,12 @@ async fn write_the_fixtures_of_this_format() {
     store.take_down(&url("a.test/taken-down")).await.unwrap();
     Editions::new(store).update(Occasion::Pass, 90 * DAY).await.unwrap();
     store.add_opt_out(&"gone.test".parse().unwrap()).await.unwrap();
-    news.copy_store_to(&fixture(FORMAT, "news")).await;
+    save(&news, "news").await;
 
     let prices = World::new(policy("prices", ""));
     prices.shop("a.test", &PRODUCTS, ROBOTS).await;
     prices.crawl().await;
+    Endpoints::new(&prices.store).enrol(&policy("prices", WEBHOOK).webhooks.endpoints[0]).await.unwrap();
     prices.sites.serve("a.test/boot", product("90"));
     prices.sites.forget();
     let stop = CancellationToken::new();
@@ -129,5 +180,5 @@ async fn write_the_fixtures_of_this_format() {
         stop.cancel();
     };
     tokio::join!(prices.work(&stop), stop_after_the_first_page).0.unwrap();
-    prices.copy_store_to(&fixture(FORMAT, "prices")).await;
+    save(&prices, "prices").await;
 }
