@@ -4,7 +4,7 @@ pub(super) mod summaries;
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use mannerly_browser::Chromium;
 use mannerly_crawl::audit::SigningKey;
 use mannerly_crawl::{
@@ -13,6 +13,7 @@ use mannerly_crawl::{
 use mannerly_engine::{Reports, Runs};
 use mannerly_news::Editions;
 use mannerly_rules::Policy;
+use mannerly_sqlite::Folder;
 use mannerly_summary::Tally;
 use tokio_util::sync::CancellationToken;
 
@@ -93,6 +94,10 @@ async fn crawl(
         return Ok((stack.store(), stack.crawl(progress, stop).await?));
     }
     let (policy, watcher) = (Arc::new(deployment.policy_file()?), progress.clone());
+    // Its first write may be hours away, if it joins a run whose sites must wait.
+    if let Some(part) = deployment.data_folder().and_then(|folder| Folder(folder).read_only_part()) {
+        bail!("{} is read-only to this user, so the bot cannot run", part.display());
+    }
     let store = deployment.store().await?;
     let key = signing_key(deployment, &policy).await?;
     stop.run_until_cancelled(doctor::look_through(deployment, &store)).await;
