@@ -56,6 +56,7 @@ pub use records::site_record::history::{History, Loss, ProductiveRuns, RunYield}
 pub use records::site_record::miss::Miss;
 pub use records::site_record::{SiteRecord, Tally};
 pub use records::sites::VisitedSites;
+pub use records::sources::released::{ListedSettings, SettingsColumns};
 pub use records::sources::settings::{InvalidSourceSetting, SourceSettings};
 pub use records::sources::{Registration, Source, SourceId, SourceState, Sources, Workload};
 pub use records::tdm::{TdmAnswer, TdmCopies, TdmCopy, tdm_file_of};

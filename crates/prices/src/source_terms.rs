@@ -2,11 +2,13 @@
 
 use std::str::FromStr;
 
-use mannerly_engine::Source;
+use mannerly_engine::{Source, Sources};
 use mannerly_extract::{Money, Offer};
+use mannerly_store::StoreError;
 use rust_decimal::{Decimal, RoundingStrategy};
 use serde::{Deserialize, Serialize};
 
+use crate::pages::Prices;
 use crate::pages::page::ProductPage;
 
 /// A source's currency and VAT. With neither, its pages are taken as they are.
@@ -80,6 +82,16 @@ impl SourceTerms {
             (is_the_shops_own || offer.vat_added == self.vat)
                 && (offer.currency.is_some() || self.currency.is_none())
         })
+    }
+}
+
+impl Prices<'_> {
+    /// They hold from each page's next visit. Says whether they differ from those that `source` had.
+    #[deprecated = "use SourceEdit in mannerly-crawl"]
+    pub async fn set_source_terms(self, source: &Source, terms: &SourceTerms) -> Result<bool, StoreError> {
+        Sources::new(self.db)
+            .set_price_terms(source, terms.currency.as_deref(), terms.written_vat().as_deref())
+            .await
     }
 }
 

@@ -88,3 +88,16 @@ async fn a_site_whose_articles_are_too_old_is_not_in_trouble() {
         }
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_released_reader_of_a_lists_columns_still_sets_them() {
+    let world = World::news("");
+    world.publication("a.test", &["/1"], "").await;
+    let columns =
+        mannerly_engine::SettingsColumns::read(b"url,weight,max_age\na.test/feed,2,7d\nb.test,1,5,7d");
+    assert!(columns.on_line(3).is_err());
+    let (sources, url) = (mannerly_engine::Sources::new(&world.store), world.source("a.test/feed").await.url);
+    assert!(sources.set_listed(&url, columns.on_line(2).unwrap()).await.unwrap());
+    let settings = world.source("a.test/feed").await.settings;
+    assert_eq!((settings.unusual_weight(), settings.written_max_age().as_deref()), (Some(2.0), Some("7d")));
+}

@@ -1,5 +1,6 @@
 //! The addresses that the operator registered, and what has been learnt about each.
 
+pub(crate) mod released;
 pub(crate) mod settings;
 mod storage;
 

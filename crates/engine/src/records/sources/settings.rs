@@ -31,6 +31,8 @@ pub enum InvalidSourceSetting {
     Weight,
     #[error("maximum age: give a time from 1m to 3650d, such as 36h or 7d")]
     MaxAge,
+    #[error("its cells do not line up with the header; put quotes around any cell with a comma")]
+    Misaligned,
 }
 
 impl SourceSettings {
