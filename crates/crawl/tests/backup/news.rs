@@ -1,6 +1,5 @@
 //! A news bot's backup, in a new store and in one that has gone on.
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
 use mannerly_crawl::backup;
@@ -177,16 +176,18 @@ async fn a_restore_that_crashes_at_any_write_is_finished_by_the_next() {
 async fn a_takedown_while_the_backup_is_written_is_in_it() {
     let [old, new] = worlds(World::news);
     fill(&old).await;
-    let (mut file, pages_read) = (Vec::new(), AtomicBool::new(false));
-    // The backup is not polled again until the takedown is over.
-    let watch = |doing: &str, _| pages_read.store(doing.contains("1 of 3"), SeqCst);
-    let mut writing = Box::pin(backup::write(&old.store, None, &mut file, &watch));
-    while !pages_read.load(SeqCst) {
-        assert!(futures_util::poll!(&mut writing).is_pending());
-        tokio::task::yield_now().await;
-    }
-    old.store.take_down(&url("a.test/shown")).await.unwrap();
-    writing.await.unwrap();
+    let (mut file, store) = (Vec::new(), &old.store);
+    let take_down = || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+        assert!(runtime.block_on(store.take_down(&url("a.test/shown"))).unwrap());
+    };
+    // The backup has saved the pages, and stands still until the takedown is over.
+    let watch = |doing: &str, read| {
+        if doing.contains("2 of 3") && read == 1 {
+            std::thread::scope(|scope| drop(scope.spawn(take_down)));
+        }
+    };
+    backup::write(store, None, &mut file, &watch).await.unwrap();
     assert!(unpacked(&file).contains(&word("/shown")));
     restore(&new, &file).await;
     assert!(!new.on_disk(&word("/shown")));
