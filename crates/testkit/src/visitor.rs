@@ -68,6 +68,7 @@ impl Visitor {
         let read = async {
             while !text.contains(words) {
                 tokio::time::sleep(Duration::from_millis(100)).await;
+                self.reload_if_throttled().await;
                 let shown = self
                     .page
                     .evaluate("document.readyState == 'complete' ? document.body.innerText : ''")
@@ -77,6 +78,15 @@ impl Visitor {
         };
         assert!(tokio::time::timeout(PATIENCE, read).await.is_ok(), "{words:?} is not in {text:?}");
         text
+    }
+
+    /// The emulated account's concurrency may turn a call away. The product's own refusals are HTML.
+    async fn reload_if_throttled(&self) {
+        let throttled = "performance.getEntriesByType('navigation')[0].responseStatus == 429 \
+                         && document.contentType != 'text/html'";
+        if self.page.evaluate(throttled).await.is_ok_and(|it| it.into_value().unwrap_or(false)) {
+            self.page.reload().await.unwrap();
+        }
     }
 
     pub async fn leave(mut self) {
