@@ -1,4 +1,7 @@
-//! What more than one function uses.
+//! What more than one function uses. The library keeps its released name.
 
-pub mod fetcher;
+mod fetcher;
+#[doc(hidden)]
 pub mod ses;
+
+pub use fetcher::run;

@@ -2,5 +2,5 @@
 
 #[tokio::main]
 async fn main() -> Result<(), lambda_runtime::Error> {
-    mannerly_functions::fetcher::run(mannerly_browser::Chromium::for_policy).await
+    mannerly_fetcher::run(mannerly_browser::Chromium::for_policy).await
 }

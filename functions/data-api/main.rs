@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Response};
 use lambda_http::request::RequestContext;
 use lambda_http::{Error, Request, RequestExt, service_fn};
 use mannerly_aws::{Function, PolicyBucket};
-use mannerly_functions::ses::Ses;
+use mannerly_fetcher::ses::Ses;
 use mannerly_publisher::ClaimService;
 use mannerly_web::api::{Api, Problem};
 use tower::ServiceExt;

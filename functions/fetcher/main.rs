@@ -2,5 +2,5 @@
 
 #[tokio::main]
 async fn main() -> Result<(), lambda_runtime::Error> {
-    mannerly_functions::fetcher::run(|_| Ok(None)).await
+    mannerly_fetcher::run(|_| Ok(None)).await
 }

@@ -1,7 +1,7 @@
 //! The bucket in which SES leaves each mail before it calls the function.
 
 use lambda_runtime::Error;
-use mannerly_functions::ses::failure;
+use mannerly_fetcher::ses::failure;
 use mannerly_publisher::{ClaimService, Provenance, SesReceipt};
 
 pub(crate) struct Inbox {

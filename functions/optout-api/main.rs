@@ -11,7 +11,7 @@ use std::time::Duration;
 use axum::Router;
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 use mannerly_aws::{Function, KeyParameter, PolicyBucket};
-use mannerly_functions::ses::Ses;
+use mannerly_fetcher::ses::Ses;
 use mannerly_publisher::{ClaimService, Resolver, SesReceipt};
 use mannerly_rules::Policy;
 use serde_json::Value;

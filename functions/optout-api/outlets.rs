@@ -1,7 +1,7 @@
 //! Notices through SNS.
 
 use async_trait::async_trait;
-use mannerly_functions::ses::failure;
+use mannerly_fetcher::ses::failure;
 use mannerly_publisher::{Notice, Notifier, ServiceError};
 
 pub(crate) struct Sns {
