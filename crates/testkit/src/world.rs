@@ -128,6 +128,20 @@ impl World {
         work_through(&scheduler.start_or_join().await?, &scheduler, Arc::new(self.fetcher()), stop).await
     }
 
+    /// Runs `work` until the store has taken that many more writes. Says whether it was cut off.
+    pub async fn crashes_after(&self, writes: usize, work: impl Future) -> bool {
+        self.faults.writes_before_crash.store(writes, SeqCst);
+        let has_crashed = tokio::select! {
+            biased;
+            _ = work => false,
+            () = self.faults.crashed.notified() => true,
+        };
+        // The dead process's tasks are dropped as the runtime gets to them.
+        tokio::time::sleep(Duration::from_millis(1)).await;
+        self.faults.writes_before_crash.store(usize::MAX, SeqCst);
+        has_crashed
+    }
+
     /// Finishes a run, and fails if any work is left. Returns how many addresses ended each way.
     pub async fn crawl(&self) -> BTreeMap<Outcome, u64> {
         let end = tokio::time::timeout(DAY / 24, self.work(&CancellationToken::new())).await;

@@ -183,12 +183,7 @@ async fn whatever_write_a_courier_dies_at_everything_arrives_in_order_and_a_repe
         let price = 90 - 2 * writes as u32;
         bot.sale(price).await;
         bot.store.set_paused(true).await.unwrap();
-        bot.faults.writes_before_crash.store(writes, SeqCst);
-        let has_survived = tokio::select! {
-            () = bot.deliver() => true,
-            () = bot.faults.crashed.notified() => false,
-        };
-        bot.faults.writes_before_crash.store(usize::MAX, SeqCst);
+        let has_survived = !bot.crashes_after(writes, bot.deliver()).await;
         // More changes arrive before the message that was cut off is sent again.
         bot.store.set_paused(false).await.unwrap();
         bot.sale(price - 1).await;

@@ -1,8 +1,5 @@
 //! A crawl that keeps its promises is never accused, whatever happens to it.
 
-use std::sync::atomic::Ordering::SeqCst;
-use std::time::Duration;
-
 use futures_util::TryStreamExt;
 use mannerly_crawl::audit::audit;
 use mannerly_crawl::items::Table;
@@ -87,14 +84,9 @@ async fn unruly_sites() -> World {
 async fn no_crash_raises_an_alarm() {
     for writes in 0.. {
         let (world, stop) = (unruly_sites().await, CancellationToken::new());
-        world.faults.writes_before_crash.store(writes, SeqCst);
-        tokio::select! {
-            () = world.faults.crashed.notified() => {}
-            _ = world.work(&stop) => return assert!(writes > 50),
+        if !world.crashes_after(writes, world.work(&stop)).await {
+            return assert!(writes > 50);
         }
-        // The dead process's tasks are dropped as the runtime gets to them.
-        sleep(Duration::from_millis(1)).await;
-        world.faults.writes_before_crash.store(usize::MAX, SeqCst);
         world.crawl().await;
         let audits = audit(&world.store, None, ..).await.unwrap();
         assert!(

@@ -1,8 +1,5 @@
 //! /.well-known/tdmrep.json.
 
-use std::sync::atomic::Ordering::SeqCst;
-use std::time::Duration;
-
 use mannerly_crawl::Outcome;
 use mannerly_crawl::audit::{Promise, explain};
 use mannerly_crawl::items::{Condition, Items, Table};
@@ -159,14 +156,10 @@ async fn two_files_that_redirect_to_each_others_sites_survive_a_crash_before_any
         world.sites.serve(&format!("b.test{PATH}"), redirect(301, "https://a.test/b.json"));
         world.sites.serve("b.test/a.json", reserving("/mine/"));
         world.sites.serve("a.test/b.json", reserving("/free"));
-        world.faults.writes_before_crash.store(writes, SeqCst);
         let stop = CancellationToken::new();
-        tokio::select! {
-            () = world.faults.crashed.notified() => {}
-            _ = world.work(&stop) => return assert!(writes > 30),
+        if !world.crashes_after(writes, world.work(&stop)).await {
+            return assert!(writes > 30);
         }
-        tokio::time::sleep(Duration::from_millis(1)).await;
-        world.faults.writes_before_crash.store(usize::MAX, SeqCst);
         world.crawl().await;
         assert_eq!(world.kept().await, ["a.test/free", "b.test/mine/1"], "after {writes} writes");
         assert_eq!(breaches(&world).await, [], "after {writes} writes");

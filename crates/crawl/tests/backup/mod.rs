@@ -52,19 +52,6 @@ fn unpacked(file: &[u8]) -> String {
     text
 }
 
-/// Runs `work` until the store has taken that many more writes. Says whether it got to its end.
-async fn crashing<T>(world: &World, writes: usize, work: impl Future<Output = T>) -> bool {
-    use std::sync::atomic::Ordering::SeqCst;
-    world.faults.writes_before_crash.store(writes, SeqCst);
-    let is_done = tokio::select! {
-        biased;
-        _ = work => true,
-        () = world.faults.crashed.notified() => false,
-    };
-    world.faults.writes_before_crash.store(usize::MAX, SeqCst);
-    is_done
-}
-
 async fn records(world: &World) -> Vec<mannerly_crawl::items::Item> {
     world.store.every_item(Table::Records).try_collect().await.unwrap()
 }

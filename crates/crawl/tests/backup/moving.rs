@@ -14,7 +14,7 @@ use mannerly_testkit::world::{DAY, World};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::{crashing, quiet, released, worlds};
+use super::{quiet, released, worlds};
 
 fn places<'a>(from: &'a World, to: &'a World) -> (Place<'a>, Place<'a>) {
     (Place { db: &from.store, name: "the old place" }, Place { db: &to.store, name: "the new place" })
@@ -84,7 +84,7 @@ async fn after_a_crash_at_any_write_one_place_at_most_is_open_and_the_same_move_
             let [old, new] = released(3, "news");
             sleep(DAY / 4).await;
             let is_done =
-                crashing(if crashes_in_old { &old } else { &new }, writes, move_bot(&old, &new)).await;
+                !(if crashes_in_old { &old } else { &new }).crashes_after(writes, move_bot(&old, &new)).await;
             let has_sources = !new.store.sources().await.unwrap().is_empty();
             assert!(!(is_open(&old).await && is_open(&new).await && has_sources), "after {writes} writes");
             move_bot(&old, &new).await.unwrap();

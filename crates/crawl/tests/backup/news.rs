@@ -11,7 +11,7 @@ use mannerly_testkit::sites::url;
 use mannerly_testkit::world::{DAY, World};
 use tokio::time::sleep;
 
-use super::{back_up, crashing, quiet, records, released, restore, unpacked, worlds};
+use super::{back_up, quiet, records, released, restore, unpacked, worlds};
 
 const PATHS: [&str; 4] = ["/shown", "/unshown", "/dated", "/removed"];
 
@@ -137,7 +137,7 @@ async fn what_either_side_has_taken_down_or_purged_is_gone_whichever_is_restored
         let (content, bans) = (back_up(&keeping).await, back_up(&asked).await);
         // Cut short at each write in turn, so that it would be seen if it were ever stored.
         for writes in 0.. {
-            let is_done = crashing(&also_asked, writes, restore(&also_asked, &content)).await;
+            let is_done = !also_asked.crashes_after(writes, restore(&also_asked, &content)).await;
             assert!(!also_asked.on_disk(&word("/shown")));
             if is_done {
                 break;
@@ -160,7 +160,7 @@ async fn a_restore_that_crashes_at_any_write_is_finished_by_the_next() {
     let file = back_up(&old).await;
     for writes in 0.. {
         let new = World::news("");
-        let is_done = crashing(&new, writes, restore(&new, &file)).await;
+        let is_done = !new.crashes_after(writes, restore(&new, &file)).await;
         // Or a run that began now would fetch them again.
         assert!(new.store.sources().await.unwrap().is_empty() || new.kept().await.len() == 3);
         restore(&new, &file).await;

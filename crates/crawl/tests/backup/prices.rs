@@ -10,7 +10,7 @@ use mannerly_testkit::sites::url;
 use mannerly_testkit::world::{DAY, World};
 use tokio::time::sleep;
 
-use super::{back_up, crashing, records, released, restore, worlds};
+use super::{back_up, records, released, restore, worlds};
 
 const BOOT: &str = "a.test/boot";
 
@@ -63,7 +63,7 @@ async fn a_restore_that_crashes_at_any_write_ends_with_the_same_prices_index_and
     let file = back_up(&old).await;
     for writes in 0.. {
         let new = World::prices("");
-        let is_done = crashing(&new, writes, restore(&new, &file)).await;
+        let is_done = !new.crashes_after(writes, restore(&new, &file)).await;
         restore(&new, &file).await;
         assert_eq!(export(&new).await, export(&old).await, "after {writes} writes");
         assert_eq!(new.store.search_products("boot", None, 9).await.unwrap().hits.len(), 3);
@@ -131,7 +131,7 @@ async fn an_offer_that_both_stores_have_a_history_of_keeps_its_id_and_correction
         let file = back_up(&old).await;
         open_shop(&new).await;
         see(&new, &["80", "70"]).await;
-        let is_done = crashing(&new, writes, restore(&new, &file)).await;
+        let is_done = !new.crashes_after(writes, restore(&new, &file)).await;
         restore(&new, &file).await;
         see(&new, &["60"]).await;
         assert_eq!(new.history(BOOT).await, ["100", "90", "80", "70", "60"], "after {writes} writes");
@@ -153,7 +153,7 @@ async fn a_purge_after_a_restore_was_cut_short_holds_once_it_is_finished() {
         // Its clock starts where the old one's did.
         let new = World::prices("");
         sleep(2 * DAY).await;
-        let is_done = crashing(&new, writes, restore(&new, &file)).await;
+        let is_done = !new.crashes_after(writes, restore(&new, &file)).await;
         new.store.add_opt_out(&domain).await.unwrap();
         new.store.purge_prices(&domain).await.unwrap();
         restore(&new, &file).await;

@@ -1,8 +1,6 @@
 //! A shop's run is cut off before each of its writes in turn, while something else goes wrong too.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
-use std::time::Duration;
 
 use jiff::SignedDuration;
 use mannerly_crawl::{Dial, work_through};
@@ -15,20 +13,10 @@ use tokio_util::sync::CancellationToken;
 
 const YEAR: SignedDuration = SignedDuration::from_hours(365 * 24);
 
-/// Runs the next day's crawl. Says whether it had that many writes.
-async fn crashes_after(world: &World, writes: usize) -> bool {
-    let stop = CancellationToken::new();
+async fn next_day_crashes_after(world: &World, writes: usize) -> bool {
     sleep(DAY).await;
     world.sites.forget();
-    world.faults.writes_before_crash.store(writes, SeqCst);
-    tokio::select! {
-        () = world.faults.crashed.notified() => {}
-        _ = world.work(&stop) => return false,
-    }
-    // The dead process's tasks are dropped as the runtime gets to them.
-    sleep(Duration::from_millis(1)).await;
-    world.faults.writes_before_crash.store(usize::MAX, SeqCst);
-    true
+    world.crashes_after(writes, world.work(&CancellationToken::new())).await
 }
 
 /// Without the sweep, so that what has expired is still stored, as it is for days in DynamoDB.
@@ -45,7 +33,7 @@ async fn a_sitemap_that_is_read_again_after_the_clock_has_leapt_leads_to_its_pag
         let dial = Dial::new(true);
         let world = World::prices("").set_by(dial);
         world.shop("a.test", &["/1"], "").await;
-        if !crashes_after(&world, writes).await {
+        if !next_day_crashes_after(&world, writes).await {
             break;
         }
         let had_read = world.sites.paths("a.test").contains(&"/sitemap.xml".to_owned());
@@ -71,7 +59,7 @@ async fn no_page_is_gone_because_the_clock_leapt_between_two_sitemaps() {
         world.sites.serve("a.test/maps/1", sitemap(&["a.test/1"]));
         world.sites.serve("a.test/maps/2", sitemap(&["a.test/2"]));
         world.crawl().await;
-        if !crashes_after(&world, writes).await {
+        if !next_day_crashes_after(&world, writes).await {
             return assert!(writes > 20);
         }
         // Long enough to forget the sitemaps that were read, but not which pages they listed before.
@@ -93,7 +81,7 @@ async fn a_crash_does_not_cost_a_rationed_sitemap_its_next_try() {
         world.crawl().await;
         world.sites.serve_in_turn("a.test/sitemap.xml", [status(503), sitemap(&["a.test/1"])]);
         world.sites.serve("a.test/1", product("90"));
-        if !crashes_after(&world, writes).await {
+        if !next_day_crashes_after(&world, writes).await {
             return assert!(writes > 10);
         }
         go_on(&world).await;

@@ -64,14 +64,9 @@ async fn assert_whole_and_polite(world: &World, repeats_allowed: usize, case: &s
 async fn crash_before_every_write(new_world: impl AsyncFn() -> World) {
     for writes in 0.. {
         let (world, stop) = (new_world().await, CancellationToken::new());
-        world.faults.writes_before_crash.store(writes, SeqCst);
-        tokio::select! {
-            () = world.faults.crashed.notified() => {}
-            _ = world.work(&stop) => return assert!(writes > 30),
+        if !world.crashes_after(writes, world.work(&stop)).await {
+            return assert!(writes > 30);
         }
-        // The dead process's tasks are dropped as the runtime gets to them.
-        tokio::time::sleep(std::time::Duration::from_millis(1)).await;
-        world.faults.writes_before_crash.store(usize::MAX, SeqCst);
         // With nothing left to do the next `crawl` is a new run, which may ask again.
         if world.store.sites_with_work().await.unwrap() > 0 || world.sites.hits("test").is_empty() {
             world.crawl().await;

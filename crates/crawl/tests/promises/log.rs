@@ -1,7 +1,6 @@
 //! The request log has each request once, although the gate carries some of its lines for a while.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
@@ -103,13 +102,9 @@ async fn long_addresses_share_items_and_the_gate_stays_one_write_unit() {
 async fn a_crash_before_any_write_leaves_no_hole_whether_or_not_the_run_goes_on() {
     for writes in 10.. {
         let ((world, _), stop) = (shop("fetch.timeout = '2s'", 7, 150).await, CancellationToken::new());
-        world.faults.writes_before_crash.store(writes, SeqCst);
-        tokio::select! {
-            () = world.faults.crashed.notified() => {}
-            _ = world.work(&stop) => return assert!((4..9).contains(&groups(&world).await.len())),
+        if !world.crashes_after(writes, world.work(&stop)).await {
+            return assert!((4..9).contains(&groups(&world).await.len()));
         }
-        sleep(Duration::from_millis(1)).await;
-        world.faults.writes_before_crash.store(usize::MAX, SeqCst);
         assert_whole(&world, &format!("a crash after {writes} writes")).await;
         world.crawl().await;
         assert_whole(&world, &format!("the crawl after a crash after {writes} writes")).await;

@@ -1,7 +1,6 @@
 //! Bringing an older format's data up to date: as it is read, and by rebuilding an index.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -58,20 +57,13 @@ async fn under_way(world: &World) -> Vec<Migration> {
 async fn a_rebuild_that_crashes_at_any_write_goes_on_from_there() {
     for writes in 0.. {
         let world = old_store().await;
-        world.faults.writes_before_crash.store(writes, SeqCst);
-        let scheduler = world.scheduler();
-        tokio::select! {
-            ended = scheduler.migrate() => {
-                ended.unwrap();
-                assert_eq!(writes, 11, "two plans, three steps for each, and three entries");
-                break;
-            }
-            () = world.faults.crashed.notified() => {}
+        if !world.crashes_after(writes, async { world.scheduler().migrate().await.unwrap() }).await {
+            assert_eq!(writes, 11, "two plans, three steps for each, and three entries");
+            break;
         }
-        world.faults.writes_before_crash.store(usize::MAX, SeqCst);
         // The second is planned once the first is done.
         assert_eq!(under_way(&world).await.len(), usize::from(![0, 7].contains(&writes)));
-        scheduler.migrate().await.unwrap();
+        world.scheduler().migrate().await.unwrap();
         assert_eq!(rebuilt(&world).await, [true; 3], "after {writes} writes");
         assert!(under_way(&world).await.is_empty());
     }

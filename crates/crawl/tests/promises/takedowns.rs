@@ -1,7 +1,5 @@
 //! A takedown finds a page by any address that it is known by, takes no other, and lasts.
 
-use std::sync::atomic::Ordering::SeqCst;
-
 use futures_util::TryStreamExt;
 use mannerly_crawl::{ArticleId, Outcome, Takedown};
 use mannerly_testkit::documents::{feed, product, sitemap};
@@ -161,12 +159,9 @@ async fn a_takedown_that_is_cut_short_is_finished_by_the_next() {
         world.sites.serve("a.test/?p=77", story("Bridge", "the bridge", &canonical("a.test/2026/bridge")));
         world.sites.serve("a.test/2026/bridge", story("Bridge", "the bridge", ""));
         list(&world, &["a.test/?p=77", "a.test/2026/bridge"]).await;
-        world.faults.writes_before_crash.store(writes, SeqCst);
-        tokio::select! {
-            () = world.faults.crashed.notified() => {}
-            _ = take_down(&world, "a.test/?p=77") => return assert!(writes > 10),
+        if !world.crashes_after(writes, take_down(&world, "a.test/?p=77")).await {
+            return assert!(writes > 10);
         }
-        world.faults.writes_before_crash.store(usize::MAX, SeqCst);
         assert_ne!(take_down(&world, "a.test/?p=77").await, Takedown::NothingKept, "{writes}");
         assert_eq!(world.kept().await, [""; 0], "{writes}");
         assert!(!world.on_disk("about the bridge"));

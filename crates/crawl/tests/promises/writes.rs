@@ -1,6 +1,5 @@
 //! Reads and writes that are spared leave takedowns and retention whole.
 
-use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use mannerly_crawl::items::{Item, Items, Range, Table};
@@ -61,12 +60,9 @@ async fn a_sweep_that_is_cut_short_leaves_no_summary_behind() {
         world.store.save_review(&id, &review).await.unwrap();
         sleep(DAY).await;
         let sweep = || Articles::new(&world.store).sweep(Some(Duration::from_secs(1)), 9);
-        world.faults.writes_before_crash.store(writes, SeqCst);
-        tokio::select! {
-            () = world.faults.crashed.notified() => {}
-            _ = sweep() => return assert!(writes > 2),
+        if !world.crashes_after(writes, sweep()).await {
+            return assert!(writes > 2);
         }
-        world.faults.writes_before_crash.store(usize::MAX, SeqCst);
         sweep().await.unwrap();
         assert!(!world.on_disk(QUOTE) && !world.on_disk("quicker way to leave"), "after {writes} writes");
         assert_eq!(world.store.removals(0, 9).await.unwrap()[0].id, id, "after {writes} writes");

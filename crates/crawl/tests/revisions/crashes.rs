@@ -1,7 +1,6 @@
 //! A correction arrives whatever becomes of the workers.
 
 use std::sync::atomic::Ordering::SeqCst;
-use std::time::Duration;
 
 use mannerly_testkit::documents::PAYWALL;
 use mannerly_testkit::world::DAY;
@@ -64,14 +63,9 @@ impl Case {
     async fn crash_before_every_write(self) {
         for writes in 0.. {
             let (world, stop) = (self.before_its_run().await, CancellationToken::new());
-            world.faults.writes_before_crash.store(writes, SeqCst);
-            tokio::select! {
-                () = world.faults.crashed.notified() => {}
-                _ = world.work(&stop) => return assert!(writes > 10),
+            if !world.crashes_after(writes, world.work(&stop)).await {
+                return assert!(writes > 10);
             }
-            // The dead process's tasks are dropped as the runtime gets to them.
-            sleep(Duration::from_millis(1)).await;
-            world.faults.writes_before_crash.store(usize::MAX, SeqCst);
             world.crawl().await;
             self.assert_done(&world, 1, &format!("a crash after {writes} writes")).await;
         }

@@ -1,7 +1,6 @@
 //! Searching the stores of formats 1 and 2 before, during and after the rebuild of their index.
 
 use std::path::Path;
-use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use mannerly_crawl::items::{IndexKey, Item, Items, Table};
@@ -61,13 +60,8 @@ async fn searches_find_each_page_once_wherever_the_rebuild_crashes() {
     for format in [1, 2] {
         for writes in 0.. {
             let world = open(format).await;
-            world.faults.writes_before_crash.store(writes, SeqCst);
-            let scheduler = world.scheduler();
-            let is_done = tokio::select! {
-                ended = scheduler.migrate() => ended.map(|()| true).unwrap(),
-                () = world.faults.crashed.notified() => false,
-            };
-            world.faults.writes_before_crash.store(usize::MAX, SeqCst);
+            let is_done =
+                !world.crashes_after(writes, async { world.scheduler().migrate().await.unwrap() }).await;
             assert!(writes > 0 || old_entries(&world).await > 0);
             for _ in ["cut short", "done"] {
                 for text in ["", "boo"] {
@@ -77,7 +71,7 @@ async fn searches_find_each_page_once_wherever_the_rebuild_crashes() {
                         "after {writes} writes"
                     );
                 }
-                scheduler.migrate().await.unwrap();
+                world.scheduler().migrate().await.unwrap();
             }
             assert_eq!(old_entries(&world).await, 0);
             let codes = items(&world, "terms#").await.into_iter().filter(|it| it.key.sort.contains(" own:"));
