@@ -244,9 +244,14 @@ impl<P: JobPurpose> Turn<'_, P> {
         (Finding::new(Outcome::Redirected, &to), Step::Then(task.redirected(to, permanently)))
     }
 
+    /// Whether the task is tried again, now that a request for it has failed.
+    pub(super) fn has_tries_left(&self, task: &Task<P>) -> bool {
+        task.failures + 1 < self.policy.pace.attempts && self.state.progress.stopped.is_none()
+    }
+
     pub(super) async fn try_again(&mut self, task: &Task<P>, finding: Finding) -> Result<Step<P>> {
         let again = Task { failures: task.failures + 1, ..task.clone() };
-        let gives_up = again.failures >= self.policy.pace.attempts || self.state.progress.stopped.is_some();
+        let gives_up = !self.has_tries_left(task);
         if !task.is_page() {
             return Ok(if gives_up { Step::Done(finding) } else { Step::Then(again) });
         }

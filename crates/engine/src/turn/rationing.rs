@@ -72,9 +72,7 @@ impl<P: JobPurpose> Turn<'_, P> {
     }
 
     fn is_tried_again(&self, task: &Task<P>, outcome: Outcome) -> bool {
-        outcome.is_transient()
-            && !self.is_turned_away(outcome)
-            && task.failures + 1 < self.policy.pace.attempts
+        outcome.is_transient() && !self.is_turned_away(outcome) && self.has_tries_left(task)
     }
 
     /// A listing that is refused before any other was answered has had its turn. Otherwise one that is always
