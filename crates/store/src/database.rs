@@ -191,14 +191,21 @@ impl Database {
     /// however late the database is in dropping it.
     pub async fn create<T: Record>(&self, key: Key, record: &T) -> Result<bool> {
         let item = self.encode(key, record)?;
-        let mut holder = self.holder_after(&item, Condition::Absent).await?;
-        if let Some((revision, Some(expires))) = holder
-            && revision != item.revision
-            && expires.as_second() < self.now().as_second()
-        {
-            holder = self.holder_after(&item, Condition::Revision(revision)).await?;
+        let mut condition = Condition::Absent;
+        // Not for ever, since a damaged item holds its key and may read as nothing.
+        for _ in 0..3 {
+            condition = match self.holder_after(&item, condition).await? {
+                Some((revision, _)) if revision == item.revision => return Ok(true),
+                // Expiries are stored in whole seconds.
+                Some((revision, Some(expires))) if expires.as_second() < self.now().as_second() => {
+                    Condition::Revision(revision)
+                }
+                Some(_) => break,
+                // It was dropped in between.
+                None => Condition::Absent,
+            };
         }
-        Ok(holder.is_some_and(|(revision, _)| revision == item.revision))
+        Ok(false)
     }
 
     pub async fn delete(&self, key: &Key) -> Result<()> {

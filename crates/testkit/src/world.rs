@@ -65,6 +65,7 @@ impl World {
             losing_answers: AtomicBool::new(false),
             last_answer_lost: AtomicBool::new(false),
             written_late: Mutex::default(),
+            swept_after_conflict: Mutex::default(),
             hold: Mutex::default(),
         });
         let clock = Clock::starting_at("2030-02-01T00:00:00Z".parse().unwrap());
@@ -220,6 +221,8 @@ pub struct Faults {
     last_answer_lost: AtomicBool,
     /// The next deleted item whose sort key starts like this comes back, as if a write that timed out had landed.
     pub written_late: Mutex<Option<&'static str>>,
+    /// Straight after the next write that conflicts, what has expired by this time is dropped.
+    pub swept_after_conflict: Mutex<Option<Timestamp>>,
     /// The next write signals the first, and waits for the second.
     hold: Mutex<Option<(oneshot::Sender<()>, oneshot::Receiver<()>)>>,
 }
@@ -257,6 +260,11 @@ impl Faults {
             std::future::pending::<()>().await;
         }
         let written = write.await;
+        let sweep =
+            self.swept_after_conflict.lock().unwrap().take_if(|_| matches!(written, Ok(Written::Conflict)));
+        if let Some(now) = sweep {
+            self.sqlite.tidy(now).await?;
+        }
         if self.losing_answers.load(SeqCst) && !self.last_answer_lost.fetch_not(SeqCst) {
             return Err(StoreError::Unavailable("the answer was lost".to_owned()));
         }

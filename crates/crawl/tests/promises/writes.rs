@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use mannerly_crawl::items::{Item, Items, Range, Table};
+use jiff::Timestamp;
+use mannerly_crawl::items::{Item, Items, Key, Range, Table};
 use mannerly_crawl::{ArticleId, Draft, Fate, Outcome, Review, ReviewStanding};
 use mannerly_news::Articles;
-use mannerly_store::Fingerprint;
+use mannerly_store::{Clock, Database, Fingerprint, Record};
 use mannerly_testkit::documents::product;
 use mannerly_testkit::sites::url;
 use mannerly_testkit::world::{DAY, World};
@@ -90,5 +91,28 @@ async fn a_product_that_is_taken_down_between_its_read_and_its_answer_leaves_not
             let left = world.faults.range(&Range::new(Table::Records, partition, "", 9)).await.unwrap();
             assert_eq!(left, []);
         }
+    }
+}
+
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Until(Timestamp);
+
+impl Record for Until {
+    fn expires(&self) -> Option<Timestamp> {
+        Some(self.0)
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_expired_record_gives_up_its_key_whether_or_not_it_is_dropped_meanwhile() {
+    let world = World::news("");
+    let db = Database::new(world.faults.clone(), Clock::starting_at(world.store.now()));
+    let key = Key::new(Table::Work, "test", "-");
+    let create = async || db.create(key.clone(), &Until(db.now() + DAY)).await.unwrap();
+    assert!(create().await && !create().await);
+    for is_dropped in [false, true] {
+        sleep(2 * DAY).await;
+        *world.faults.swept_after_conflict.lock().unwrap() = is_dropped.then(|| db.now());
+        assert!(create().await && !create().await, "dropped: {is_dropped}");
     }
 }
