@@ -55,7 +55,7 @@ pub struct Status {
     pub paused: bool,
     /// The run that is going, or else the last one.
     pub run: Option<RunStatus>,
-    /// The one before `run`.
+    /// The one before `run`, for the 30 days that its totals are kept.
     pub previous_run: Option<RunStatus>,
     /// The next start in the policy's schedule, if there is one.
     pub next_run_at: Option<Timestamp>,
@@ -120,7 +120,7 @@ impl Status {
                 sites_done += u64::from(!facts.has_work);
             }
         }
-        let previous_run = match &control.previous_run {
+        let previous_run = match control.previous_run.as_ref().filter(|run| Reports::new(store).keeps(run)) {
             Some(run) => {
                 let report = Reports::new(store).of_run(run).await?;
                 Some(RunStatus::new(run, report.sites, 0, report.into()))

@@ -139,3 +139,15 @@ async fn a_shop_whose_pages_all_say_zero_has_stopped_giving_prices() {
     world.crawl_after(DAY).await;
     assert_eq!(concerns(&read(&world).await), [(Concern::Stopped, "a.test")]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_run_whose_totals_have_expired_is_not_shown_as_one_that_did_nothing() {
+    let world = World::prices("");
+    world.shop("a.test", &["/1"], "").await;
+    world.crawl().await;
+    world.crawl_after(29 * DAY).await;
+    let previous = async || read(&world).await.previous_run;
+    assert_eq!(previous().await.unwrap().tally.requests, 3);
+    tokio::time::sleep(2 * DAY).await;
+    assert!(previous().await.is_none());
+}

@@ -15,6 +15,8 @@ use super::site_record::SiteRecord;
 use crate::keys;
 use crate::outcome::Outcome;
 
+const KEPT_DAYS: u32 = 30;
+
 /// One of the addresses that had an outcome.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -63,7 +65,7 @@ pub(crate) struct SiteReport {
 
 impl Record for SiteReport {
     fn expires(&self) -> Option<Timestamp> {
-        Some(self.at + 30 * DAY)
+        Some(self.at + KEPT_DAYS * DAY)
     }
 }
 
@@ -79,6 +81,11 @@ handle! {
 }
 
 impl Reports<'_> {
+    /// Whether the run is young enough for all of its totals to be stored.
+    pub fn keeps(self, run: &Run) -> bool {
+        run.id.began_after(self.db.now() - KEPT_DAYS * DAY)
+    }
+
     pub async fn of_run(self, run: &Run) -> Result<Report> {
         let add = |mut total: Report, SiteReport { report, .. }| {
             total.sites += report.sites;
