@@ -85,8 +85,10 @@ impl Job for PricesJob {
     ) -> Result<Need> {
         let (db, url) = (turn.db(), &task.url);
         Ok(match purpose {
+            // A write that timed out can queue a sitemap again. The source's mark outlasts a leap of the clock.
             PricesPurpose::Sitemap(id)
-                if SitemapProgress::new(db, id, turn.run()).is_done(task.listed()).await? =>
+                if turn.source_as_read(id).is_some_and(|source| source.planned_in == Some(turn.run()))
+                    || SitemapProgress::new(db, id, turn.run()).is_done(task.listed()).await? =>
             {
                 Need::Nothing(Outcome::AlreadySeen)
             }

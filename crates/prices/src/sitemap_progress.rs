@@ -88,6 +88,7 @@ impl<'a> SitemapProgress<'a> {
     }
 
     fn entry(&self, listed: &Url, state: SitemapState) -> SitemapRecord {
-        SitemapRecord { listed: listed.clone(), at: self.db.now(), state }
+        // Never dated before the run's id, so that none expires before `may_have_expired` says so.
+        SitemapRecord { listed: listed.clone(), at: self.db.now().max(self.run.time()), state }
     }
 }

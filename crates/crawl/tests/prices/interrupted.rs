@@ -1,8 +1,10 @@
 //! A shop's run is cut off before each of its writes in turn, while something else goes wrong too.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::SignedDuration;
+use mannerly_crawl::items::{Condition, Items, Range, Table};
 use mannerly_crawl::{Dial, work_through};
 use mannerly_prices::Prices;
 use mannerly_testkit::documents::{index, product, sitemap};
@@ -49,8 +51,9 @@ async fn a_sitemap_that_is_read_again_after_the_clock_has_leapt_leads_to_its_pag
     assert!(repeats > 0);
 }
 
-#[tokio::test(start_paused = true)]
-async fn no_page_is_gone_because_the_clock_leapt_between_two_sitemaps() {
+/// The clock is off by `before` when the run begins, and leaps by two months at the crash. That is long enough
+/// to forget the sitemaps that were read, but not which pages they listed before.
+async fn assert_no_page_is_gone(before: SignedDuration) {
     for writes in 0.. {
         let dial = Dial::new(true);
         let world = World::prices("").set_by(dial);
@@ -59,10 +62,10 @@ async fn no_page_is_gone_because_the_clock_leapt_between_two_sitemaps() {
         world.sites.serve("a.test/maps/1", sitemap(&["a.test/1"]));
         world.sites.serve("a.test/maps/2", sitemap(&["a.test/2"]));
         world.crawl().await;
+        dial.turn(before);
         if !next_day_crashes_after(&world, writes).await {
             return assert!(writes > 20);
         }
-        // Long enough to forget the sitemaps that were read, but not which pages they listed before.
         dial.turn(YEAR / 6);
         go_on(&world).await;
         for page in ["a.test/1", "a.test/2"] {
@@ -70,6 +73,40 @@ async fn no_page_is_gone_because_the_clock_leapt_between_two_sitemaps() {
             assert!(visit.gone.is_none(), "{page}, after {writes} writes");
         }
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_page_is_gone_because_the_clock_leapt_between_two_sitemaps() {
+    assert_no_page_is_gone(SignedDuration::ZERO).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_page_is_gone_because_a_slow_clock_was_put_right_between_two_sitemaps() {
+    assert_no_page_is_gone(-YEAR / 6).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_task_that_is_written_late_does_not_repeat_a_sitemap_after_the_clock_has_leapt() {
+    let dial = Dial::new(true);
+    let world = World::prices("").set_by(dial);
+    world.shop("a.test", &["/1", "/2", "/3"], "").await;
+    let interfere = async {
+        world.sites.until_hits("a.test", 1).await;
+        sleep(Duration::from_secs(1)).await;
+        let tasks = world.faults.range(&Range::new(Table::Work, "frontier#a.test", "", 9)).await.unwrap();
+        assert!(tasks[0].body.contains("sitemap.xml"));
+        world.sites.until_hits("a.test", 3).await;
+        world.faults.put(&tasks[0], Condition::Always).await.unwrap();
+        sleep(Duration::from_secs(1)).await;
+        dial.turn(YEAR);
+        world.faults.tidy(world.store.now()).await.unwrap();
+    };
+    tokio::join!(go_on(&world), interfere);
+    let mut paths = world.sites.paths("a.test");
+    paths.retain(|path| path != "/robots.txt");
+    paths.sort();
+    assert_eq!(paths, ["/1", "/2", "/3", "/sitemap.xml"]);
+    assert_eq!(world.source("a.test/").await.reason, None);
 }
 
 #[tokio::test(start_paused = true)]

@@ -24,6 +24,12 @@ impl RunId {
         Self(time.as_millisecond())
     }
 
+    /// When the run began, or later if an earlier run's clock was ahead of this one's.
+    #[doc(hidden)]
+    pub fn time(self) -> Timestamp {
+        Timestamp::from_millisecond(self.0).unwrap_or_default()
+    }
+
     /// Whether the run started later than `time`, to the millisecond.
     pub fn began_after(self, time: Timestamp) -> bool {
         self > Self::at(time)
