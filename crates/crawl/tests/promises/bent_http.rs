@@ -1,5 +1,7 @@
 //! Sites that answer in ways that browsers put up with.
 
+use std::time::Duration;
+
 use mannerly_crawl::Outcome;
 use mannerly_crawl::audit::audit;
 use mannerly_testkit::documents::{article, article_with, feed, home, product, sitemap};
@@ -196,6 +198,19 @@ async fn a_304_is_believed_for_a_week_after_the_last_full_read() {
         full_reads.extend(pages.iter().filter(|page| is_full(page)).map(|_| day));
     }
     assert_eq!(full_reads, [0, 0, 7, 7, 14, 14]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_week_that_ends_during_the_wait_for_a_request_has_ended() {
+    // A run has two waits of 20 s, so the page is asked for 10 s before its week ends, or 10 s after.
+    for (seconds_early, is_conditional) in [(50, true), (30, false)] {
+        let world = World::prices("");
+        world.shop("a.test", &["/boot"], "User-agent: *\nCrawl-delay: 20").await;
+        world.sites.serve("a.test/boot", product("100").header("etag", "\"1\""));
+        world.crawl().await;
+        world.crawl_after(7 * DAY - Duration::from_secs(seconds_early)).await;
+        assert_eq!(world.sites.last_header("a.test/boot", "if-none-match").is_some(), is_conditional);
+    }
 }
 
 #[tokio::test(start_paused = true)]

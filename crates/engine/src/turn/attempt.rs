@@ -97,12 +97,13 @@ impl<P: JobPurpose> Turn<'_, P> {
         if let Some(source) = source.as_ref().filter(|_| self.goes_to_browser(task)) {
             return Box::pin(self.render(task, source)).await;
         }
+        // They must still be trusted when the site's wait is over.
         let validators = match &known {
             Known::Listing(cached) => cached.validators.clone(),
             Known::Page(validators) => validators.clone(),
             Known::Enough(_) | Known::Nothing => Validators::default(),
         }
-        .unless_stale(self.db.now());
+        .unless_stale(self.db.now() + self.pacer.remaining());
         let known_size = if is_page { Some(Size::Page) } else { cached.map(|it| Size::of(it.bytes())) };
         let reply = match self.exchange(task, &validators, known_size).await? {
             Continue(reply) => reply,
