@@ -7,6 +7,7 @@ mod stderr;
 
 use mannerly_crawl::items::{Condition, Item, Items, Key, Range, Table};
 use mannerly_sqlite::Sqlite;
+use serde_json::json;
 
 use crate::crawl::operator::Operator;
 use crate::crawl::server::Server;
@@ -80,6 +81,27 @@ async fn the_metrics_follow_the_runs_that_the_api_starts_and_pauses() {
     operator.run(&["optout", "mail", "asked.eml"]).await;
     until_metrics(&server, &["paused 1", "reviews_waiting 1", r#"warnings{concern="review_waiting"} 1"#])
         .await;
+}
+
+#[tokio::test]
+async fn the_metrics_give_the_end_of_a_run_whose_totals_have_expired() {
+    let operator = Operator::new("news", BY_HAND);
+    let server = Serving::start(&operator).await;
+    let run = |number: u64, start: jiff::Timestamp, end: Option<jiff::Timestamp>| {
+        let id = start.as_millisecond();
+        json!({ "id": id, "number": number, "started_at": start, "finished_at": end, "sites_woken": true })
+    };
+    let long_ago = |second| jiff::Timestamp::from_second(second).unwrap();
+    let control = json!({
+        "previous_run": run(1, long_ago(1_000_000_000), Some(long_ago(1_000_000_060))),
+        "run": run(2, long_ago(1_000_000_120), None),
+        "paused": true,
+    });
+    let item = Item::new(Key::new(Table::Records, "control", "-"), 1, control.to_string());
+    Sqlite::open(&operator.path("mannerly-data")).unwrap().put(&item, Condition::Always).await.unwrap();
+
+    let scrape = until_metrics(&server, &["runs_total 2", "run_in_progress 1"]).await;
+    assert!(scrape.contains("\nmannerly_last_finished_run_timestamp_seconds 1000000060\n"), "{scrape}");
 }
 
 #[tokio::test]

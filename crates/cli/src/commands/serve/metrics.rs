@@ -100,7 +100,7 @@ impl Scrape {
         let warnings = self.gauges("warnings", "Things that need a person, by kind.", &["concern"])?;
         status.warnings.iter().for_each(|it| warnings.with_label_values(&[name(json!(it.concern))]).inc());
         self.add_webhooks(status)?;
-        self.add_runs(status)
+        self.add_runs(snapshot)
     }
 
     fn add_webhooks(&self, status: &Status) -> Result<()> {
@@ -118,16 +118,17 @@ impl Scrape {
         Ok(())
     }
 
-    fn add_runs(&self, status: &Status) -> Result<()> {
+    fn add_runs(&self, snapshot: &Snapshot) -> Result<()> {
+        let status = &snapshot.status;
         let started = IntCounter::new("runs_total", "Runs that have started.")?;
         started.inc_by(status.run.as_ref().map_or(0, |run| run.number));
         self.0.register(Box::new(started))?;
         let is_going = status.run.as_ref().is_some_and(|run| run.finished_at.is_none());
         self.gauge("run_in_progress", "Whether the latest run is unfinished.", is_going)?;
         // Not left out, or an alert on its age would never fire.
-        let finished = status.run.iter().chain(&status.previous_run).find_map(|run| run.finished_at);
+        let finished = snapshot.last_finished.unwrap_or(Timestamp::UNIX_EPOCH);
         let help = "When a run last finished; 0 if neither of the last two has.";
-        self.time("last_finished_run_timestamp_seconds", help, finished.unwrap_or(Timestamp::UNIX_EPOCH))?;
+        self.time("last_finished_run_timestamp_seconds", help, finished)?;
         if let Some(at) = status.next_run_at {
             self.time("next_run_timestamp_seconds", "The next start in the policy's schedule.", at)?;
         }

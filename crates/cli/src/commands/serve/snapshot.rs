@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use jiff::Timestamp;
 use mannerly_crawl::Store;
 use mannerly_crawl::doctor::skipping_damage;
 use mannerly_crawl::status::Status;
@@ -22,6 +23,8 @@ const LONGEST: Duration = Duration::from_mins(5);
 
 pub(super) struct Snapshot {
     pub(super) status: Status,
+    /// Not from `status`, which leaves out a run whose totals have expired.
+    pub(super) last_finished: Option<Timestamp>,
     pub(super) reviews_waiting: usize,
     pub(super) summaries_waiting: usize,
 }
@@ -58,14 +61,16 @@ impl Snapshots {
         // the exception, since without it the counts would be false.
         let store = skipping_damage(self.store.clone());
         let reads = async {
-            Runs::new(&self.store).control().await?;
-            tokio::try_join!(
+            let counts = tokio::try_join!(
                 Status::read(&store, Some(policy)),
                 Claims::new(&store).waiting(),
                 Stories::new(&store).count_waiting()
-            )
+            )?;
+            // Read last, so that a run which the status has as ended is ended here too.
+            Runs::new(&self.store).control().await.map(|control| (counts, control))
         };
-        let (status, reviews, summaries_waiting) = timeout(LONGEST, reads).await??;
-        Ok(Snapshot { status, reviews_waiting: reviews.len(), summaries_waiting })
+        let ((status, reviews, summaries_waiting), control) = timeout(LONGEST, reads).await??;
+        let last_finished = control.run.iter().chain(&control.previous_run).find_map(|run| run.finished_at);
+        Ok(Snapshot { status, last_finished, reviews_waiting: reviews.len(), summaries_waiting })
     }
 }
